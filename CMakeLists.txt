@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.16)
+project(behavior_trees LANGUAGES CXX)
+
+option(BT_TESTS "Build the C++ tests (needs doctest)" OFF)
+option(BT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
+set(BT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+# The headers and the architecture name come from the SWI-Prolog that will load the module.
+# pack_install/1 names itself with -DSWIPL.
+find_program(SWIPL swipl DOC "The SWI-Prolog to build for")
+function(swipl_flag flag variable)
+  execute_process(
+    COMMAND "${SWIPL}" -f none --no-packs -g "current_prolog_flag(${flag}, V), write(V)" -t halt
+    OUTPUT_VARIABLE value
+    RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "Cannot run SWI-Prolog (${SWIPL}). Put swipl on PATH or pass -DSWIPL=FILE.")
+  endif()
+  set(${variable} "${value}" PARENT_SCOPE)
+endfunction()
+swipl_flag(home SWIPL_HOME)
+swipl_flag(arch SWIPL_ARCH)
+
+set(BT_MODULE_DIR "" CACHE PATH "Where the foreign modules go, if not in lib/<arch>")
+if(NOT BT_MODULE_DIR)
+  set(BT_MODULE_DIR "${PROJECT_SOURCE_DIR}/lib/${SWIPL_ARCH}")
+endif()
+
+# pack_install/1 passes on SWI-Prolog's own build type, which distributions set to "None".
+if(NOT CMAKE_BUILD_TYPE MATCHES "^(Debug|RelWithDebInfo)$")
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+if(BT_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+if(BT_SANITIZE)
+  add_compile_options(
+    -fsanitize=${BT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1 -UNDEBUG)
+  add_link_options(-fsanitize=${BT_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS cpp/engine/*.cpp cpp/verify/*.cpp)
+if(engine_sources)
+  add_library(bt_engine STATIC ${engine_sources})
+  target_include_directories(bt_engine PUBLIC cpp)
+  target_link_libraries(bt_engine PUBLIC Threads::Threads)
+else()
+  add_library(bt_engine INTERFACE)
+  target_include_directories(bt_engine INTERFACE cpp)
+endif()
+
+# A foreign module takes the PL_* functions from the process that loads it, so it links no libswipl.
+function(bt_add_foreign_module name)
+  add_library(${name} MODULE ${ARGN})
+  target_include_directories(${name} SYSTEM PRIVATE "${SWIPL_HOME}/include")
+  target_link_libraries(${name} PRIVATE bt_engine)
+  if(APPLE)
+    target_link_options(${name} PRIVATE "LINKER:-undefined,dynamic_lookup")
+  endif()
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${BT_MODULE_DIR}")
+endfunction()
+
+file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS cpp/swi/*.cpp)
+list(FILTER binding_sources EXCLUDE REGEX "/cpp/swi/neural/[^/]*$")
+if(binding_sources)
+  bt_add_foreign_module(behavior_trees ${binding_sources})
+endif()
+
+if(BT_TESTS)
+  find_package(doctest REQUIRED)
+  file(GLOB test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
+  add_executable(bt_tests ${test_sources})
+  target_link_libraries(bt_tests PRIVATE bt_engine doctest::doctest)
+  enable_testing()
+  add_test(NAME cpp COMMAND bt_tests)
+endif()
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/cpp/neural/CMakeLists.txt")
+  add_subdirectory(cpp/neural)
+endif()
