@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds the pack and runs every test. Arguments go to CMake.
+set -euo pipefail
+source "$(dirname "$0")/../cpp/build.sh"
+
+need_build_tools
+need_header doctest/doctest.h doctest-dev
+need dot graphviz
+need chromium chromium
+install_missing
+onnxruntime=$(conda_package onnxruntime-cpp 1.20.1) ||
+  echo "ONNX Runtime was not installed. The neural tests run only if CMake finds a copy."
+
+build "$checkout/build" -DBT_TESTS=ON ${onnxruntime:+"-DCMAKE_PREFIX_PATH=$onnxruntime"} "$@"
+(cd "$checkout/build" && ctest --output-on-failure)
+swipl "$checkout/tests/run.pl"
