@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.16)
 project(behavior_trees LANGUAGES CXX)
 
 option(BT_TESTS "Build the C++ tests (needs doctest)" OFF)
+option(BT_BENCHMARKS "Build the comparison with BehaviorTree.CPP, if that is installed" OFF)
 option(BT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 set(BT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
@@ -85,6 +86,14 @@ if(BT_TESTS)
   target_link_libraries(bt_tests PRIVATE bt_engine doctest::doctest)
   enable_testing()
   add_test(NAME cpp COMMAND bt_tests)
+endif()
+
+if(BT_BENCHMARKS)
+  find_package(behaviortree_cpp QUIET)
+  if(behaviortree_cpp_FOUND)
+    add_executable(btcpp_scripts tests/benchmarks/btcpp_scripts.cpp)
+    target_link_libraries(btcpp_scripts PRIVATE BT::behaviortree_cpp)
+  endif()
 endif()
 
 if(EXISTS "${PROJECT_SOURCE_DIR}/cpp/neural/CMakeLists.txt")
