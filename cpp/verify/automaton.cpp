@@ -1,0 +1,237 @@
+#include "verify/automaton.hpp"
+
+#include <algorithm>
+
+namespace bt::verify {
+namespace {
+
+Id one_less(Id bound) { return bound == 0 || bound == unbounded ? bound : bound - 1; }
+
+}  // namespace
+
+Automaton::Automaton(Budget& budget, const Table& labels, const Formulas& formulas,
+                     const Specification& specification)
+    : budget_(budget),
+      labels_(labels),
+      formulas_(formulas),
+      specification_(specification),
+      state_ids_(&budget),
+      states_(1, nullptr, &budget),
+      debt_ids_(&budget),
+      debts_(&budget),
+      known_moves_(budget, word_bits),
+      first_transition_(1, 0, &budget),
+      transitions_(&budget),
+      holds_(formulas.size()) {
+  const std::vector<Id> parts = subformulas(formulas, specification.formula);
+  std::vector<bool> is_past_part(formulas.size());
+  for (auto id = parts.rbegin(); id != parts.rend(); ++id) {
+    const Formula& formula = formulas[*id];
+    if (formula.op != Operator::since && !is_past_part[*id]) {
+      continue;
+    }
+    past_parts_.push_back(*id);
+    if (formula.op == Operator::until) {
+      guessed_.push_back(*id);
+      continue;
+    }
+    for (const Id operand : formula.operands) {
+      is_past_part[operand] = true;
+    }
+  }
+  std::reverse(past_parts_.begin(), past_parts_.end());
+  intern_state({});
+}
+
+IdRange Automaton::transitions(Id state, Id label) {
+  const Word key = pair_word(state, label);
+  const Table::Entry move = known_moves_.intern(&key);
+  if (move.is_new) {
+    label_ = labels_.row(label);
+    add_transitions(state);
+    first_transition_.push_back(static_cast<Id>(transitions_.size()));
+  }
+  return {first_transition_[move.id], first_transition_[move.id + 1]};
+}
+
+// The past is computed, never guessed. But a past operator may look at a future one, whose value is
+// then guessed in each tick, with the duty to make the guess come true.
+void Automaton::add_transitions(Id state) {
+  const State nothing;
+  const auto& [duties, memory] = state == start ? nothing : *states_[state];
+  if (state == settled) {
+    add_transition(duties, memory);
+    return;
+  }
+  do {
+    budget_.spend();
+    expansions_.clear();
+    const Memory next_memory = advance_past(memory);
+    Alternatives ways = constant(true);
+    if (state == start) {
+      ways.require(expand(specification_.formula, false));
+    }
+    for (const Duty& duty : duties) {
+      ways.require(expand_until(duty));
+    }
+    for (const Id id : guessed_) {
+      ways.require(expand(id, holds_[id]));
+    }
+    for (const Duties& way : ways) {
+      add_transition(way, next_memory);
+    }
+  } while (next_guess());
+}
+
+bool Automaton::next_guess() {
+  for (const Id id : guessed_) {
+    holds_[id].flip();
+    if (holds_[id]) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void Automaton::add_transition(const Duties& duties, const Memory& memory) {
+  State target;
+  Debts debts;
+  for (const Duty& duty : duties) {
+    if (duty.kind == Duty::Kind::debt) {
+      debts.push_back(duty.formula);
+    } else {
+      target.first.push_back(duty);
+    }
+  }
+  if (!duties.empty()) {
+    target.second = memory;
+  }
+  for (Id i = 0; i < specification_.fairness.size(); ++i) {
+    if (!test_bit(label_, specification_.fairness[i])) {
+      debts.push_back(static_cast<Id>(formulas_.size()) + i);
+    }
+  }
+  const auto [known, is_new] = debt_ids_.try_emplace(debts, debts_.size());
+  if (is_new) {
+    debts_.push_back(debts);
+  }
+  transitions_.push_back({intern_state(std::move(target)), known->second});
+}
+
+Id Automaton::intern_state(State state) {
+  const auto [known, is_new] = state_ids_.try_emplace(std::move(state), states_.size());
+  if (is_new) {
+    states_.push_back(&known->first);
+  }
+  return known->second;
+}
+
+Automaton::Memory Automaton::advance_past(const Memory& before) {
+  Memory after(&budget_);
+  auto old_age = before.begin();
+  const auto holds = [&](Id id) -> bool { return holds_[id]; };
+  const auto advance_since = [&](const Formula& formula) {
+    // An age within the window makes every older one useless.
+    bool is_met = false;
+    const auto keep = [&](Id age) {
+      if (!is_met && age <= formula.high) {
+        after.push_back(formula.high == unbounded ? std::min(age, formula.low) : age);
+        is_met = age >= formula.low;
+      }
+    };
+    if (holds(formula.operands[1])) {
+      keep(0);
+    }
+    while (old_age != before.end() && *old_age++ != no_id) {
+      if (holds(formula.operands[0])) {
+        keep(old_age[-1] + 1);
+      }
+    }
+    if (is_met && after.back() == formula.high) {
+      after.pop_back();
+    }
+    after.push_back(no_id);
+    return is_met;
+  };
+
+  for (const Id id : past_parts_) {
+    const Formula& formula = formulas_[id];
+    const std::vector<Id>& operands = formula.operands;
+    switch (formula.op) {
+      case Operator::atom: holds_[id] = test_bit(label_, formula.atom); break;
+      case Operator::negation: holds_[id] = !holds(operands[0]); break;
+      case Operator::conjunction:
+        holds_[id] = std::all_of(operands.begin(), operands.end(), holds);
+        break;
+      case Operator::disjunction:
+        holds_[id] = std::any_of(operands.begin(), operands.end(), holds);
+        break;
+      case Operator::since: holds_[id] = advance_since(formula); break;
+      default: break;
+    }
+  }
+  return after;
+}
+
+Alternatives Automaton::constant(bool value) {
+  return value ? Alternatives::only(budget_, {}) : Alternatives::impossible(budget_);
+}
+
+/// What is left to do if the formula is to have this value in the present tick.
+const Alternatives& Automaton::expand(Id formula, bool value) {
+  auto known = expansions_.find({formula, value});
+  if (known == expansions_.end()) {
+    known = expansions_.emplace(std::pair(formula, value), expand_anew(formula, value)).first;
+  }
+  return known->second;
+}
+
+Alternatives Automaton::expand_anew(Id formula, bool value) {
+  const Formula& parts = formulas_[formula];
+  switch (parts.op) {
+    case Operator::atom: return constant(test_bit(label_, parts.atom) == value);
+    case Operator::since: return constant(holds_[formula] == value);
+    case Operator::until:
+      return expand_until(
+          {formula, value ? Duty::Kind::fulfil : Duty::Kind::refute, parts.low, parts.high});
+    default: break;
+  }
+  const bool needs_all = (parts.op == Operator::conjunction) == value;
+  const bool operand_value = parts.op == Operator::negation ? !value : value;
+  Alternatives ways = constant(needs_all);
+  for (const Id operand : parts.operands) {
+    if (needs_all) {
+      ways.require(expand(operand, operand_value));
+    } else {
+      ways.allow(expand(operand, operand_value));
+    }
+  }
+  return ways;
+}
+
+Alternatives Automaton::expand_until(Duty duty) {
+  const Id meanwhile = formulas_[duty.formula].operands[0];
+  const Id goal = formulas_[duty.formula].operands[1];
+  const Duty later{duty.formula, duty.kind, one_less(duty.low), one_less(duty.high)};
+  const bool is_open = duty.low == 0;
+
+  if (duty.kind == Duty::Kind::refute) {
+    Alternatives ways = duty.high == 0 ? constant(true) : Alternatives::only(budget_, {later});
+    ways.allow(expand(meanwhile, false));
+    if (is_open) {
+      ways.require(expand(goal, false));
+    }
+    return ways;
+  }
+  Alternatives ways = duty.high == 0 ? constant(false) : Alternatives::only(budget_, {later});
+  if (is_open && duty.high == unbounded) {
+    ways.require(Alternatives::only(budget_, {{duty.formula, Duty::Kind::debt, 0, 0}}));
+  }
+  ways.require(expand(meanwhile, true));
+  if (is_open) {
+    ways.allow(expand(goal, true));
+  }
+  return ways;
+}
+
+}  // namespace bt::verify

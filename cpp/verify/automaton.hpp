@@ -1,0 +1,74 @@
+#pragma once
+
+#include "verify/cycles.hpp"
+#include "verify/duties.hpp"
+#include "verify/formula.hpp"
+#include "verify/table.hpp"
+
+#include <map>
+#include <utility>
+#include <vector>
+
+namespace bt::verify {
+
+/// A generalised Büchi automaton for the fair runs that violate an LTL specification. It accepts a
+/// run that carries no debt for ever.
+///
+/// It is built on demand, and only for labels that occur. Every atom then has a known value, so the
+/// usual blow-up of a tableau over all valuations does not arise. A state is the duties left for
+/// the future, and for each `since` what it remembers of the past.
+class Automaton {
+ public:
+  struct Transition {
+    Id target;
+    Id debts;  ///< An index into debts().
+  };
+
+  static constexpr Id start = 0;
+  static constexpr Id settled = 1;  ///< The formula is violated, whatever follows.
+
+  Automaton(Budget& budget, const Table& labels, const Formulas& formulas,
+            const Specification& specification);
+
+  IdRange transitions(Id state, Id label);
+  [[nodiscard]] Transition transition(Id id) const { return transitions_[id]; }
+  [[nodiscard]] const Vector<Debts>& debts() const { return debts_; }
+
+ private:
+  /// For each `since` in turn, how many ticks ago its second operand held with the first holding
+  /// ever since, youngest first and closed by no_id.
+  using Memory = Vector<Id>;
+  using State = std::pair<Duties, Memory>;
+
+  void add_transitions(Id state);
+  void add_transition(const Duties& duties, const Memory& memory);
+  Id intern_state(State state);
+  bool next_guess();
+  Memory advance_past(const Memory& before);
+  const Alternatives& expand(Id formula, bool value);
+  Alternatives expand_anew(Id formula, bool value);
+  Alternatives expand_until(Duty duty);
+  Alternatives constant(bool value);
+
+  Budget& budget_;
+  const Table& labels_;
+  const Formulas& formulas_;
+  const Specification& specification_;
+  std::vector<Id> past_parts_;  ///< Each `since`, and what decides its operands.
+  std::vector<Id> guessed_;     ///< The future formulas among those.
+
+  std::pmr::map<State, Id> state_ids_;
+  Vector<const State*> states_;
+  std::pmr::map<Debts, Id> debt_ids_;
+  Vector<Debts> debts_;
+  Table known_moves_;
+  Vector<Id> first_transition_;
+  Vector<Transition> transitions_;
+
+  // About the tick whose transitions are being worked out.
+  const Word* label_ = nullptr;
+  std::vector<bool> holds_;
+  std::map<std::pair<Id, bool>, Alternatives> expansions_;
+};
+
+}  // namespace bt::verify

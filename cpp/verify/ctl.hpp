@@ -1,0 +1,16 @@
+#pragma once
+
+#include "verify/formula.hpp"
+#include "verify/graph.hpp"
+#include "verify/table.hpp"
+
+#include <optional>
+
+namespace bt::verify {
+
+/// Checks a CTL specification on a complete graph whose edges are ticks. If it is false of a first
+/// tick, gives a path from there that shows as much of the reason as one path can.
+std::optional<Path> refute_ctl(Budget& budget, const Graph& graph, const Table& labels,
+                               const Formulas& formulas, const Specification& specification);
+
+}  // namespace bt::verify

@@ -1,0 +1,143 @@
+#include "verify/cycles.hpp"
+
+#include <algorithm>
+
+namespace bt::verify {
+namespace {
+
+bool owes(const Debts& debts, Id debt) {
+  return std::binary_search(debts.begin(), debts.end(), debt);
+}
+
+void keep_common(std::vector<Id>& owed, const Debts& debts) {
+  const auto is_paid = [&](Id debt) { return !owes(debts, debt); };
+  owed.erase(std::remove_if(owed.begin(), owed.end(), is_paid), owed.end());
+}
+
+}  // namespace
+
+FairCycles::FairCycles(Budget& budget, const Graph& graph, const Flags& allowed,
+                       const Vector<Debts>& debts)
+    : budget_(budget),
+      graph_(graph),
+      allowed_(allowed),
+      debts_(debts),
+      components_(graph.closed_count(), no_id, &budget) {
+  find_components();
+}
+
+// Tarjan's algorithm without recursion. A node's rank is its place on the stack, counted from 1.
+void FairCycles::find_components() {
+  struct Frame {
+    IdRange edges;
+    Id rank;
+    Id lowest;
+  };
+  constexpr Id unseen = 0;
+  constexpr Id finished = no_id;
+  Vector<Id> ranks(graph_.closed_count(), unseen, &budget_);
+  Vector<Id> stack(&budget_);
+  Vector<Frame> frames(&budget_);
+
+  const auto enter = [&](Id node) {
+    stack.push_back(node);
+    ranks[node] = static_cast<Id>(stack.size());
+    frames.push_back({graph_.edges_of(node), ranks[node], ranks[node]});
+  };
+  const auto leave = [&] {
+    const Frame frame = frames.back();
+    frames.pop_back();
+    if (frame.lowest < frame.rank) {
+      frames.back().lowest = std::min(frames.back().lowest, frame.lowest);
+      return;
+    }
+    close_component(&stack[frame.rank - 1], stack.data() + stack.size());
+    for (; stack.size() >= frame.rank; stack.pop_back()) {
+      ranks[stack.back()] = finished;
+    }
+  };
+
+  for (Id root = 0; root < ranks.size(); ++root) {
+    if (ranks[root] == unseen) {
+      enter(root);
+    }
+    while (!frames.empty()) {
+      budget_.spend();
+      Frame& frame = frames.back();
+      if (frame.edges.first == frame.edges.last) {
+        leave();
+        continue;
+      }
+      const Id edge = frame.edges.first++;
+      const Id target = graph_.edge(edge).target;
+      if (allowed_[edge] == 0 || target >= ranks.size()) {
+        continue;
+      }
+      if (ranks[target] == unseen) {
+        enter(target);
+      } else {
+        frame.lowest = std::min(frame.lowest, ranks[target]);
+      }
+    }
+  }
+}
+
+void FairCycles::close_component(const Id* first, const Id* last) {
+  std::for_each(first, last, [&](Id node) { components_[node] = *first; });
+  if (is_fair(first, last)) {
+    exist_ = true;
+  } else {
+    std::for_each(first, last, [&](Id node) { components_[node] = no_id; });
+  }
+}
+
+bool FairCycles::is_fair(const Id* first, const Id* last) const {
+  std::vector<Id> owed;
+  for (const Id* node = first; node != last; ++node) {
+    const IdRange edges = graph_.edges_of(*node);
+    for (Id edge = edges.first; edge < edges.last; ++edge) {
+      if (!stays_in(*first, edge)) {
+        continue;
+      }
+      const Debts& debts = debts_[graph_.edge(edge).label];
+      if (owed.empty()) {
+        owed.assign(debts.begin(), debts.end());
+      } else {
+        keep_common(owed, debts);
+      }
+      if (owed.empty()) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+Path FairCycles::lasso(const std::vector<Id>& starts) const {
+  const auto is_allowed = [&](Id edge) { return allowed_[edge] != 0; };
+  const auto is_on_cycle = [&](Id edge) {
+    return contain(graph_.edge(edge).target) && stays_in(component(graph_.source(edge)), edge);
+  };
+  std::vector<Id> path = shortest_path(budget_, graph_, starts, is_allowed, is_on_cycle);
+  const std::size_t loop_start = path.size() - 1;
+  const Id origin = graph_.source(path.back());
+
+  const auto debts_of = [&](Id edge) -> const Debts& { return debts_[graph_.edge(edge).label]; };
+  const auto is_inside = [&](Id edge) { return stays_in(component(origin), edge); };
+  const auto position = [&] { return graph_.edge(path.back()).target; };
+  std::vector<Id> owed(debts_of(path.back()).begin(), debts_of(path.back()).end());
+  const auto is_progress = [&](Id edge) {
+    return is_inside(edge) && (owed.empty() ? graph_.edge(edge).target == origin
+                                            : !owes(debts_of(edge), owed.front()));
+  };
+  while (!owed.empty() || position() != origin) {
+    const std::vector<Id> onward = graph_.edges_of(position()).to_vector();
+    for (const Id edge : shortest_path(budget_, graph_, onward, is_inside, is_progress)) {
+      path.push_back(edge);
+      keep_common(owed, debts_of(edge));
+    }
+  }
+  return {path, loop_start};
+}
+
+}  // namespace bt::verify

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "verify/graph.hpp"
+
+#include <vector>
+
+namespace bt::verify {
+
+/// An ordered set of things that an edge puts off: eventualities and fairness assumptions.
+using Debts = Vector<Id>;
+
+/// Where a run can stay for ever on the allowed edges, putting nothing off for ever: the strongly
+/// connected components in which no debt is common to all edges.
+class FairCycles {
+ public:
+  /// `debts` is indexed by edge label. The arguments must outlive this object.
+  FairCycles(Budget& budget, const Graph& graph, const Flags& allowed, const Vector<Debts>& debts);
+
+  [[nodiscard]] bool exist() const { return exist_; }
+  [[nodiscard]] bool contain(Id node) const { return component(node) != no_id; }
+
+  /// A way from one of `starts` into a fair loop, all on allowed edges. There must be one.
+  [[nodiscard]] Path lasso(const std::vector<Id>& starts) const;
+
+ private:
+  [[nodiscard]] Id component(Id node) const {
+    return node < components_.size() ? components_[node] : no_id;
+  }
+
+  [[nodiscard]] bool stays_in(Id home, Id edge) const {
+    return allowed_[edge] != 0 && component(graph_.edge(edge).target) == home;
+  }
+
+  void find_components();
+  void close_component(const Id* first, const Id* last);
+  [[nodiscard]] bool is_fair(const Id* first, const Id* last) const;
+
+  Budget& budget_;
+  const Graph& graph_;
+  const Flags& allowed_;
+  const Vector<Debts>& debts_;
+  Vector<Id> components_;
+  bool exist_ = false;
+};
+
+}  // namespace bt::verify
