@@ -46,6 +46,11 @@ conda_package() {
   echo "$prefix"
 }
 
+# Later versions need a newer libstdc++ than Debian 12 has.
+onnxruntime_prefix() {
+  conda_package onnxruntime-cpp 1.20.1
+}
+
 # build DIRECTORY [CMAKE_OPTION...]
 build() {
   cmake -S "$checkout" -B "$1" --log-level=WARNING "${@:2}"

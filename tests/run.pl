@@ -40,7 +40,8 @@ job(File, run_file(File, Counts), Counts).
 files([], Files) :-
     !,
     findall(File,
-            ( member(Pattern, ['tests/prolog/test_*.pl', 'README.md', 'docs/*.md', 'examples/*.pl']),
+            ( member(Pattern,
+                     ['tests/prolog/test_*.pl', 'README.md', 'docs/*.md', 'examples/*.pl']),
               checkout_path(Pattern, Path),
               expand_file_name(Path, Matches),
               member(File, Matches),

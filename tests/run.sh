@@ -8,7 +8,7 @@ need_header doctest/doctest.h doctest-dev
 need dot graphviz
 need chromium chromium
 install_missing
-onnxruntime=$(conda_package onnxruntime-cpp 1.20.1) ||
+onnxruntime=$(onnxruntime_prefix) ||
   echo "ONNX Runtime was not installed. The neural tests run only if CMake finds a copy."
 
 build "$checkout/build" -DBT_TESTS=ON ${onnxruntime:+"-DCMAKE_PREFIX_PATH=$onnxruntime"} "$@"
