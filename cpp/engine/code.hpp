@@ -1,0 +1,99 @@
+#pragma once
+
+#include "engine/arithmetic.hpp"
+#include "engine/variable.hpp"
+
+namespace bt {
+
+/// The position of an instruction, such as the first of a routine.
+using Address = std::uint32_t;
+
+enum class Bank : std::uint8_t { State, Register, Constant, Input };
+
+/// Any operand can come from any bank, so `x =:= 5` and `y := 7` are one instruction each.
+class Operand {
+ public:
+  constexpr Operand() = default;
+  constexpr Operand(Bank bank, std::uint32_t index)
+      : bits_(index << 2U | static_cast<std::uint32_t>(bank)) {}
+
+  [[nodiscard]] constexpr Bank bank() const { return static_cast<Bank>(bits_ & 3U); }
+  [[nodiscard]] constexpr std::uint32_t index() const { return bits_ >> 2U; }
+
+  constexpr Operand operator+(std::uint32_t offset) const { return {bank(), index() + offset}; }
+  constexpr bool operator==(Operand other) const { return bits_ == other.bits_; }
+
+ private:
+  std::uint32_t bits_ = 0;
+};
+
+/// `a`, `b` and `c` are operands, and `n` is a plain number.
+enum class Opcode : std::uint8_t {
+  Return,          ///< a
+  Jump,            ///< to n
+  JumpIfEqual,     ///< to n if a == b
+  JumpIfUnequal,   ///< to n if a != b
+  JumpIfLess,      ///< to n if a < b
+  JumpUnlessLess,  ///< to n if a >= b
+  Skip,            ///< the next a instructions
+  Move,            ///< c = a
+  Apply,           ///< c = operation(a, b)
+  LoadElement,     ///< c = a[b]
+  StoreElement,    ///< c[b] = a
+  CheckIndex,      ///< c = a - b[0], which must be from 0 to below b[1]
+  CheckDomain,     ///< a must be in domain n
+  Choose,          ///< c = a draw from a to b
+  Derive,          ///< c = element a of derivation n
+  Invalidate,      ///< forgets the derived values computed so far
+  Call,            ///< c = call n on the registers from a on
+  SameTerm,        ///< c = whether terms a and b are equal
+  StoreTerm,       ///< term slot b = a, which has sort n
+};
+
+struct Instruction {
+  Opcode opcode;
+  OperationId operation;
+  Operand a;
+  Operand b;
+  Operand c;
+  std::uint32_t n;
+};
+
+/// Routines over one set of variables, as the Assembler writes them and the Machine runs them.
+struct Code {
+  /// Whom to name when an instruction faults.
+  struct Site {
+    NodeId leaf = none;
+    VariableId variable = none;
+  };
+
+  /// Each element has two registers, from `cache` on: when it was computed, and its value.
+  struct Derivation {
+    std::vector<Address> elements;
+    std::uint32_t cache;
+  };
+
+  struct Call {
+    std::shared_ptr<const Function> function;
+    std::size_t inputs;
+    std::size_t output;
+  };
+
+  /// Counts writes, and so tells whether a cached derived value is still good.
+  static constexpr std::uint32_t epoch_register = 0;
+
+  std::vector<Instruction> instructions;
+  std::vector<Site> sites;  ///< one for each instruction
+  std::vector<Cell> constants;
+  std::vector<Domain> domains;
+  std::vector<Derivation> derivations;
+  std::vector<Call> calls;
+  std::uint32_t register_count = 1;
+  std::size_t widest_call = 0;
+  std::size_t derivation_depth = 0;  ///< the longest chain of derived variables
+  CellIndex generator = none;
+  bool draws = false;
+  bool uses_terms = false;
+};
+
+}  // namespace bt

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "engine/cell.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+namespace bt {
+
+/// How to read a cell. A value of sort Term is a TermRef.
+enum class Sort : std::uint8_t { Boolean, Integer, Real, Symbol, Term };
+
+/// Prolog terms stay outside the engine, which handles them by number: from 0 up the slots of an
+/// agent's `any` variables, and from -1 down the terms written in the tree.
+using TermRef = Cell;
+
+/// A pure function of floats that a library brings along, such as a neural network. Several
+/// threads may call it at once.
+class Function {
+ public:
+  virtual ~Function() = default;
+  [[nodiscard]] virtual double evaluate(const double* inputs, std::size_t output) const = 0;
+};
+
+/// An expression that has passed the type checker. Booleans are 0 and 1, and symbols are numbered.
+struct Expr {
+  enum class Kind : std::uint8_t {
+    Constant,       ///< `value`
+    Load,           ///< of variable `value`, the element at offset operands[0]
+    Index,          ///< operands[0] - operands[1], if from 0 to below operands[2]; of `value`
+    Temporary,      ///< what Let statement number `value` computed
+    Input,          ///< input number `value` of the routine
+    Apply,          ///< operation `value` on one or two operands
+    Less,           ///< of two integers; floats go through the operation `fcompare`
+    Equal,          ///< of two cells
+    SameTerm,       ///< of two TermRefs
+    Not,            ///< of one boolean
+    All,            ///< of any number of booleans, as far as needed
+    Any,            ///< likewise
+    Cases,          ///< pairs of a test and a value, then the value if no test holds
+    Select,         ///< operands[1 + operands[0]], and only that one is evaluated
+    ChooseBetween,  ///< an integer from operands[0] to operands[1]
+    Call,           ///< output `value` of `function` on the operands
+  };
+
+  Kind kind = Kind::Constant;
+  Cell value = 0;
+  std::vector<Expr> operands{};
+  std::shared_ptr<const Function> function{};
+};
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+struct Statement {
+  enum class Kind : std::uint8_t {
+    Assign,  ///< operands[1...] go to variable `target` from offset operands[0] on
+    Fill,    ///< operands[0], evaluated anew for each element, goes to all of variable `target`
+    Let,     ///< operands[0] becomes temporary number `target`
+    Cases,   ///< the block of the first operand that holds, else the last block
+  };
+
+  Kind kind = Kind::Assign;
+  std::uint32_t target = 0;
+  Sort sort = Sort::Integer;  ///< of the values, which matters if the target holds terms
+  std::vector<Expr> operands{};
+  std::vector<Block> blocks{};
+};
+
+}  // namespace bt

@@ -1,0 +1,107 @@
+#include "engine/machine.hpp"
+
+#include "engine/fault.hpp"
+
+#include <cmath>
+
+namespace bt {
+
+Cell Machine::run(Address routine) {
+  const Instruction* const start = code_.instructions.data();
+  const Instruction* next = start + routine;
+  try {
+    for (;;) {
+      const Instruction& i = *next++;
+      switch (i.opcode) {
+        case Opcode::Return: return at(i.a);
+        case Opcode::Jump: next = start + i.n; break;
+        case Opcode::JumpIfEqual:
+          if (at(i.a) == at(i.b)) {
+            next = start + i.n;
+          }
+          break;
+        case Opcode::JumpIfUnequal:
+          if (at(i.a) != at(i.b)) {
+            next = start + i.n;
+          }
+          break;
+        case Opcode::JumpIfLess:
+          if (at(i.a) < at(i.b)) {
+            next = start + i.n;
+          }
+          break;
+        case Opcode::JumpUnlessLess:
+          if (at(i.a) >= at(i.b)) {
+            next = start + i.n;
+          }
+          break;
+        case Opcode::Skip: next += at(i.a); break;
+        case Opcode::Move: at(i.c) = at(i.a); break;
+        case Opcode::Apply: at(i.c) = operations_[i.operation].apply(at(i.a), at(i.b)); break;
+        case Opcode::LoadElement: at(i.c) = address(i.a)[at(i.b)]; break;
+        case Opcode::StoreElement: address(i.c)[at(i.b)] = at(i.a); break;
+        case Opcode::CheckIndex: at(i.c) = checked_index(i); break;
+        case Opcode::CheckDomain:
+          if (!code_.domains[i.n].contains(at(i.a))) {
+            throw Fault(Fault::Kind::OutsideType, at(i.a));
+          }
+          break;
+        case Opcode::Choose: at(i.c) = choose(at(i.a), at(i.b)); break;
+        case Opcode::Derive: at(i.c) = derive(code_.derivations[i.n], at(i.a)); break;
+        case Opcode::Invalidate: ++bank(Bank::Register)[Code::epoch_register]; break;
+        case Opcode::Call: at(i.c) = call(code_.calls[i.n], address(i.a)); break;
+        case Opcode::SameTerm: at(i.c) = world_.same_term(at(i.a), at(i.b)) ? 1 : 0; break;
+        case Opcode::StoreTerm: world_.store_term(at(i.b), static_cast<Sort>(i.n), at(i.a)); break;
+      }
+    }
+  } catch (Fault& fault) {
+    // The innermost variable is to blame, and only the outermost routine knows the leaf.
+    const Code::Site& site = code_.sites[static_cast<std::size_t>(next - 1 - start)];
+    fault.leaf = site.leaf;
+    fault.variable = fault.variable == none ? site.variable : fault.variable;
+    throw;
+  }
+}
+
+Cell Machine::checked_index(const Instruction& instruction) {
+  const Cell index = at(instruction.a);
+  const Cell first = at(instruction.b);
+  const Cell last = first + at(instruction.b + 1) - 1;
+  if (index < first || index > last) {
+    throw Fault::bad_index(index, first, last);
+  }
+  return index - first;
+}
+
+Cell Machine::choose(Cell low, Cell high) {
+  if (low > high) {
+    throw Fault(Fault::Kind::Undefined);
+  }
+  const auto base = static_cast<std::uint64_t>(low);
+  const std::uint64_t count = static_cast<std::uint64_t>(high) - base + 1;
+  if (count == 0) {
+    throw Fault(Fault::Kind::IntegerOverflow);
+  }
+  return static_cast<Cell>(base + world_.choose(count, bank(Bank::State)[code_.generator]));
+}
+
+Cell Machine::derive(const Code::Derivation& derivation, Cell element) {
+  const Cell epoch = bank(Bank::Register)[Code::epoch_register];
+  Cell* const cache = bank(Bank::Register) + derivation.cache + 2 * element;
+  if (cache[0] != epoch) {
+    cache[1] = run(derivation.elements[static_cast<std::size_t>(element)]);
+    cache[0] = epoch;
+  }
+  return cache[1];
+}
+
+Cell Machine::call(const Code::Call& callee, const Cell* inputs) {
+  std::transform(inputs, inputs + callee.inputs, workspace_.reals.begin(), to_real);
+  const double result = callee.function->evaluate(workspace_.reals.data(), callee.output);
+  if (std::isnan(result)) {
+    throw Fault(Fault::Kind::Undefined);
+  }
+  return from_real(result);
+}
+
+}  // namespace bt

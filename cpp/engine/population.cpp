@@ -1,0 +1,153 @@
+#include "engine/population.hpp"
+
+#include "engine/ticker.hpp"
+
+#include <atomic>
+#include <future>
+
+namespace bt {
+namespace {
+
+/// Threads take agents a block at a time. A block stays in the cache for all its ticks.
+constexpr std::size_t largest_block = 4096;
+
+/// About how many nodes a thread may visit between two polls.
+constexpr std::size_t nodes_between_polls = 1U << 18U;
+
+/// Ends a worker's tick when the calling thread was interrupted.
+struct Stopped : std::exception {};
+
+class WorkerWorld final : public World {
+ public:
+  WorkerWorld(Time now, std::function<void()> poll) : now_(now), poll_(std::move(poll)) {}
+
+  Time now() override { return now_; }
+
+  void poll() override {
+    polling_ = true;
+    poll_();
+    polling_ = false;
+  }
+
+  /// Tells an interruption, which ends the call, from an agent's own error.
+  [[nodiscard]] bool was_interrupted() const { return polling_; }
+
+ private:
+  Time now_;
+  std::function<void()> poll_;
+  bool polling_ = false;
+};
+
+void keep_first(std::optional<Population::Error>& first, std::optional<Population::Error> other) {
+  if (other && (!first || other->agent < first->agent)) {
+    first = std::move(other);
+  }
+}
+
+}  // namespace
+
+/// The work of one call of Population::tick, which its threads share.
+class Population::Shift {
+ public:
+  Shift(Population& population, std::uint64_t ticks, Time now)
+      : population_(population),
+        ticks_(ticks),
+        now_(now),
+        block_(std::clamp<std::size_t>(nodes_between_polls / population.program_.nodes().size(), 1,
+                                       largest_block)) {}
+
+  [[nodiscard]] std::size_t blocks() const { return (population_.size() + block_ - 1) / block_; }
+
+  std::optional<Error> work(std::function<void()> poll) {
+    WorkerWorld world(now_, std::move(poll));
+    Workspace workspace = population_.program_.new_workspace();
+    Ticker ticker(population_.program_, world, workspace);
+    std::optional<Error> error;
+    for (std::size_t first = 0; (first = next_.fetch_add(block_)) < population_.size();) {
+      const std::size_t last = std::min(first + block_, population_.size());
+      for (std::uint64_t tick = 0; tick < ticks_; ++tick) {
+        world.poll();
+        keep_first(error, tick_block(ticker, world, first, last));
+      }
+    }
+    return error;
+  }
+
+  void stop() { stopped_ = true; }
+
+  void throw_if_stopped() const {
+    if (stopped_) {
+      throw Stopped();
+    }
+  }
+
+ private:
+  std::optional<Error> tick_block(Ticker& ticker, const WorkerWorld& world, std::size_t first,
+                                  std::size_t last) {
+    std::optional<Error> error;
+    Outcome* const outcomes = population_.outcomes_.data();
+    const std::size_t stride = population_.stride_;
+    Cell* cells = population_.cells(first);
+    for (std::size_t agent = first; agent < last; ++agent, cells += stride) {
+      if (outcomes[agent] == Outcome::Error) {
+        continue;
+      }
+      try {
+        outcomes[agent] = static_cast<Outcome>(ticker.tick(cells));
+      } catch (const std::exception&) {
+        outcomes[agent] = Outcome::Error;
+        if (world.was_interrupted()) {
+          throw;
+        }
+        keep_first(error, Error{agent, std::current_exception()});
+      }
+    }
+    return error;
+  }
+
+  Population& population_;
+  std::uint64_t ticks_;
+  Time now_;
+  std::size_t block_;
+  std::atomic<std::size_t> next_{0};
+  std::atomic<bool> stopped_{false};
+};
+
+Population::Population(const Program& program, std::size_t size)
+    : program_(program),
+      stride_(program.cell_count()),
+      cells_(stride_ * size),
+      outcomes_(size, Outcome::NotTicked) {}
+
+void Population::readmit() {
+  auto failed = std::find(outcomes_.begin(), outcomes_.end(), Outcome::Error);
+  std::replace(failed, outcomes_.end(), Outcome::Error, Outcome::NotTicked);
+}
+
+std::optional<Population::Error> Population::tick(std::uint64_t ticks, unsigned threads, Time now,
+                                                  const std::function<void()>& poll) {
+  constexpr std::chrono::milliseconds patience{10};
+  Shift shift(*this, ticks, now);
+  // Declared after the shift, because destroying a future waits for its thread.
+  std::vector<std::future<std::optional<Error>>> workers;
+  try {
+    while (workers.size() + 1 < std::min<std::size_t>(threads, shift.blocks())) {
+      workers.push_back(std::async(std::launch::async, [&shift] {
+        return shift.work([&shift] { shift.throw_if_stopped(); });
+      }));
+    }
+    std::optional<Error> error = shift.work(poll);
+    for (auto& worker : workers) {
+      while (worker.wait_for(patience) != std::future_status::ready) {
+        poll();
+      }
+      keep_first(error, worker.get());
+    }
+    return error;
+  } catch (...) {
+    shift.stop();
+    throw;
+  }
+}
+
+}  // namespace bt

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "engine/machine.hpp"
+#include "engine/node.hpp"
+
+#include <map>
+
+namespace bt {
+
+/// A well-formed, type-checked tree: what a Program is made from.
+struct Blueprint {
+  /// A check's result is a boolean, and an update's is a status.
+  struct NativeLeaf {
+    Block statements;
+    Expr result;
+  };
+
+  std::vector<NodeSpec> nodes;  ///< in pre-order
+  std::map<NodeId, NativeLeaf> native_leaves;
+  std::vector<Variable> variables;
+  Block initialisation;
+  Block transient_reset;
+  Block environment_update;
+};
+
+/// A compiled tree. It never changes, so any number of agents and threads share it.
+class Program {
+ public:
+  static constexpr NodeId root = 0;
+
+  explicit Program(Blueprint blueprint);
+
+  [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const Node& node(NodeId id) const { return nodes_[id]; }
+  [[nodiscard]] const Node& child(const Node& parent, std::uint32_t position) const {
+    return nodes_[children_[parent.first_child + position]];
+  }
+  /// The nodes that a halt may have to do something about, children before their parents.
+  [[nodiscard]] const std::vector<NodeId>& halting_order() const { return halting_order_; }
+  [[nodiscard]] std::size_t depth() const { return depth_; }
+
+  [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
+  [[nodiscard]] const std::vector<CellInfo>& cells() const { return cells_; }
+  [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
+
+  [[nodiscard]] const Code& code() const { return code_; }
+  [[nodiscard]] Workspace new_workspace() const { return Workspace(code_, widest_draw_); }
+  // These three are `none` if there is nothing to do.
+  [[nodiscard]] Address initialisation() const { return initialisation_; }
+  [[nodiscard]] Address transient_reset() const { return transient_reset_; }
+  [[nodiscard]] Address environment_update() const { return environment_update_; }
+  /// The routine that gives, of a derived variable, the element at the offset in input 0.
+  [[nodiscard]] Address reader(VariableId derived) const { return readers_.at(derived); }
+
+  /// Whether the default World is enough to tick it, given a clock.
+  [[nodiscard]] bool is_native() const { return !has_hooks_ && !code_.uses_terms; }
+  [[nodiscard]] bool is_timed() const { return timed_; }
+  [[nodiscard]] bool draws() const { return code_.generator != none; }
+
+ private:
+  void link(const std::vector<NodeSpec>& specs);
+  void analyse(Node& node);
+  void find_guard_runs(const Node& selector);
+  void lay_out_variables();
+  void lay_out(Node& node);
+  CellIndex add_cell(Role role, std::uint32_t owner, Cell low, Cell high);
+  void assemble(const Blueprint& blueprint);
+  Node& child_of(const Node& parent, std::uint32_t position) {
+    return nodes_[children_[parent.first_child + position]];
+  }
+
+  std::vector<Node> nodes_;
+  std::vector<NodeId> children_;
+  std::vector<NodeId> halting_order_;
+  std::size_t depth_ = 0;
+  std::vector<Variable> variables_;
+  std::vector<CellInfo> cells_;
+  Code code_;
+  Address initialisation_ = none;
+  Address transient_reset_ = none;
+  Address environment_update_ = none;
+  std::map<VariableId, Address> readers_;
+  std::size_t widest_draw_ = 0;
+  bool has_hooks_ = false;
+  bool timed_ = false;
+};
+
+}  // namespace bt
