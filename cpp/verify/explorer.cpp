@@ -37,7 +37,7 @@ bool Explorer::advance() {
   return next_source_ < states_.size();
 }
 
-void Explorer::add(const Word* row) {
+bool Explorer::add(const Word* row) {
   Word* copy = &pending_rows_[pending_count_ * row_width_];
   for (std::size_t i = 0; i < row_width_; ++i) {
     copy[i] = row[i];
@@ -48,6 +48,7 @@ void Explorer::add(const Word* row) {
   if (pending_count_ == batch_size) {
     flush();
   }
+  return true;
 }
 
 void Explorer::flush() {

@@ -47,7 +47,7 @@ class Explorer final : private Sink {
     Table::Hash hash;
   };
 
-  void add(const Word* row) override;
+  bool add(const Word* row) override;
   void flush();
   Id intern_state(const Word* row, Pending pending);
   void add_edge(Id source, Edge edge);

@@ -12,8 +12,8 @@ class Sink {
   virtual ~Sink() = default;
 
   /// `row` is a packed state. For a tick it is the state at its end, followed by its label, which
-  /// starts at a new word and has one bit for each atom.
-  virtual void add(const Word* row) = 0;
+  /// starts at a new word and has one bit for each atom. Returns whether it wants more.
+  virtual bool add(const Word* row) = 0;
 };
 
 /// What the search knows of the thing that it explores.

@@ -1,0 +1,136 @@
+#pragma once
+
+#include "engine/world.hpp"
+#include "verify/budget.hpp"
+
+#include <cstdint>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace bt::verify {
+
+using Decisions = std::vector<std::uint64_t>;
+
+/// A run did not ask what an earlier run with the same answers asked.
+struct Divergence : std::runtime_error {
+  Divergence() : std::runtime_error("a tick did not repeat itself") {}
+};
+
+/// Leads a computation down each of its paths in turn. Every run starts from the beginning, gets
+/// the answers of the run before up to the last one that can still be raised, and 0 after that.
+class Choices {
+ public:
+  explicit Choices(Budget& budget) : points_(&budget) {}
+
+  /// From 0 to below `count`. Only a real alternative counts as a decision.
+  std::uint64_t choose(std::uint64_t count) {
+    if (count == 1) {
+      return 0;
+    }
+    if (is_on_new_ground()) {
+      points_.push_back({0, count, ++serial_});
+    } else if (points_[next_].count != count) {
+      throw Divergence();
+    }
+    return points_[next_++].value;
+  }
+
+  /// Prepares the next run. Returns false, and is as new, when there is none.
+  bool advance() {
+    next_ = 0;
+    if (is_abandoned()) {
+      points_.resize(std::exchange(abandoned_at_, still_wanted));
+    }
+    while (!points_.empty() && ++points_.back().value == points_.back().count) {
+      points_.pop_back();
+    }
+    if (points_.empty()) {
+      return false;
+    }
+    points_.back().serial = ++serial_;
+    return true;
+  }
+
+  void reset() {
+    points_.clear();
+    next_ = 0;
+    abandoned_at_ = still_wanted;
+  }
+
+  /// Gives up all paths that share this run's decisions so far. The run may go on to its end.
+  void abandon() { abandoned_at_ = next_; }
+  [[nodiscard]] bool is_abandoned() const { return abandoned_at_ != still_wanted; }
+
+  /// Whether no earlier run has come this way.
+  [[nodiscard]] bool is_on_new_ground() const { return next_ == points_.size(); }
+
+  /// How many decisions this run has taken.
+  [[nodiscard]] std::size_t depth() const { return next_; }
+
+  /// Equal in two runs only if their decisions so far are equal.
+  [[nodiscard]] std::uint64_t path_id() const { return next_ == 0 ? 0 : points_[next_ - 1].serial; }
+
+  void append_decisions(Decisions& decisions) const {
+    for (std::size_t i = 0; i < next_; ++i) {
+      decisions.push_back(points_[i].value);
+    }
+  }
+
+ private:
+  static constexpr std::size_t still_wanted = std::numeric_limits<std::size_t>::max();
+
+  struct Point {
+    std::uint64_t value;
+    std::uint64_t count;
+    std::uint64_t serial;
+  };
+
+  Vector<Point> points_;
+  std::size_t next_ = 0;
+  std::uint64_t serial_ = 0;
+  std::size_t abandoned_at_ = still_wanted;
+};
+
+/// A World in which draws and timers are decisions. Search and replay share it, so that they number
+/// the outcomes alike.
+template <class Base>
+class Deciding : public Base {
+ public:
+  using Base::Base;
+
+  /// From 0 to below `count`.
+  virtual std::uint64_t decide(std::uint64_t count) = 0;
+
+  std::uint64_t choose(std::uint64_t count, Cell& /*generator*/) override { return decide(count); }
+
+  std::size_t choose_weighted(const double* /*weights*/, std::size_t count,
+                              Cell& /*generator*/) override {
+    return decide(count);
+  }
+
+  bool expired(Time /*start*/, Time /*duration*/) override { return decide(2) == 0; }
+
+ protected:
+  bool any_truth() { return decide(2) == 0; }
+  Status any_status() { return static_cast<Status>(decide(3)); }
+
+  /// Any of the children in any order, because a child without a score is left out.
+  std::vector<std::uint32_t> any_ranking(std::uint32_t child_count) {
+    std::vector<std::uint32_t> order;
+    for (std::uint32_t position = 0; position < child_count; ++position) {
+      order.push_back(position);
+    }
+    for (std::size_t ranked = 0; ranked < order.size(); ++ranked) {
+      const std::size_t next = ranked + decide(order.size() - ranked + 1);
+      if (next == order.size()) {
+        order.resize(ranked);
+      } else {
+        std::swap(order[ranked], order[next]);
+      }
+    }
+    return order;
+  }
+};
+
+}  // namespace bt::verify

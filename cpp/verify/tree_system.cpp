@@ -1,0 +1,190 @@
+#include "verify/tree_system.hpp"
+
+#include "verify/relevance.hpp"
+
+#include <algorithm>
+
+namespace bt::verify {
+namespace {
+
+/// Merging slows a run down, so it waits until a state has shown that it has many.
+constexpr std::size_t runs_before_merging = 12;
+
+/// Ends an abandoned run that might not end by itself.
+struct Abandoned : std::exception {};
+
+bool has_custom_node(const Program& program) {
+  return std::any_of(program.nodes().begin(), program.nodes().end(),
+                     [](const Node& node) { return node.kind == NodeKind::Custom; });
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> TreeSystem::SearchWorld::rank(NodeId selector) {
+  return any_ranking(system_.program_.node(selector).child_count);
+}
+
+bool TreeSystem::SearchWorld::supersedes(const std::exception& later) {
+  return dynamic_cast<const TickError*>(&later) == nullptr;
+}
+
+void TreeSystem::SearchWorld::poll() {
+  system_.budget_.spend();
+  if (choices_.is_abandoned()) {
+    throw Abandoned();
+  }
+}
+
+TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atoms, Terms& terms,
+                       Options options)
+    : budget_(budget),
+      program_(program),
+      hooks_(options.hooks),
+      atom_count_(atoms.tests.size()),
+      layout_(program),
+      propositions_(program, layout_, atoms.tests),
+      packing_(program, hooks_ != nullptr ? cells_for_real_hooks(program, layout_)
+                                          : cells_between_ticks(program, layout_, propositions_)),
+      frames_(std::size_t{2} * layout_.size()),
+      after_tree_(layout_.size()),
+      row_(packing_.width() + words_for(atom_count_)),
+      terms_(budget, terms),
+      tree_choices_(budget),
+      environment_choices_(budget),
+      tree_world_(*this, tree_choices_),
+      environment_world_(*this, environment_choices_),
+      watcher_(program, atoms, options.notes_coverage),
+      merger_(budget, program, layout_, frame(), tree_choices_, watcher_),
+      // A custom node may go round for as long as its child fails, and only merging ends that.
+      always_merges_(has_custom_node(program)),
+      workspace_(program.new_workspace()),
+      plain_ticker_(program, tree_world_, workspace_),
+      watched_ticker_(program, tree_world_, workspace_, &watcher_),
+      merging_ticker_(program, tree_world_, workspace_, &merger_),
+      routines_(program.code(), environment_world_, workspace_),
+      atom_workspace_(propositions_.code()),
+      atoms_(propositions_.code(), environment_world_, atom_workspace_) {
+  plain_ticker_.ask_guards_singly();
+  routines_.set_state(frame());
+  atoms_.set_state(frame());
+  atoms_.set_inputs(watcher_.inputs().data());
+}
+
+Decisions TreeSystem::decisions() const {
+  Decisions decisions;
+  tree_choices_.append_decisions(decisions);
+  environment_choices_.append_decisions(decisions);
+  return decisions;
+}
+
+void TreeSystem::initial_states(Sink& sink) {
+  tree_choices_.reset();
+  environment_choices_.reset();
+  std::fill(frames_.begin(), frames_.end(), 0);
+  frame()[layout_.host_cell()] = hooks_ != nullptr ? hooks_->first_state() : 0;
+  do {
+    budget_.spend();
+    plain_ticker_.initialise(frame(), 0);
+    packing_.pack(frame(), row_.data());
+  } while (sink.add(row_.data()) && tree_choices_.advance());
+}
+
+bool TreeSystem::ticks(const Word* state, Sink& sink) {
+  tree_choices_.reset();
+  environment_choices_.reset();
+  try {
+    load(state);
+    hooks_ != nullptr ? ticks_with_hooks(sink) : ticks_without_hooks(sink);
+    return true;
+  } catch (const AtomFault&) {
+    throw;
+  } catch (const Fault&) {
+    return false;
+  } catch (const TickError&) {
+    return false;
+  }
+}
+
+void TreeSystem::load(const Word* state) {
+  packing_.unpack(state, start_frame());
+  if (program_.transient_reset() != none) {
+    std::copy_n(start_frame(), layout_.size(), frame());
+    routines_.run(program_.transient_reset());
+    std::copy_n(frame(), layout_.size(), start_frame());
+  }
+}
+
+void TreeSystem::ticks_with_hooks(Sink& sink) {
+  do {
+    std::copy_n(start_frame(), layout_.size(), frame());
+    watcher_.begin_tick();
+    hooks_->tick(layout_, frame(), tree_choices_, watcher_);
+  } while (emit(sink) && tree_choices_.advance());
+}
+
+void TreeSystem::ticks_without_hooks(Sink& sink) {
+  const std::size_t first_merged = always_merges_ ? 0 : runs_before_merging;
+  std::size_t runs = 0;
+  bool has_ended = false;
+  do {
+    if (runs == first_merged) {
+      merger_.begin_state();
+    }
+    if (run_tree(runs++ >= first_merged)) {
+      has_ended = true;
+      if (!update_environment(sink)) {
+        return;
+      }
+    }
+  } while (tree_choices_.advance());
+  if (!has_ended) {
+    throw LimitReached(Limit::time);  // Whatever is chosen, this tick goes on for ever.
+  }
+}
+
+/// Returns false if the run was merged into another.
+bool TreeSystem::run_tree(bool merges) {
+  std::copy_n(start_frame(), layout_.size(), frame());
+  watcher_.begin_tick();
+  if (!merges) {
+    Ticker& ticker = watcher_.must_observe() ? watched_ticker_ : plain_ticker_;
+    watcher_.leave(Program::root, ticker.tick_tree(frame()));
+    return true;
+  }
+  budget_.spend();
+  merger_.begin_run();
+  try {
+    merging_ticker_.tick_tree(frame());
+  } catch (const Abandoned&) {
+    return false;
+  }
+  merger_.end_run();
+  return !tree_choices_.is_abandoned();
+}
+
+/// Returns whether the sink wants more.
+bool TreeSystem::update_environment(Sink& sink) {
+  if (program_.environment_update() == none) {
+    return emit(sink);
+  }
+  std::copy_n(frame(), layout_.size(), after_tree_.data());
+  for (;;) {
+    routines_.run(program_.environment_update());
+    if (!emit(sink)) {
+      return false;
+    }
+    if (!environment_choices_.advance()) {
+      return true;
+    }
+    std::copy_n(after_tree_.data(), layout_.size(), frame());
+  }
+}
+
+bool TreeSystem::emit(Sink& sink) {
+  budget_.spend();
+  packing_.pack(frame(), row_.data());
+  propositions_.evaluate(atoms_, &row_[packing_.width()]);
+  return sink.add(row_.data());
+}
+
+}  // namespace bt::verify

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "engine/ticker.hpp"
+#include "verify/choices.hpp"
+#include "verify/merger.hpp"
+#include "verify/system.hpp"
+#include "verify/terms.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace bt::verify {
+
+/// The host raises this for an error that a real agent would have raised in the same tick.
+struct TickError : std::exception {};
+
+/// Runs ticks that call the real hooks.
+class RealHooks {
+ public:
+  virtual ~RealHooks() = default;
+
+  /// The value of the host cell before the first tick.
+  virtual Cell first_state() = 0;
+
+  /// One whole tick, which also sets the host cell and the host's inputs.
+  virtual void tick(const FrameLayout& layout, Cell* frame, Choices& choices, Watcher& watcher) = 0;
+};
+
+/// The ticks of a program, found by running the engine once for each way through its choices.
+class TreeSystem final : public System {
+ public:
+  struct Options {
+    RealHooks* hooks = nullptr;  ///< Without them, a hook may give any answer.
+    bool notes_coverage = false;
+  };
+
+  TreeSystem(Budget& budget, const Program& program, const Atoms& atoms, Terms& terms,
+             Options options);
+
+  [[nodiscard]] std::size_t state_bits() const override { return packing_.bits(); }
+  [[nodiscard]] std::size_t atom_count() const override { return atom_count_; }
+  void initial_states(Sink& sink) override;
+  bool ticks(const Word* state, Sink& sink) override;
+
+  /// Those that led to the row that the sink was last given, or to the error.
+  [[nodiscard]] Decisions decisions() const;
+
+  [[nodiscard]] bool was_ticked(NodeId node) const { return watcher_.was_ticked(node); }
+
+ private:
+  class SearchWorld final : public Deciding<FrameWorld> {
+   public:
+    SearchWorld(TreeSystem& system, Choices& choices)
+        : Deciding(system.layout_, system.frames_.data(), system.terms_),
+          system_(system),
+          choices_(choices) {}
+
+    std::uint64_t decide(std::uint64_t count) override { return choices_.choose(count); }
+    bool condition(NodeId /*leaf*/) override { return any_truth(); }
+    Status action(NodeId /*leaf*/, bool /*first_tick*/) override { return any_status(); }
+    void halt_action(NodeId /*leaf*/) override {}
+    std::vector<std::uint32_t> rank(NodeId selector) override;
+    bool supersedes(const std::exception& later) override;
+    void poll() override;
+
+   private:
+    TreeSystem& system_;
+    Choices& choices_;
+  };
+
+  void load(const Word* state);
+  void ticks_with_hooks(Sink& sink);
+  void ticks_without_hooks(Sink& sink);
+  bool run_tree(bool merges);
+  bool update_environment(Sink& sink);
+  bool emit(Sink& sink);
+  [[nodiscard]] Cell* frame() { return frames_.data(); }
+  [[nodiscard]] Cell* start_frame() { return frames_.data() + layout_.size(); }
+
+  Budget& budget_;
+  const Program& program_;
+  RealHooks* hooks_;
+  std::size_t atom_count_;
+  FrameLayout layout_;
+  Propositions propositions_;
+  Packing packing_;
+  std::vector<Cell> frames_;  ///< The one being ticked, then the start of the tick.
+  std::vector<Cell> after_tree_;
+  std::vector<Word> row_;
+
+  RememberedTerms terms_;
+  Choices tree_choices_;
+  Choices environment_choices_;
+  SearchWorld tree_world_;
+  SearchWorld environment_world_;
+  Watcher watcher_;
+  Merger merger_;
+  bool always_merges_;
+
+  Workspace workspace_;
+  Ticker plain_ticker_;
+  Ticker watched_ticker_;
+  Ticker merging_ticker_;
+  Machine routines_;
+  Workspace atom_workspace_;
+  Machine atoms_;
+};
+
+}  // namespace bt::verify
