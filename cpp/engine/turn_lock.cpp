@@ -1,0 +1,124 @@
+#include "engine/turn_lock.hpp"
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace bt {
+namespace {
+
+/// All waiting goes on here, since finding a deadlock needs to see every waiter.
+struct WaitingRoom {
+  std::mutex mutex;
+  std::condition_variable lock_released;
+  std::map<const void*, const TurnLock*> awaited;  ///< by thread
+
+  /// Never destroyed, since threads may still be waiting while the process exits.
+  static WaitingRoom& get() {
+    static auto* const room = new WaitingRoom;
+    return *room;
+  }
+};
+
+const void* this_thread() {
+  thread_local const char tag = 0;
+  return &tag;
+}
+
+}  // namespace
+
+/// A thread's place in the queue of a lock.
+class TurnLock::Waiting {
+ public:
+  Waiting(TurnLock& lock, Thread thread) : lock_(lock), thread_(thread) {
+    const std::lock_guard guard(room_.mutex);
+    place_ = lock.queue_.insert(lock.queue_.end(), thread);
+    ++lock.queue_length_;
+    // `poll` may run code that waits in its turn.
+    outer_ = std::exchange(room_.awaited[thread], &lock);
+  }
+
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+
+  ~Waiting() {
+    const std::lock_guard guard(room_.mutex);
+    lock_.queue_.erase(place_);
+    --lock_.queue_length_;
+    if (outer_ != nullptr) {
+      room_.awaited[thread_] = outer_;
+    } else {
+      room_.awaited.erase(thread_);
+    }
+  }
+
+  bool wait_a_little() {
+    constexpr std::chrono::milliseconds patience{5};
+    std::unique_lock guard(room_.mutex);
+    const auto my_turn = [&] { return lock_.queue_.front() == thread_ && lock_.claim(thread_); };
+    if (room_.lock_released.wait_for(guard, patience, my_turn)) {
+      return true;
+    }
+    if (waits_for_itself()) {
+      room_.awaited[thread_] = nullptr;  // so that the others in the cycle keep waiting
+      throw Deadlock();
+    }
+    return false;
+  }
+
+ private:
+  [[nodiscard]] bool waits_for_itself() const {
+    Thread owner = lock_.owner_;
+    for (std::size_t step = 0; step < room_.awaited.size() && owner != thread_; ++step) {
+      const auto entry = room_.awaited.find(owner);
+      if (entry == room_.awaited.end() || entry->second == nullptr) {
+        return false;
+      }
+      owner = entry->second->owner_;
+    }
+    return owner == thread_;
+  }
+
+  WaitingRoom& room_ = WaitingRoom::get();
+  TurnLock& lock_;
+  Thread thread_;
+  std::list<Thread>::iterator place_;
+  const TurnLock* outer_;
+};
+
+bool TurnLock::claim(Thread thread) {
+  Thread nobody = nullptr;
+  if (!owner_.compare_exchange_strong(nobody, thread)) {
+    return false;
+  }
+  depth_ = 1;
+  return true;
+}
+
+bool TurnLock::try_lock() { return claim(this_thread()); }
+
+void TurnLock::lock(void (*poll)()) {
+  const Thread thread = this_thread();
+  if (owner_.load(std::memory_order_relaxed) == thread) {
+    ++depth_;
+  } else if (queue_length_ != 0 || !claim(thread)) {
+    for (Waiting waiting(*this, thread); !waiting.wait_a_little();) {
+      poll();
+    }
+  }
+}
+
+void TurnLock::unlock() {
+  if (--depth_ != 0) {
+    return;
+  }
+  owner_ = nullptr;
+  if (queue_length_ != 0) {
+    WaitingRoom& room = WaitingRoom::get();
+    const std::lock_guard guard(room.mutex);
+    room.lock_released.notify_all();
+  }
+}
+
+}  // namespace bt

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "engine/population.hpp"
+#include "swi/watcher.hpp"
+
+namespace bt::swi {
+
+/// The agents of a population, or a single agent as a group of one. Callers take turns: see
+/// turn.hpp.
+class Group {
+ public:
+  struct Options {
+    Record name;    ///< the tree's name as given, if that binds variables of the tree
+    Record clock;   ///< see Moment
+    Record values;  ///< a list of `Key=Value` to start from
+    Cell seed = 0;
+    bool is_population = false;
+  };
+
+  /// What an agent has beside its cells. A native population does without.
+  struct Extras {
+    Keepsakes kept;
+    std::shared_ptr<Watcher> watcher;
+    std::int64_t halt_count = 0;  ///< lets run_agent/3 notice a halt from outside
+    NodeId culprit = none;        ///< of the latest error
+  };
+
+  Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options);
+
+  [[nodiscard]] const std::shared_ptr<const Tree>& tree() const { return tree_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] Population& population() { return population_; }
+  Extras& extras(std::size_t agent);
+  Blackboard blackboard(std::size_t agent);
+  /// For one key. It gives the agent no Extras unless that key needs them.
+  Blackboard blackboard(std::size_t agent, PlTerm key);
+  [[nodiscard]] bool owns(const Blackboard& blackboard) const {
+    return &blackboard.workspace() == &workspace_;
+  }
+
+  /// `name` is the name by which the caller knows the tree, if it used one.
+  Status tick(std::size_t agent, Moment& moment, const PlTerm* name = nullptr);
+  void halt(std::size_t agent);
+  void reset(std::size_t agent);
+
+  // An agent's error does not keep the others from their turn. The first is raised at the end.
+  void tick_all(std::uint64_t ticks, unsigned threads);
+  void halt_all();
+
+ private:
+  void initialise(std::size_t first, std::size_t last);
+  [[noreturn]] void throw_native(const Population::Error& error);
+  template <class Body>
+  void keep_first_error(std::optional<Raised>& first, Body&& body);
+  [[noreturn]] void rethrow_for(std::size_t agent, NodeId culprit);
+  [[nodiscard]] bool is_watched() const;
+  [[nodiscard]] std::optional<std::size_t> member(std::size_t agent) const {
+    return options_.is_population ? std::optional(agent) : std::nullopt;
+  }
+
+  std::shared_ptr<const Tree> tree_;
+  const Program& program_;
+  Options options_;
+  Population population_;
+  Workspace workspace_;
+  std::vector<std::unique_ptr<Extras>> extras_;  ///< empty until some agent needs them
+  Keepsakes no_terms_;
+};
+
+}  // namespace bt::swi

@@ -1,0 +1,106 @@
+#include "swi/guard_run.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+namespace bt::swi {
+namespace {
+
+const predicate_t first_guard = PL_predicate("first_guard", 4, "bt_core_guards");
+
+std::atomic<std::int64_t> next_key{0};
+
+/// A destructor cannot call Prolog, so it leaves its clause for the next writer to retract.
+class Orphans {
+ public:
+  /// Never destroyed, since garbage collection may still be at work while the process exits.
+  static Orphans& all() {
+    static auto* const orphans = new Orphans;
+    return *orphans;
+  }
+
+  void add(std::int64_t key) {
+    const std::lock_guard lock(mutex_);
+    keys_.push_back(key);
+  }
+
+  std::vector<std::int64_t> take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(keys_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::int64_t> keys_;
+};
+
+PlTerm values_of(const std::vector<TreeVariable>& variables, const Bindings& bindings) {
+  ListBuilder values;
+  for (const TreeVariable variable : variables) {
+    values.add([&] { return bindings.get(variable); });
+  }
+  return values.close();
+}
+
+}  // namespace
+
+GuardRun::GuardRun(std::vector<const Pattern*> guards)
+    : guards_(std::move(guards)), key_(next_key++) {
+  for (const Pattern* guard : guards_) {
+    variables_.insert(variables_.end(), guard->variables().begin(), guard->variables().end());
+  }
+  std::sort(variables_.begin(), variables_.end());
+  variables_.erase(std::unique(variables_.begin(), variables_.end()), variables_.end());
+}
+
+GuardRun::~GuardRun() {
+  if (has_clause_) {
+    Orphans::all().add(key_);
+  }
+}
+
+bool GuardRun::warm_up() {
+  unsigned uses = cold_uses_.load();
+  // Threads that get here together write a clause each, which does no harm.
+  if (uses + 1 == warm && !has_clause_) {
+    write_clause();
+  }
+  cold_uses_.compare_exchange_strong(uses, uses + 1);
+  return false;
+}
+
+void GuardRun::write_clause() {
+  const Frame frame;
+  for (const std::int64_t orphan : Orphans::all().take()) {
+    call("bt_core_guards", "forget_guards", {integer_term(orphan)});
+    frame.rewind();
+  }
+  const Bindings fresh(variables_.empty() ? 0 : variables_.back() + 1);
+  ListBuilder conditions;
+  for (const Pattern* guard : guards_) {
+    conditions.add([&] { return guard->instantiate(fresh); });
+  }
+  check(call("bt_core_guards", "compile_guards",
+             {integer_term(key_), values_of(variables_, fresh), conditions.close()}));
+  has_clause_ = true;
+}
+
+std::uint32_t GuardRun::ask(const Bindings& bindings, std::uint32_t count) {
+  const Frame frame;
+  const term_t arguments = check(PL_new_term_refs(4));
+  check(PL_put_int64(arguments, key_) && PL_put_int64(arguments + 1, count));
+  if (!variables_.empty()) {
+    check(PL_put_term(arguments + 2, raw(values_of(variables_, bindings))));
+  }
+  try {
+    int position = 0;
+    check(call(first_guard, arguments) && PL_get_integer(arguments + 3, &position));
+    return static_cast<std::uint32_t>(position);
+  } catch (const Raised&) {
+    cold_uses_ = 0;
+    throw;
+  }
+}
+
+}  // namespace bt::swi

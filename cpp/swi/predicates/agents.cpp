@@ -1,0 +1,114 @@
+// Making, ticking and halting agents. The Prolog side is in core/agents.pl.
+
+#include "swi/turn.hpp"
+
+namespace bt::swi {
+namespace {
+
+Status tick_in_turn(const Turn& turn, const PlTerm* name) {
+  turn.require_idle("tick");
+  Moment moment(turn.group().options().clock);
+  return turn.group().tick(turn.index(), moment, name);
+}
+
+}  // namespace
+
+// make_group(+Kind, +Program, +Size, +options(Name, Clock, Values, Seed), -Handle)
+//
+// Kind is `default`, `agent` or `population`, and Clock a closure or `monotonic`.
+BT_PREDICATE(make_group, 5) {
+  const std::string_view kind = name_of(A1);
+  Group::Options options{Record(A4[1]), A4[2].is_atom() ? Record() : Record(A4[2]), Record(A4[3]),
+                         A4[4].as_int64_t(), kind == "population"};
+  const auto home = std::make_shared<Home>();
+  home->is_default = kind == "default";
+  home->group.emplace(tree_blob.get(A2), A3.as_size_t(), std::move(options));
+  return A5.unify_term((kind == "population" ? population_blob : agent_blob).make(home));
+}
+
+// tick(+Agent, ?Status)
+BT_PREDICATE(tick, 2) {
+  const PlTerm agent = A1;
+  const Status status = Turn::with_agent(agent, [&](const Turn& turn) {
+    return tick_in_turn(turn, turn.is_by_name() ? &agent : nullptr);
+  });
+  return succeeded(PL_unify_atom(raw(A2), status_atom(status)));
+}
+
+// halt_count(+Agent, -Count)
+BT_PREDICATE(halt_count, 2) {
+  return Turn::with_agent(
+      A1, [&](const Turn& turn) { return A2.unify_integer(turn.extras().halt_count); });
+}
+
+// tick_unless_halted(+Agent, ?Name, +Count, -Status) is semidet.
+//
+// Name is the name of a default agent's tree, and else unbound.
+BT_PREDICATE(tick_unless_halted, 4) {
+  const PlTerm name = A2;
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    return turn.extras().halt_count == A3.as_int64_t() &&
+           A4.unify_atom(
+               PlAtom(status_atom(tick_in_turn(turn, name.is_variable() ? nullptr : &name))));
+  });
+}
+
+// halt_agent(+Agent)
+BT_PREDICATE(halt_agent, 1) {
+  return Turn::with_agent(A1, [](const Turn& turn) {
+    turn.require_idle("halt");
+    turn.group().halt(turn.index());
+    return true;
+  });
+}
+
+// reset_agent(+Agent)
+BT_PREDICATE(reset_agent, 1) {
+  return Turn::with_agent(A1, [](const Turn& turn) {
+    turn.require_idle("reset");
+    turn.group().reset(turn.index());
+    return true;
+  });
+}
+
+// free_agent(+Agent)
+BT_PREDICATE(free_agent, 1) {
+  return Turn::with_agent(A1, [&](Turn& turn) {
+    if (turn.group().options().is_population) {
+      throw_error(compound("permission_error", {atom_term("free"), atom_term("agent"), A1}),
+                  "it is part of a population");
+    }
+    turn.require_idle("free");
+    turn.free();
+    return true;
+  });
+}
+
+// retire_agent(+Handle)
+BT_PREDICATE(retire_agent, 1) {
+  Turn::retire(*agent_blob.get(A1));
+  return true;
+}
+
+// live_agent(+Handle, ?IsDefault) is semidet.
+BT_PREDICATE(live_agent, 2) {
+  const auto* home = agent_blob.find(A1);
+  return home != nullptr && !(*home)->freed && !(*home)->retired &&
+         A2.unify_bool((*home)->is_default);
+}
+
+// agent_program(+Agent, -Program, -Name)
+BT_PREDICATE(agent_program, 3) {
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    return A2.unify_term(tree_blob.make(turn.group().tree())) &&
+           A3.unify_term(turn.is_by_name() ? A1 : turn.group().options().name.term());
+  });
+}
+
+// agent_culprit(+Agent, -NodeId): 0 if there is none.
+BT_PREDICATE(agent_culprit, 2) {
+  return Turn::with_agent(
+      A1, [&](const Turn& turn) { return A2.unify_term(id_term(turn.extras().culprit)); });
+}
+
+}  // namespace bt::swi

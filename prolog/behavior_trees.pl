@@ -1,0 +1,320 @@
+:- module(behavior_trees,
+          [ define_tree/2,              % +Name, +Root
+            define_tree/3,              % +Name, +Root, +Options
+            current_tree/2,             % ?Name, ?Root
+            tick/2,                     % +Agent, ?Status
+
+            new_agent/2,                % +Tree, -Agent
+            new_agent/3,                % +Tree, -Agent, :Options
+            current_agent/1,            % ?Agent
+            run_agent/3,                % +Agent, -Status, +Options
+            halt_agent/1,               % +Agent
+            reset_agent/1,              % +Agent
+            free_agent/1,               % +Agent
+            save_agent/2,               % +Agent, -Snapshot
+            restore_agent/2,            % +Snapshot, -Agent
+            restore_agent/3,            % +Snapshot, -Agent, :Options
+            last_error_place/2,         % +Agent, -Place
+
+            blackboard_get/2,           % +Key, -Value
+            blackboard_get/3,           % +Agent, +Key, -Value
+            blackboard_set/2,           % +Key, +Value
+            blackboard_set/3,           % +Agent, +Key, +Value
+
+            first_tick/0,
+            action_state/1,             % -Term
+            set_action_state/1,         % +Term
+            tick_time/1,                % -Seconds
+            run_in_thread/2,            % :Goal, -Status
+
+            new_population/3,           % +Tree, +Count, -Population
+            new_population/4,           % +Tree, +Count, -Population, :Options
+            tick_population/1,          % +Population
+            tick_population/2,          % +Population, +Options
+            population_agent/3,         % +Population, ?Index, -Agent
+            population_get/3,           % +Population, +Key, -Values
+            population_set/3,           % +Population, +Key, +Values
+            population_statuses/2,      % +Population, -Statuses
+            free_population/1           % +Population
+          ]).
+:- use_module(behavior_trees/core/foreign,
+              [ tick/2, halt_agent/1, reset_agent/1, free_agent/1, live_agent/2, agent_culprit/2,
+                blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
+                first_tick/0, action_state/1, set_action_state/1, tick_time/1,
+                population_size/2, tick_group/3, population_get/3, population_set/3,
+                population_statuses/2, free_population/1
+              ]).
+:- use_module(behavior_trees/core/groups, [new_group/6, must_be_options/3]).
+:- use_module(behavior_trees/core/guards, []).
+:- use_module(behavior_trees/core/hooks, []).
+:- use_module(behavior_trees/core/limits, [within_limit/2]).
+:- use_module(behavior_trees/core/model, [tree_model/2, node_place/3]).
+:- use_module(behavior_trees/core/running, [run_agent/3]).
+:- use_module(behavior_trees/core/snapshot, [save_agent/2, restore_agent/3]).
+:- use_module(behavior_trees/core/task, [run_in_thread/2]).
+:- use_module(behavior_trees/core/trees, [define_tree/3, current_tree/2, tree_program/2]).
+:- autoload(library(error), [must_be/2]).
+:- autoload(library(lists), [member/2]).
+:- autoload(library(option), [option/3]).
+
+/** <module> Behavior trees
+
+    :- use_module(library(behavior_trees)).
+
+    behavior_trees:user_condition(enemy(orc)).
+    behavior_trees:user_action(attack(Enemy), success) :- format("Attacking the ~w~n", [Enemy]).
+    behavior_trees:user_action(patrol, running).
+
+    :- define_tree(guard,
+                   selector([ sequence([condition(enemy(E)), action(attack(E))]),
+                              action(patrol)
+                            ])).
+
+    ?- tick(guard, Status).
+    Attacking the orc
+    Status = success.
+
+Wherever an agent is expected, a tree's name stands for that tree's default agent. The manual in
+`docs/` describes the nodes, halting and the blackboard.
+*/
+
+:- meta_predicate
+    new_agent(+, -, :),
+    new_population(+, +, -, :).
+
+:- predicate_options(new_agent/3, 3, [seed(integer), clock(callable), blackboard(list)]).
+:- predicate_options(new_population/4, 4, [pass_to(new_agent/3, 3)]).
+:- predicate_options(tick_population/2, 2, [ticks(nonneg), threads(positive_integer)]).
+
+%!  user_condition(+Condition) is semidet.
+%
+%   Hook for `condition(Condition)`: success if it succeeds, and else failure. It may read the
+%   blackboard, but not write it.
+
+%!  user_action(+Action, -Status) is semidet.
+%
+%   Hook for `action(Action)`, which binds Status to `success`, `failure` or `running`. If a clause
+%   matches and fails, the action fails. If none matches, that is an existence error.
+
+%!  user_halt(+Action) is semidet.
+%
+%   Optional hook: a running action was cut short. Action is as it was last ticked.
+
+%!  user_score(+Key, -Score:number) is semidet.
+%
+%   Hook for `utility_selector(Keys, Children)`. If a clause matches and fails, the child is not
+%   tried in this tick.
+
+%!  user_node(+Node, +Event, +State0, -State, -Command) is semidet.
+%
+%   Hook for `custom(Node, Children)`: one pure step. State starts as `[]`. Event is
+%   `tick(ChildCount)`, `child(Position, Status)`, `halted(Position)` or `halt`. Command is
+%   `tick(Position)`, `halt(Position)`, a status, or `hold`.
+
+:- multifile user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.
+:- dynamic user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.
+
+%!  define_tree(+Name:callable, +Root) is det.
+%!  define_tree(+Name:callable, +Root, +Options:list) is det.
+%
+%   Checks and defines a tree. It replaces any tree whose name unifies with Name, and halts that
+%   tree's default agent. After an error the earlier definition stays. Options may be repeated:
+%
+%     - blackboard(+Declarations)
+%     - environment(+Declarations)
+%       Lists of `var(Name, Type, Initial)`, `transient(Name, Type, Initial)`, `const(Name, Value)`
+%       and `derived(Name, Expression)`.
+%     - environment_update(+Statements)
+%       Run after each tick.
+%     - specifications(+Specifications)
+%       For library(behavior_trees/verify).
+
+define_tree(Name, Root) :-
+    define_tree(Name, Root, []).
+
+%!  current_tree(?Name, ?Root) is nondet.
+%
+%   Gives a tree back as it was defined.
+
+%!  tick(+Agent, ?Status:atom) is semidet.
+%
+%   Ticks Agent once, and then unifies Status with `success`, `failure` or `running`. If a hook
+%   throws, the running actions are halted and the exception goes on unchanged.
+%
+%   @error existence_error(behavior_tree, Name) for an unknown name.
+%   @error permission_error(tick, agent, Agent) if called from one of Agent's own hooks.
+
+%!  new_agent(+Tree:callable, -Agent) is det.
+%!  new_agent(+Tree:callable, -Agent, :Options:list) is det.
+%
+%   Agent has its own state, and keeps the present definition of Tree for life. Options:
+%
+%     - blackboard(+Values)
+%       A list of `Key=Value` to start from, environment variables included.
+%     - seed(+Integer)
+%       For the tree's own draws. The default is drawn from Prolog's generator.
+%     - clock(:Closure)
+%       call(Closure, Seconds) tells the time, in place of the monotonic clock.
+
+new_agent(Tree, Agent) :-
+    new_agent(Tree, Agent, []).
+
+new_agent(Tree, Agent, Options) :-
+    must_be(var, Agent),
+    tree_program(Tree, Program),
+    new_group(agent, Tree, Program, 1, Options, Agent).
+
+%!  current_agent(?Agent) is nondet.
+%
+%   Agent came from new_agent/2 or restore_agent/2, and has not been freed or collected.
+
+current_agent(Agent) :-
+    (   var(Agent)
+    ->  findall(Handle, current_blob(Handle, bt_agent), Handles),
+        member(Agent, Handles)
+    ;   true
+    ),
+    live_agent(Agent, false).
+
+%!  run_agent(+Agent, -Status:atom, +Options:list) is det.
+%
+%   Ticks Agent until its root finishes. Status is `success`, `failure`, `running` at the limit of
+%   ticks, or `halted` if another thread halted, reset or freed the agent. Options:
+%
+%     - rate(+Hertz)
+%       Default 10. With `inf` there is no pause between ticks.
+%     - max_ticks(+Count)
+%       Default `inf`.
+
+%!  halt_agent(+Agent) is det.
+%
+%   Halts whatever runs, from left to right. If another thread is ticking Agent, this waits for it.
+
+%!  reset_agent(+Agent) is det.
+%
+%   Halts Agent, and then takes it back to how it was made, its variables and its draws included.
+
+%!  free_agent(+Agent) is det.
+%
+%   Halts Agent and releases its memory. Garbage collection also releases an agent that nothing
+%   refers to, but cannot halt it.
+
+%!  save_agent(+Agent, -Snapshot) is det.
+%
+%   Snapshot is a ground term that survives write_canonical/1 and read/1.
+%
+%   @error permission_error(save, Type, Handle) if Agent keeps a stream, a thread or the like.
+
+%!  restore_agent(+Snapshot, -Agent) is det.
+%!  restore_agent(+Snapshot, -Agent, :Options:list) is det.
+%
+%   Agent is new, and goes on where the saved one was. No time has passed for its timers. The one
+%   option is clock(:Closure), as for new_agent/3.
+%
+%   @error domain_error(snapshot_of_current_tree, Tree) if the tree has changed since.
+
+restore_agent(Snapshot, Agent) :-
+    restore_agent(Snapshot, Agent, []).
+
+%!  last_error_place(+Agent, -Place) is semidet.
+%
+%   Place is `place(Tree, Path, Node)` for the node at which Agent's latest exception arose. Path
+%   lists child positions from the root down.
+
+last_error_place(Agent, Place) :-
+    agent_culprit(Agent, Id),
+    Id > 0,
+    tree_model(Agent, Model),
+    node_place(Model, Id, Place).
+
+%!  blackboard_get(+Key, -Value) is semidet.
+%!  blackboard_get(+Agent, +Key, -Value) is semidet.
+%
+%   Reads a variable of Agent, or of the agent that is being ticked. An array is a list. If the tree
+%   declares no blackboard, any ground term is a key, and this fails for one that was never set.
+
+%!  blackboard_set(+Key, +Value) is det.
+%!  blackboard_set(+Agent, +Key, +Value) is det.
+%
+%   Stores a copy of Value, if it is of the variable's type.
+%
+%   @error permission_error(write, blackboard_variable, Key) in a condition.
+
+%!  first_tick is semidet.
+%
+%   In user_action/2: the action was not running before this call.
+
+%!  action_state(-Term) is semidet.
+%!  set_action_state(+Term) is det.
+%
+%   In user_action/2 and user_halt/1: a term that the action keeps until it finishes or is halted.
+%   action_state/1 fails if none has been set.
+
+%!  tick_time(-Seconds:float) is det.
+%
+%   In a hook: the time by the agent's clock, which is the same throughout a tick.
+
+%!  run_in_thread(:Goal, -Status:atom) is det.
+%
+%   In user_action/2: starts a copy of Goal in a thread, and gives `running` until it has ended. Then
+%   it gives `success` and Goal's bindings, gives `failure`, or throws Goal's exception. A halt
+%   aborts the thread and joins it.
+
+%!  new_population(+Tree:callable, +Count:nonneg, -Population) is det.
+%!  new_population(+Tree:callable, +Count:nonneg, -Population, :Options:list) is det.
+%
+%   Makes Count agents of Tree, side by side in memory. Options are those of new_agent/3. Each agent
+%   has its own draws, which follow from the one seed.
+
+new_population(Tree, Count, Population) :-
+    new_population(Tree, Count, Population, []).
+
+new_population(Tree, Count, Population, Options) :-
+    must_be(nonneg, Count),
+    must_be(var, Population),
+    tree_program(Tree, Program),
+    new_group(population, Tree, Program, Count, Options, Population).
+
+%!  tick_population(+Population) is det.
+%!  tick_population(+Population, +Options:list) is det.
+%
+%   Ticks every agent. One whose tick raises an error is halted, and sits out the rest of the call
+%   while the others go on. The first error is raised at the end. Options:
+%
+%     - ticks(+Count)
+%       Default 1.
+%     - threads(+Count)
+%       Default 1. It never changes the result. A tree that calls Prolog stays on this thread.
+
+tick_population(Population) :-
+    tick_group(Population, 1, 1).
+
+tick_population(Population, Options) :-
+    must_be_options(population_option, [ticks, threads], Options),
+    option(ticks(Ticks), Options, 1),
+    must_be(nonneg, Ticks),
+    option(threads(Threads), Options, 1),
+    must_be(positive_integer, Threads),
+    within_limit(threads, Threads),
+    tick_group(Population, Ticks, Threads).
+
+%!  population_agent(+Population, ?Index:positive_integer, -Agent) is nondet.
+%
+%   Agent can be used like any other, except that it is freed only with its population.
+
+population_agent(Population, Index, population_agent(Population, Index)) :-
+    population_size(Population, Size),
+    between(1, Size, Index).
+
+%!  population_get(+Population, +Key, -Values:list) is det.
+%!  population_set(+Population, +Key, +Values:list) is det.
+%
+%   Reads or writes one variable of every agent. If one value is bad, none is stored.
+
+%!  population_statuses(+Population, -Statuses:list(atom)) is det.
+%
+%   How each agent's latest tick ended: a status, `error`, or `idle` if it has had none.
+
+%!  free_population(+Population) is det.
+%
+%   Halts every agent, and releases their memory.

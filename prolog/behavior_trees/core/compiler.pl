@@ -1,0 +1,144 @@
+:- module(bt_core_compiler,
+          [ compile_definition/6        % +Inserts, +Subject, +Root, +Options, -Program, -Uses
+          ]).
+:- use_module(declarations, [declarations//3]).
+:- use_module(expansion, [expand_tree/5, at_place/4]).
+:- use_module(foreign, [compile_tree/3]).
+:- use_module(limits, [within_limit/2]).
+:- use_module(memory, [allocated/1]).
+:- use_module(nodes, [hook_term/2]).
+:- use_module(scope, [empty_scope/1, restricted/3]).
+:- use_module(statements, [native_kind//4, block//4]).
+:- use_module(types, [element_count/2]).
+:- autoload(library(apply), [convlist/3, foldl/4, maplist/2, maplist/4, partition/4]).
+:- autoload(library(error), [must_be/2]).
+:- autoload(library(lists), [append/2, list_to_set/2, member/2, sum_list/2]).
+
+/** <module> From a tree's term to its model and its program */
+
+%!  compile_definition(+Inserts, +Subject, +Root, +Options, -Program, -Uses) is det.
+%
+%   For Inserts, Subject and Uses see expansion.pl.
+
+compile_definition(Inserts, Subject, Root, Options, Program, Uses) :-
+    Subject = subject(Name, _),
+    at_place(Subject, none, Options, check_options(Options)),
+    expand_tree(Inserts, Subject, Root, Placed, Uses),
+    convlist(inserted_options, Uses, Inserted),
+    list_to_set([Options|Inserted], OptionLists),
+    phrase(typed(Subject, OptionLists, Placed, Scope, Nodes, Environment), Declared),
+    partition(is_temporary, Declared, Temporaries, Variables),
+    foldl(number_item, Temporaries, 1, _),
+    foldl(number_item, Variables, 1, _),
+    at_place(Subject, none, [], check_size(Variables, Elements)),
+    option_items(specifications, [Options], Specifications),
+    Model = model{name:Name, nodes:Nodes, variables:Variables, scope:Scope,
+                  environment_update:Environment, specifications:Specifications,
+                  options:OptionLists},
+    source(Model, Source),
+    compile_tree(Model, Source, Program),
+    length(Nodes, Count),
+    allocated(Count * 400 + Elements * 24).
+
+check_options(Options) :-
+    must_be(list, Options),
+    maplist(check_option, Options).
+
+check_option(Option) :-
+    must_be(nonvar, Option),
+    Names = [blackboard, environment, environment_update, specifications],
+    (   Option =.. [Name, Items],
+        memberchk(Name, Names)
+    ->  must_be(list, Items)
+    ;   throw(error(domain_error(tree_option, Option), details([one_of(Names)])))
+    ).
+
+inserted_options(uses(_, Options), Options) :-
+    Options \== [].
+
+option_items(Name, OptionLists, Items) :-
+    append(OptionLists, Options),
+    convlist(option_list(Name), Options, Lists),
+    append(Lists, Items).
+
+option_list(Name, Option, List) :-
+    Option =.. [Name, List].
+
+typed(Subject, OptionLists, Placed, Scope, Nodes, Environment) -->
+    { empty_scope(Empty),
+      option_items(environment_update, OptionLists, Updates)
+    },
+    at(Subject, none, OptionLists, declarations(OptionLists, Empty, Scope)),
+    { restricted(environment_update, Scope, Restricted) },
+    at(Subject, none, Updates, block(Updates, 0, Restricted, Environment)),
+    typed_nodes(Placed, Subject, Scope, Nodes).
+
+typed_nodes([], _, _, []) -->
+    [].
+typed_nodes([at(Path, Node0)|Placed], Subject, Scope, [Node|Nodes]) -->
+    (   { Node0 = node(Id, Parent, native(Leaf), Labels, Source) }
+    ->  at(Subject, Path, Source, native_kind(Leaf, Id, Scope, Kind)),
+        { Node = node(Id, Parent, Kind, Labels, Source) }
+    ;   { Node = Node0 }
+    ),
+    typed_nodes(Placed, Subject, Scope, Nodes).
+
+:- meta_predicate at(+, +, ?, //, ?, ?).
+
+at(Subject, Path, Source, Nonterminal, List, Rest) :-
+    at_place(Subject, Path, Source, call(Nonterminal, List, Rest)).
+
+is_temporary(temporary(_)).
+
+number_item(Item, Number, Next) :-
+    arg(1, Item, Number),
+    Next is Number + 1.
+
+check_size(Variables, Elements) :-
+    findall(Count,
+            ( member(variable(_, _, _, _, Type, _), Variables),
+              element_count(Type, Count)
+            ),
+            Counts),
+    sum_list(Counts, Elements),
+    within_limit(blackboard_elements, Elements).
+
+% The term that cpp/swi/tree.cpp reads.
+source(Model, source(NamePattern, Nodes, Patterns, Variables, Routines, Open)) :-
+    model{name:Name, nodes:Nodes, variables:Variables, environment_update:Environment,
+          options:[Options|_]} :< Model,
+    pattern(Name, NamePattern),
+    convlist(node_pattern, Nodes, Patterns),
+    number_variables([name-NamePattern|Patterns]),
+    initialisations([persistent, transient], Variables, Initialisation),
+    initialisations([transient], Variables, Reset),
+    Routines = routines(Initialisation, Reset, Environment),
+    (   memberchk(blackboard(_), Options)
+    ->  Open = false
+    ;   Open = true
+    ).
+
+initialisations(Storages, Variables, IRs) :-
+    convlist(initialisation(Storages), Variables, IRs).
+
+initialisation(Storages, variable(_, _, _, Storage, _, [IR]), IR) :-
+    memberchk(Storage, Storages).
+
+node_pattern(node(Id, _, Kind, _, _), Id-Pattern) :-
+    hook_term(Kind, Term),
+    pattern(Term, Pattern).
+
+pattern(Term, pattern(Term, Variables, _Numbers)) :-
+    term_variables(Term, Variables).
+
+% Snapshots store these numbers, so their order is part of that format.
+number_variables(Patterns) :-
+    maplist(pattern_lists, Patterns, VariableLists, NumberLists),
+    copy_term(VariableLists, NumberLists),
+    term_variables(NumberLists, Distinct),
+    foldl(number_variable, Distinct, 0, _).
+
+pattern_lists(_-pattern(_, Variables, Numbers), Variables, Numbers).
+
+number_variable(Number, Number, Next) :-
+    Next is Number + 1.

@@ -1,0 +1,210 @@
+:- module(bt_core_declarations,
+          [ declarations//3,            % +OptionLists, +Scope0, -Scope
+            stored_variable//6          % +Name, +Variable, +Type, +Initial, +Scope0, -Scope
+          ]).
+:- use_module(assignments, [initialisation/4, about_variable/2]).
+:- use_module(expressions, [expression/3]).
+:- use_module(scope, [declare/4, restricted/3, scope_entry/3]).
+:- use_module(types, [checked_type/3, element_type/2, type_symbols/2, must_be_int64/1]).
+:- use_module(values, [value_ir/2, value_type/2, join/4, items/2]).
+:- autoload(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- autoload(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- autoload(library(error), [must_be/2, type_error/2]).
+:- autoload(library(lists), [member/2]).
+:- autoload(library(occurs), [sub_term/2]).
+:- autoload(library(terms), [mapargs/3]).
+
+/** <module> Read the declarations of variables
+
+The nonterminals list each variable as model.pl describes it, with its Id still unbound.
+*/
+
+%!  declarations(+OptionLists:list(list), +Scope0, -Scope)// is det.
+%
+%   OptionLists are those of a tree and then of the trees that it inserts. Different trees may
+%   declare one name, if they agree on all but its initial value.
+
+declarations(OptionLists, Scope0, Scope) -->
+    { empty_assoc(None),
+      foldl(new_declarations, OptionLists, None-Declarations, _-[]),
+      foldl(declare_symbols, Declarations, Scope0, Scope1)
+    },
+    declare_all(Declarations, Scope1, Scope).
+
+new_declarations(Options, Earlier-New0, Known-New) :-
+    findall(Side-Declaration,
+            ( member(Option, Options),
+              Option =.. [Side, Declarations],
+              memberchk(Side, [blackboard, environment]),
+              member(Declaration, Declarations)
+            ),
+            All),
+    foldl(if_new(Earlier), All, Earlier-New0, Known-New).
+
+if_new(Earlier, Side-Declaration, Known0-New0, Known-New) :-
+    essence(Declaration, Name, Essence),
+    must_be(atom, Name),
+    (   get_assoc(Name, Earlier, Other)
+    ->  (   Other =@= Side-Essence
+        ->  Known-New = Known0-New0
+        ;   throw(error(permission_error(declare, blackboard_variable, Name),
+                        details([declared_differently])))
+        )
+    ;   put_assoc(Name, Known0, Side-Essence, Known),
+        New0 = [Side-Declaration|New]
+    ).
+
+essence(var(Name0, Type, _), Name, Essence) => Name = Name0, Essence = var(Type).
+essence(transient(Name0, Type, _), Name, Essence) => Name = Name0, Essence = transient(Type).
+essence(const(Name0, Value), Name, Essence) => Name = Name0, Essence = const(Value).
+essence(derived(Name0, Value), Name, Essence) => Name = Name0, Essence = derived(Value).
+essence(Other, _, _) =>
+    must_be(nonvar, Other),
+    Forms = [var/3, transient/3, const/2, derived/2],
+    throw(error(domain_error(variable_declaration, Other), details([one_of(Forms)]))).
+
+% The atoms of every oneof come first, so that a constant may be one of them.
+declare_symbols(_-Declaration, Scope0, Scope) :-
+    (   compound_name_arguments(Declaration, _, [_, Type, _]),
+        ground(Type),
+        type_symbols(Type, Atoms),
+        maplist(atom, Atoms)
+    ->  foldl(declare_symbol, Atoms, Scope0, Scope)
+    ;   Scope = Scope0
+    ).
+
+declare_symbol(Atom, Scope0, Scope) :-
+    declare(Atom, symbol, Scope0, Scope).
+
+declare_all([], Scope, Scope) -->
+    [].
+declare_all([Side-Declaration|Declarations], Scope0, Scope) -->
+    declaration(Declaration, Side, Scope0, Scope1),
+    declare_all(Declarations, Scope1, Scope).
+
+declaration(var(Name, Type, Initial), Side, Scope0, Scope) -->
+    stored_variable(Name, variable(_, Name, Side, persistent, _, _), Type, Initial, Scope0, Scope).
+declaration(transient(Name, Type, Initial), Side, Scope0, Scope) -->
+    stored_variable(Name, variable(_, Name, Side, transient, _, _), Type, Initial, Scope0, Scope).
+declaration(derived(Name, Expression), Side, Scope0, Scope) -->
+    { about_variable(Name, derivation(Scope0, Expression, _, Type, IRs)),
+      Variable = variable(_, Name, Side, derived, Type, IRs),
+      declare(Name, variable(Variable), Scope0, Scope)
+    },
+    [Variable].
+declaration(const(Name, Expression), _, Scope0, Scope) -->
+    { about_variable(Name, ( evaluated(Scope0, Expression, Constant),
+                             derivation(Scope0, Constant, Value, Type, IRs)
+                           )),
+      Variable = variable(_, Name, constant, derived, Type, IRs),
+      (   Type = array(_, _)
+      ->  declare(Name, variable(Variable), Scope0, Scope)
+      ;   declare(Name, value(Value), Scope0, Scope)
+      )
+    },
+    [Variable].
+
+%!  stored_variable(+Name, +Variable, +Type, +Initial, +Scope0, -Scope)// is det.
+%
+%   Fills in the type and the initialisation of Variable, which Scope knows as Name.
+
+stored_variable(Name, Variable, Written, Initial, Scope0, Scope) -->
+    { Variable = variable(_, _, _, Storage, Type, [IR]),
+      about_variable(Name, checked_type(Written, integer_constant(Scope0), Type)),
+      type_symbols(Type, Atoms),
+      foldl(declare_symbol, Atoms, Scope0, Scope1),
+      (   Storage == transient
+      ->  about_variable(Name, transient_start(Scope1, Type, Initial, Start))
+      ;   Start = Initial
+      ),
+      about_variable(Name, initialisation(Scope1, Variable, Start, IR)),
+      must_not_use_temporaries(IR, Name, Initial),
+      declare(Name, variable(Variable), Scope1, Scope)
+    },
+    [Variable].
+
+transient_start(Scope, Type, Initial, Start) :-
+    (   element_type(Type, any)
+    ->  Start = Initial
+    ;   evaluated(Scope, Initial, Start)
+    ).
+
+% A local is initialised with the agent, when no `let` has a value yet.
+must_not_use_temporaries(IR, Name, Initial) :-
+    (   sub_term(Part, IR),
+        subsumes_term(temporary(_), Part),
+        arg(1, Part, Number),
+        var(Number)
+    ->  about_variable(Name, type_error(initial_value, Initial))
+    ;   true
+    ).
+
+derivation(Scope0, Expression, Value, Type, IRs) :-
+    restricted(no_draws, Scope0, Scope),
+    expression(Scope, Expression, Value),
+    phrase(scalars(Expression, Shape, Value), Scalars),
+    join(Expression, Scalars, =, Joined),
+    value_ir(Joined, IRs),
+    value_type(Joined, Element),
+    shaped(Shape, Element, Unchecked),
+    checked_type(Unchecked, =, Type).
+
+scalars(Expression, Shape, Value) -->
+    (   { items(Value, Values) }
+    ->  { length(Values, Size),
+          same_shape(Expression, Shape, [Size|Inner])
+        },
+        foldl(scalars(Expression, Inner), Values)
+    ;   { same_shape(Expression, Shape, []) },
+        [Value]
+    ).
+
+same_shape(Expression, Shape, Found) :-
+    (   Shape = Found
+    ->  true
+    ;   type_error(rectangular_array, Expression)
+    ).
+
+shaped([], Element, Element).
+shaped([Size|Shape], Element, array(Size, Type)) :-
+    shaped(Shape, Element, Type).
+
+integer_constant(Scope, Expression, Integer) :-
+    evaluated(Scope, Expression, Integer),
+    must_be_int64(Integer).
+
+% Constant is a number, an atom, quote(Term), or a list of constants.
+evaluated(Scope, Expression, Constant), is_list(Expression) =>
+    maplist(evaluated(Scope), Expression, Constant).
+evaluated(_, quote(Term), Constant) =>
+    Constant = quote(Term).
+evaluated(Scope, Expression, Constant) =>
+    expression(Scope, Expression, _),   % for its errors, and to keep is/2 to what we support
+    (   literal(Scope, Expression, Literal)
+    ->  Constant = Literal
+    ;   compound(Expression),
+        current_arithmetic_function(Expression)
+    ->  mapargs(evaluated(Scope), Expression, OnConstants),
+        modest_value(OnConstants, Constant)
+    ;   type_error(constant, Expression)
+    ).
+
+% Prolog would gladly spend all memory on 9 ** 9 ** 9.
+modest_value(Expression, _), Expression =.. [Op, Base, Large],
+        memberchk(Op, [**, ^, <<, >>]), integer(Large), abs(Large) > 10_000, Base \== 1 =>
+    throw(error(evaluation_error(int_overflow), _)).
+modest_value(Expression, Value) =>
+    Value is Expression.
+
+literal(_, Number, Literal), number(Number) =>
+    Literal = Number.
+literal(Scope, Name, Literal), atom(Name) =>
+    expression(Scope, Name, Value),
+    \+ scope_entry(Scope, Name, variable(_)),
+    value_ir(Value, IR),
+    (   IR = term(Term)
+    ->  Literal = quote(Term)
+    ;   IR \= temporary(_),
+        arg(1, IR, Literal)
+    ).
+literal(_, _, _) => fail.

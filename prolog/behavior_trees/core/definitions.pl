@@ -1,0 +1,117 @@
+:- module(bt_core_definitions,
+          [ definition/4,               % ?Name, ?Id, -Root, -Options
+            definition_id/2,            % ?Name, -Id
+            add_definition/6,           % +Name, +Root, +Options, +Outline, -Id, -Replaced
+            check_extent/1,             % +Id
+            throw_cycle/2               % +Tree, +Cycle
+          ]).
+:- use_module(errors, [throw_at/2]).
+:- use_module(limits, [within_limit/2]).
+:- autoload(library(apply), [foldl/4, maplist/2]).
+:- autoload(library(lists), [member/2, reverse/2]).
+
+/** <module> The trees that have been defined
+
+An *outline* is `outline(Nodes, Depth, Inserts)`: the size of a tree's own term, and its inserts as
+`Name-Depth`. Outlines tell of a cycle or of a vast tree without expanding anything.
+
+Callers that change or measure definitions hold the mutex `behavior_trees`.
+*/
+
+:- dynamic
+    definition/4,
+    outlined/3,                         % Name, Id, Outline
+    definition_id/2,
+    awaited/2,                          % InsertedName, Id
+    extent/3.                           % Id, Nodes, Depth: a cache
+
+%!  definition(?Name, ?Id:integer, -Root, -Options:list) is nondet.
+%!  definition_id(?Name, -Id:integer) is nondet.
+%
+%   No two names unify. An Id is never used twice.
+
+%!  add_definition(+Name, +Root, +Options, +Outline, -Id, -Replaced:list(integer)) is det.
+%
+%   Replaces the definitions whose names unify with Name. An error changes nothing.
+
+add_definition(Name, Root, Options, Outline, Id, Replaced) :-
+    (   \+ awaited(Name, _)
+    ->  measure_outline(Name, Outline, new(Name), [], _, _)
+    ;   call_cleanup(( forget_extents,
+                       measure_outline(Name, Outline, new(Name), [], _, _)
+                     ),
+                     forget_extents)
+    ),
+    findall(Old, definition_id(Name, Old), Replaced),
+    flag(bt_definitions, Id, Id + 1),
+    sig_atomic(store(Name, Id, Root, Options, Outline, Replaced)).
+
+store(Name, Id, Root, Options, Outline, Replaced) :-
+    assertz(definition(Name, Id, Root, Options)),
+    assertz(outlined(Name, Id, Outline)),
+    assertz(definition_id(Name, Id)),
+    arg(3, Outline, Inserts),
+    forall(member(Inserted-_, Inserts), assertz(awaited(Inserted, Id))),
+    maplist(remove, Replaced).
+
+remove(Id) :-
+    retractall(definition_id(_, Id)),
+    retractall(outlined(_, Id, _)),
+    retractall(definition(_, Id, _, _)),
+    retractall(awaited(_, Id)),
+    retractall(extent(Id, _, _)).
+
+forget_extents :-
+    retractall(extent(_, _, _)).
+
+%!  check_extent(+Id:integer) is det.
+%
+%   Raises an error if the outlines show that the tree is past a limit once expanded.
+
+check_extent(Id) :-
+    outlined(Name, Id, Outline),
+    !,
+    measure_outline(Name, Outline, none, [], _, _).
+
+% New is new(Name) while a tree that is not stored yet stands in for those that it will replace.
+measure_outline(Name, outline(OwnNodes, OwnDepth, Inserts), New, Outer, Nodes, Depth) :-
+    foldl(add_insert(New, [Name|Outer]), Inserts, OwnNodes-OwnDepth, Nodes-Depth),
+    catch(( within_limit(tree_nodes, Nodes),
+            within_limit(tree_depth, Depth)
+          ),
+          error(Formal, Context),
+          throw_at(tree(Name), error(Formal, Context))).
+
+add_insert(New, Chain, Name-SiteDepth, Nodes0-Depth0, Nodes-Depth) :-
+    measure_insert(Name, New, Chain, InnerNodes, InnerDepth),
+    Nodes is Nodes0 + InnerNodes - 1,
+    Depth is max(Depth0, SiteDepth + InnerDepth).
+
+measure_insert(Name, new(New), Chain, _, _) :-
+    subsumes_term(New, Name),
+    !,
+    reverse([Name|Chain], Cycle),
+    throw_cycle(New, Cycle).
+measure_insert(Name, New, Chain, Nodes, Depth) :-
+    target(Name, New, Id, General),
+    !,
+    (   extent(Id, Nodes, Depth)
+    ->  true
+    ;   once(outlined(_, Id, Outline)),
+        measure_outline(General, Outline, New, Chain, Nodes, Depth),
+        assertz(extent(Id, Nodes, Depth))
+    ).
+measure_insert(_, _, _, 1, 0).
+
+% Only an insert that means the same tree whatever its variables become is followed.
+target(Name, New, Id, General) :-
+    copy_term(Name, Copy),
+    once(definition_id(Copy, Id)),
+    once(definition_id(General, Id)),
+    subsumes_term(General, Name),
+    New \= new(General).
+
+%!  throw_cycle(+Tree, +Cycle:list) is erroneous.
+
+throw_cycle(Tree, Cycle) :-
+    throw_at(tree(Tree), error(domain_error(acyclic_inserts, Cycle), _)).

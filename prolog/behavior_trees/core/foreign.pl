@@ -1,0 +1,21 @@
+:- module(bt_core_foreign,
+          [ compile_tree/3, program_model/2, program_summary/4, term_excess/4,
+            make_group/5, tick/2, halt_count/2, tick_unless_halted/4,
+            halt_agent/1, reset_agent/1, free_agent/1, retire_agent/1, live_agent/2,
+            agent_program/3, agent_culprit/2, agent_state/4, set_agent_state/2,
+            first_tick/0, action_state/1, set_action_state/1, action_task/1, set_action_task/1,
+            tick_time/1, blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
+            population_size/2, tick_group/3, free_population/1, population_statuses/2,
+            population_get/3, population_set/3
+          ]).
+:- use_module(library_path, [foreign_module/2]).
+
+/** <module> The predicates that are written in C++
+
+Each is described where it is defined, in `cpp/swi/predicates/`. Those that users call are
+documented in library(behavior_trees).
+*/
+
+:- initialization(( foreign_module(behavior_trees, Module),
+                    use_foreign_library(Module)
+                  ), now).

@@ -1,0 +1,116 @@
+:- module(bt_core_model,
+          [ tree_model/2,               % +TreeOrAgent, -Model
+            model_children/2,           % +Model, -Children
+            model_fingerprint/2         % +Model, -Fingerprint
+          ]).
+:- reexport(errors, [node_place/3]).
+:- use_module(foreign, [agent_program/3, program_model/2]).
+:- use_module(groups, [is_agent_handle/1]).
+:- use_module(trees, [tree_program/2]).
+:- autoload(library(apply), [convlist/3, exclude/3, maplist/2, maplist/3]).
+:- autoload(library(lists), [append/2]).
+:- autoload(library(pairs), [group_pairs_by_key/2]).
+:- autoload(library(sha), [sha_hash/3, hash_atom/2]).
+
+/** <module> A tree as the libraries see it
+
+A model is a dict that describes a tree with its inserts expanded:
+
+  - name
+  - nodes
+    A list in pre-order of `node(Id, Parent, Kind, Labels, Source)`. Ids start at 1, and the root's
+    Parent is 0. For Kind and Source see nodes.pl; native leaves are `check(IR)` and
+    `update(Statements, IR)`. Labels holds `named(Name)` and `insert(Name)`, outermost first.
+  - variables
+    A list of `variable(Id, Key, Side, Storage, Type, Definition)`. Key is a name or
+    `local(NodeId, Name)`. Side is `blackboard`, `environment`, `local` or `constant`. If Storage is
+    `derived`, Definition has the IR of each element. If it is `persistent` or `transient`,
+    Definition has the one statement that initialises it.
+  - environment_update
+    Statements, as statements.pl describes them.
+  - specifications
+    As written.
+  - scope
+    For checking further expressions with expressions.pl.
+  - options
+    The option lists of the tree and of the trees that it inserts.
+  - program
+    The handle of the compiled tree.
+*/
+
+%!  tree_model(+TreeOrAgent, -Model:dict) is det.
+
+tree_model(Subject, Model) :-
+    (   is_agent_handle(Subject)
+    ->  agent_program(Subject, Program, Name)
+    ;   tree_program(Subject, Program),
+        Name = Subject
+    ),
+    program_model(Program, Stored),
+    copy_term_nat(Name, Copy),
+    get_dict(name, Stored, Copy),
+    put_dict(program, Stored, Program, Model).
+
+%!  model_children(+Model, -Children:compound) is det.
+%
+%   Argument Id of Children is the list of that node's children.
+
+model_children(Model, Children) :-
+    get_dict(nodes, Model, Nodes),
+    length(Nodes, Count),
+    compound_name_arity(Children, children, Count),
+    convlist(parent_child, Nodes, Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Families),
+    maplist(set_children(Children), Families),
+    term_variables(Children, Leaves),
+    maplist(=([]), Leaves).
+
+parent_child(node(Id, Parent, _, _, _), Parent-Id) :-
+    Parent > 0.
+
+set_children(Children, Parent-Ids) :-
+    arg(Parent, Children, Ids).
+
+%!  model_fingerprint(+Model, -Fingerprint:atom) is det.
+%
+%   A hash of the tree as written, without its labels and specifications. Snapshots store it, so it
+%   must stay the same in every release: hence plain text, and not variant_sha1/2.
+
+model_fingerprint(Model, Fingerprint) :-
+    model{nodes:Nodes, options:OptionLists} :< Model,
+    maplist(written_node, Nodes, Written),
+    append(OptionLists, All),
+    exclude(subsumes_term(specifications(_)), All, Options),
+    copy_term(Written-Options, Copy),
+    numbervars(Copy, 0, _, [functor_name('$variable')]),
+    with_output_to(string(Text), write_plainly(Copy)),
+    sha_hash(Text, Hash, [algorithm(sha256), encoding(utf8)]),
+    hash_atom(Hash, Fingerprint).
+
+written_node(node(_, Parent, _, _, Source), Parent-Source).
+
+% Prefix notation with counted text, which no flag, operator or rule for quotes can change.
+write_plainly(Term), compound(Term) =>
+    compound_name_arguments(Term, Name, Arguments),
+    length(Arguments, Arity),
+    format("~d/", [Arity]),
+    write_plainly(Name),
+    maplist(write_plainly, Arguments).
+write_plainly(Float), float(Float) =>
+    (   float_class(Float, Class), memberchk(Class, [nan, infinite])
+    ->  Sign is copysign(1, Float),
+        format("f~w~0f;", [Class, Sign])
+    ;   Exact is rational(Float),
+        rational(Exact, Numerator, Denominator),
+        format("f~d/~d;", [Numerator, Denominator])
+    ).
+write_plainly(Number), rational(Number, Numerator, Denominator) =>
+    format("n~d/~d;", [Numerator, Denominator]).
+write_plainly(Atomic) =>
+    format(string(Text), "~w", [Atomic]),
+    string_length(Text, Length),
+    (   string(Atomic)
+    ->  format("s~d:~w", [Length, Text])
+    ;   format("a~d:~w", [Length, Text])
+    ).

@@ -1,0 +1,260 @@
+:- module(bt_core_nodes,
+          [ node_parts/3,               % +Node, -Source, -Children
+            node_kind/3,                % +Source, +ChildCount, -Kind
+            node_look/4,                % +Source, -Class, -Symbol, -Detail
+            hook_term/2                 % +Kind, -Term
+          ]).
+:- encoding(utf8).
+:- use_module(limits, [within_limit/2]).
+:- autoload(library(apply), [maplist/2]).
+:- autoload(library(error), [domain_error/2, instantiation_error/1, must_be/2]).
+
+/** <module> The node language
+
+Every kind of node is declared here: how it is written, what its parameters may be, and how it looks.
+A node's *source* is the node as written, without its children. Its *kind* is the normal form that
+`cpp/swi/node_reader.cpp` reads.
+*/
+
+%!  abbreviation(+Leaf, -Update) is semidet.
+%
+%   Hook by which a library adds a leaf that stands for an update/1,2.
+
+:- multifile abbreviation/2.
+
+%!  node_parts(+Node, -Source, -Children) is semidet.
+%
+%   Fails if Node is no node. `named/2` and `insert/1` are not nodes: they label one.
+
+node_parts(Node, Source, Children) :-
+    (   parts(Node, Source0, Children0)
+    ->  Source = Source0,
+        Children = Children0
+    ;   compound(Node),
+        compound_name_arguments(Node, Alias, [Child]),
+        alias(Alias, _, _)
+    ->  Source = Alias,
+        Children = [Child]
+    ;   \+ \+ abbreviation(Node, _)
+    ->  Source = Node,
+        Children = []
+    ).
+
+parts(condition(C),             condition(C),        []).
+parts(action(A),                action(A),           []).
+parts(check(E),                 check(E),            []).
+parts(environment_check(E),     environment_check(E), []).
+parts(update(Ss),               update(Ss),          []).
+parts(update(Ss, Status),       update(Ss, Status),  []).
+parts(wait(T),                  wait(T),             []).
+parts(sequence(Cs),             sequence,            Cs).
+parts(sequence(M, Cs),          sequence(M),         Cs).
+parts(selector(Cs),             selector,            Cs).
+parts(selector(M, Cs),          selector(M),         Cs).
+parts(preemptive_selector(Cs),  preemptive_selector, Cs).
+parts(random_selector(Cs),      random_selector,     Cs).
+parts(random_selector(Ws, Cs),  random_selector(Ws), Cs).
+parts(utility_selector(Ks, Cs), utility_selector(Ks), Cs).
+parts(parallel(P, Cs),          parallel(P),         Cs).
+parts(parallel(P, M, Cs),       parallel(P, M),      Cs).
+parts(if_then_else(C, T, E),    if_then_else,        [C, T, E]).
+parts(custom(Node, Cs),         custom(Node),        Cs).
+parts(inverter(C),              inverter,            [C]).
+parts(x_is_y(X, Y, C),          x_is_y(X, Y),        [C]).
+parts(repeat(N, C),             repeat(N),           [C]).
+parts(repeat(N, Pace, C),       repeat(N, Pace),     [C]).
+parts(retry(N, C),              retry(N),            [C]).
+parts(retry(N, Pace, C),        retry(N, Pace),      [C]).
+parts(one_shot(Mode, C),        one_shot(Mode),      [C]).
+parts(timeout(T, C),            timeout(T),          [C]).
+parts(delay(T, C),              delay(T),            [C]).
+parts(cooldown(T, C),           cooldown(T),         [C]).
+
+alias(success_is_failure, success, failure).
+alias(success_is_running, success, running).
+alias(failure_is_success, failure, success).
+alias(failure_is_running, failure, running).
+alias(running_is_success, running, success).
+alias(running_is_failure, running, failure).
+
+%!  node_kind(+Source, +ChildCount:integer, -Kind) is det.
+%
+%   Checks the parameters. A native leaf is left as native(Leaf) until the variables are known.
+
+node_kind(Source, Count, Kind) :-
+    (   kind(Source, Count, Kind0)
+    ->  Kind = Kind0
+    ;   alias(Source, X, Y)
+    ->  node_kind(x_is_y(X, Y), Count, Kind)
+    ;   once(abbreviation(Source, Update)),
+        Kind = native(Update)
+    ).
+
+kind(condition(C), _, condition(C)).
+kind(action(A), _, action(A)).
+kind(check(E), _, native(check(E))).
+kind(environment_check(E), _, native(environment_check(E))).
+kind(update(Ss), _, native(update(Ss))).
+kind(update(Ss, Status), _, native(update(Ss, Status))).
+kind(wait(T), _, wait(T)) :- duration(T).
+kind(sequence, _, sequence(none)).
+kind(sequence(M), _, sequence(Memory)) :- memory(M, Memory).
+kind(selector, _, selector(none)).
+kind(selector(M), _, selector(Memory)) :- memory(M, Memory).
+kind(preemptive_selector, _, preemptive_selector).
+kind(random_selector, N, random_selector(Ws)) :- length(Ws, N), maplist(=(1), Ws).
+kind(random_selector(Ws), N, random_selector(Ws)) :- one_each(Ws, N), maplist(weight, Ws).
+kind(utility_selector(Ks), N, utility_selector(Ks)) :- one_each(Ks, N).
+kind(parallel(P), N, parallel(S, F, none)) :- quorum(P, N, S, F).
+kind(parallel(P, M), N, parallel(S, F, Memory)) :- quorum(P, N, S, F), memory(M, Memory).
+kind(if_then_else, _, if_then_else).
+kind(custom(Node), _, custom(Node)) :- must_be(callable, Node).
+kind(inverter, _, remap(failure, success, running)).
+kind(x_is_y(X, Y), _, Remap) :- remap(X, Y, Remap).
+kind(repeat(N), _, repeat(N, Pace)) :- rounds(N, Pace).
+kind(repeat(N, P), _, repeat(N, P)) :- rounds(N, _), one_of(pace, [per_tick], P).
+kind(retry(N), _, retry(N, Pace)) :- rounds(N, Pace).
+kind(retry(N, P), _, retry(N, P)) :- rounds(N, _), one_of(pace, [per_tick], P).
+kind(one_shot(Mode), _, one_shot(Mode)) :-
+    one_of(one_shot_mode, [success_only, failure_only, success_failure], Mode).
+kind(timeout(T), _, timeout(T)) :- duration(T).
+kind(delay(T), _, delay(T)) :- duration(T).
+kind(cooldown(T), _, cooldown(T)) :- duration(T).
+
+one_of(Domain, Atoms, Value) :-
+    must_be(nonvar, Value),
+    (   memberchk(Value, Atoms)
+    ->  true
+    ;   throw(error(domain_error(Domain, Value), details([one_of(Atoms)])))
+    ).
+
+memory(Written, Memory) :-
+    one_of(memory, [with_partial_memory, with_true_memory], Written),
+    memberchk(Written-Memory, [with_partial_memory-partial, with_true_memory-true]).
+
+quorum(Policy, _, _, _) :-
+    \+ ground(Policy),
+    instantiation_error(Policy).
+quorum(success_on_all, N, N, 1).
+quorum(success_on_one, N, 1, N).
+quorum(quorum(S, F), N, S, F) :-
+    must_be(integer, S),
+    must_be(integer, F),
+    (   between(1, N, S),
+        between(1, N, F)
+    ->  true
+    ;   throw(error(domain_error(quorum, quorum(S, F)), details([quorum_range(N)])))
+    ).
+quorum(Policy, _, _, _) :-
+    one_of(parallel_policy, [success_on_all, success_on_one, quorum('S', 'F')], Policy).
+
+remap(X, Y, Remap) :-
+    maplist(one_of(status, [success, failure, running]), [X, Y]),
+    memberchk(X-Remap, [ success-remap(Y, failure, running),
+                         failure-remap(success, Y, running),
+                         running-remap(success, failure, Y)
+                       ]).
+
+rounds(N, Pace) :-
+    (   N == inf
+    ->  Pace = per_tick
+    ;   must_be(integer, N),
+        must_be(between(0, 0x7fff_ffff_ffff_ffff), N),
+        Pace = at_once
+    ).
+
+duration(Seconds) :-
+    not_negative(Seconds),
+    within_limit(seconds, Seconds).
+
+weight(Weight) :-
+    not_negative(Weight),
+    (   Weight < 1.0e300
+    ->  true
+    ;   domain_error(finite_weight, Weight)
+    ).
+
+not_negative(Number) :-
+    must_be(number, Number),
+    (   Number >= 0
+    ->  true
+    ;   domain_error(not_less_than_zero, Number)
+    ).
+
+one_each(List, Count) :-
+    must_be(list, List),
+    (   length(List, Count)
+    ->  true
+    ;   domain_error(one_for_each_child, List)
+    ).
+
+%!  hook_term(+Kind, -Term) is semidet.
+%
+%   Term is what a node of this kind hands to its hook.
+
+hook_term(condition(C), C).
+hook_term(action(A), A).
+hook_term(utility_selector(Keys), Keys).
+hook_term(custom(Node), Node).
+
+%!  node_look(+Source, -Class:atom, -Symbol:string, -Detail:string) is det.
+%
+%   Class is `composite`, `decorator`, `condition` or `action`. Symbol is a picture's main text for
+%   the node, and Detail its small print, which may be empty.
+
+node_look(Source, Class, Symbol, Detail) :-
+    copy_term_nat(Source, Copy),
+    numbervars(Copy, 0, _),
+    (   look(Copy, Class0, Main, Small)
+    ->  Class = Class0
+    ;   alias(Copy, _, _)
+    ->  Class = decorator, Main = term(Copy), Small = []
+    ;   Class = action, Main = term(Copy), Small = []
+    ),
+    text(Main, Symbol),
+    text(Small, Detail).
+
+look(condition(C),         condition, term(C), []).
+look(action(A),            action,    term(A), []).
+look(check(E),             condition, term(E), []).
+look(environment_check(E), condition, term(E), "environment").
+look(update(Ss),           action,    Text, []) :- statements_text(Ss, Text).
+look(update(Ss, Status),   action,    Text, term(Status)) :- statements_text(Ss, Text).
+look(sequence,             composite, "→", []).
+look(sequence(M),          composite, "→", memory(M)).
+look(selector,             composite, "?", []).
+look(selector(M),          composite, "?", memory(M)).
+look(preemptive_selector,  composite, "?", "preemptive").
+look(random_selector,      composite, "?", "random").
+look(random_selector(Ws),  composite, "?", ["random", term(Ws)]).
+look(utility_selector(Ks), composite, "?", ["utility", term(Ks)]).
+look(parallel(P),          composite, "⇉", term(P)).
+look(parallel(P, M),       composite, "⇉", [term(P), memory(M)]).
+look(if_then_else,         composite, "if", "then, else").
+look(custom(Node),         composite, term(Node), []).
+look(inverter,             decorator, "¬", []).
+look(x_is_y(X, Y),         decorator, term(Alias), []) :- atomic_list_concat([X, is, Y], '_', Alias).
+look(repeat(N),            decorator, term(repeat(N)), []).
+look(repeat(N, _),         decorator, term(repeat(N)), "per tick").
+look(retry(N),             decorator, term(retry(N)), []).
+look(retry(N, _),          decorator, term(retry(N)), "per tick").
+look(one_shot(Mode),       decorator, "one_shot", term(Mode)).
+look(timeout(T),           decorator, term(timeout(T)), []).
+look(delay(T),             decorator, term(delay(T)), []).
+look(cooldown(T),          decorator, term(cooldown(T)), []).
+
+statements_text([], "update").
+statements_text([Statement], term(Statement)).
+statements_text([First, Second|Rest], [term(First), Text]) :-
+    statements_text([Second|Rest], Text).
+
+text(Part, Text) :-
+    with_output_to(string(Text), write_part(Part)).
+
+write_part(term(Term)) =>
+    write_term(Term, [quoted(true), numbervars(true), spacing(next_argument)]).
+write_part(memory(with_partial_memory)) => write("partial memory").
+write_part(memory(with_true_memory)) => write("true memory").
+write_part([First, Second]) => write_part(First), write(", "), write_part(Second).
+write_part([]) => true.
+write_part(String) => write(String).

@@ -1,0 +1,152 @@
+:- module(bt_core_trees,
+          [ define_tree/3,              % +Name, +Root, +Options
+            current_tree/2,             % ?Name, ?Root
+            tree_program/2,             % +Name, -Program
+            default_agent/2             % +Name, -Agent
+          ]).
+:- use_module(compiler, [compile_definition/6]).
+:- use_module(definitions,
+              [definition/4, definition_id/2, add_definition/6, check_extent/1]).
+:- use_module(errors, [throw_at/2]).
+:- use_module(foreign, [program_summary/4, live_agent/2, retire_agent/1]).
+:- use_module(groups, [new_group/6]).
+:- use_module(limits, [must_be_storable/1]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- autoload(library(error), [existence_error/2, must_be/2]).
+:- autoload(library(lists), [member/2]).
+
+/** <module> Define trees, and find their programs and default agents
+
+A tree without inserts is compiled when it is defined. Any other is *linked* when it is first used,
+and again after a tree that it inserts was replaced. All uses share one program, unless a variable
+of the name stands for a part of the tree: then each *instance* of the name has its own.
+*/
+
+:- dynamic
+    linked/3,                           % Definition, Instance, Program
+    has_instances/1,                    % Definition
+    inserted_by/2,                      % Definition, OuterDefinition
+    default/3.                          % Definition, Instance, Agent
+
+%!  define_tree(+Name, +Root, +Options:list) is det.
+
+define_tree(Name0, Root0, Options0) :-
+    must_be_name(Name0),
+    catch(must_be_storable(Root0-Options0), error(Formal, Context),
+          throw_at(tree(Name0), error(Formal, Context))),
+    copy_term_nat(Name0-Root0-Options0, Name-Root-Options),
+    catch(check_own_nodes(Name, Root, Options, Outline, Program), needs_parameters,
+          Outline = outline(1, 1, [])),
+    with_mutex(behavior_trees, replace(Name, Root, Options, Outline, Program, Retired)),
+    retire_all(Retired).
+
+must_be_name(Name) :-
+    must_be(callable, Name),
+    must_be_storable(Name).
+
+check_own_nodes(Name, Root, Options, outline(Nodes, Depth, Inserts), Linked) :-
+    term_variables(Name, Parameters),
+    compile_definition(leave, subject(Name, Parameters), Root, Options, Program, Uses),
+    new_group(agent, Name, Program, 1, [seed(0)], Trial), % tries the initial values
+    retire_agent(Trial),
+    program_summary(Program, Nodes, _, _),
+    aggregate_all(max(Leaf), member(depth(Leaf), Uses), Depth),
+    findall(Inserted-Site, member(inserts(Inserted, Site), Uses), Inserts),
+    (   Inserts == []
+    ->  Linked = Program
+    ;   true
+    ).
+
+replace(Name, Root, Options, Outline, Program, Retired) :-
+    add_definition(Name, Root, Options, Outline, Id, Replaced),
+    (   var(Program)
+    ->  true
+    ;   assertz(linked(Id, general, Program))
+    ),
+    findall(Agent,
+            ( member(Old, Replaced),
+              ( Stale = Old ; inserted_by(Old, Stale) ),
+              unlink(Stale, Agent)
+            ),
+            Retired).
+
+unlink(Id, Agent) :-
+    retractall(linked(Id, _, _)),
+    retractall(has_instances(Id)),
+    retractall(inserted_by(_, Id)),
+    retract(default(Id, _, Agent)).
+
+% Each is retired even if another's halt throws.
+retire_all([]).
+retire_all([Agent|Agents]) :-
+    catch(retire_agent(Agent), Error, ( retire_all(Agents), throw(Error) )),
+    retire_all(Agents).
+
+%!  current_tree(?Name, ?Root) is nondet.
+
+current_tree(Name, Root) :-
+    (   ground(Name)
+    ->  with_mutex(behavior_trees, definition(Name, _, Found, _))
+    ;   definition(Name, _, Found, _)
+    ),
+    Root = Found.
+
+%!  tree_program(+Name, -Program) is det.
+
+tree_program(Name, Program) :-
+    must_be_name(Name),
+    with_mutex(behavior_trees, program(Name, _, _, Program)).
+
+program(Name, Id, Instance, Program) :-
+    (   definition_id(Name, Id)
+    ->  true
+    ;   existence_error(behavior_tree, Name)
+    ),
+    (   \+ has_instances(Id),
+        catch(linked_program(Id, general, _, Program), needs_parameters,
+              ( assertz(has_instances(Id)), fail ))
+    ->  Instance = general
+    ;   copy_term_nat(Name, Copy),
+        variant_sha1(Copy, Instance),
+        linked_program(Id, Instance, Copy, Program)
+    ).
+
+linked_program(Id, Instance, _, Program) :-
+    linked(Id, Instance, Program),
+    !.
+linked_program(Id, Instance, Name, Program) :-
+    check_extent(Id),
+    once(definition(Name, Id, Root, Options)),
+    (   Instance == general
+    ->  term_variables(Name, Parameters)
+    ;   Parameters = []
+    ),
+    compile_definition(follow, subject(Name, Parameters), Root, Options, Program, Uses),
+    findall(Inner, member(uses(Inner, _), Uses), Repeated),
+    sort(Repeated, Inserted),
+    forall(member(Inner, Inserted), assertz(inserted_by(Inner, Id))),
+    assertz(linked(Id, Instance, Program)).
+
+%!  default_agent(+Name, -Agent) is det.
+%
+%   Called from C++ wherever a tree's name stands for an agent.
+
+default_agent(Name, Agent) :-
+    callable(Name),
+    definition_id(Name, Id),
+    default(Id, general, Agent),
+    live_agent(Agent, true),
+    !.
+default_agent(Name, Agent) :-
+    must_be_name(Name),
+    with_mutex(behavior_trees, find_default_agent(Name, Agent)).
+
+find_default_agent(Name, Agent) :-
+    program(Name, Id, Instance, Program),
+    (   default(Id, Instance, Agent),
+        live_agent(Agent, true)
+    ->  true
+    ;   retractall(default(Id, Instance, _)),
+        new_group(default, Name, Program, 1, [], Agent),
+        assertz(default(Id, Instance, Agent))
+    ).

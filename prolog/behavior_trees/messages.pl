@@ -1,0 +1,96 @@
+:- module(bt_messages, []).
+
+/** <module> The wording of the core's errors
+
+SWI-Prolog words the formal part of an error. These rules add the place, and what to do about it.
+*/
+
+:- multifile
+    prolog:error_message//1,
+    prolog:message//1,
+    prolog:message_context//1.
+
+prolog:error_message(resource_error(Resource)) -->
+    { compound(Resource),
+      compound_name_arguments(Resource, Name, [Limit]),
+      limit_unit(Name, Unit)
+    },
+    [ 'Past the limit of ~D ~w'-[Limit, Unit] ].
+prolog:error_message(domain_error(acyclic_inserts, Cycle)) -->
+    [ 'A tree inserts itself: ' ],
+    separated(Cycle, ' -> ').
+prolog:error_message(type_error(behavior_tree_node, Term)) -->
+    [ 'Not a behavior tree node: ' ],
+    brief(Term).
+
+limit_unit(tree_depth, 'levels in a tree').
+limit_unit(tree_nodes, 'nodes in a tree, with its inserts expanded').
+limit_unit(term_size, 'cells in a term').
+limit_unit(term_depth, 'levels in a term').
+limit_unit(array_dimensions, 'dimensions in an array').
+limit_unit(array_elements, 'elements in an array').
+limit_unit(blackboard_elements, 'values in a blackboard').
+limit_unit(population_agents, 'agents in a population').
+limit_unit(population_bytes, 'bytes in a population').
+limit_unit(threads, threads).
+limit_unit(seconds, seconds).
+limit_unit(nested_ticks, 'ticks inside one another').
+
+prolog:message_context(Context) -->
+    { subsumes_term(tree_context(_, _), Context),
+      Context = tree_context(Place, Details)
+    },
+    details(Details),
+    place(Place).
+
+prolog:message(behavior_trees(lost_error(Exception))) -->
+    [ 'While halting after an exception, a hook raised another:', nl ],
+    prolog:translate_message(Exception).
+
+place(none) --> [].
+place(tree(Tree)) -->
+    [ nl, '  in tree ' ], brief(Tree).
+place(place(Tree, Path, Node)) -->
+    [ nl, '  at ' ], brief(Node),
+    (   { Path == [] }
+    ->  [ ', the root of tree ' ]
+    ;   [ ', child ' ], brief(Path), [ ' of tree ' ]
+    ),
+    brief(Tree).
+
+details([]) --> [].
+details([Detail|Details]) -->
+    [ nl, '  ' ],
+    detail(Detail),
+    details(Details).
+
+detail(agent(Index)) --> [ 'in agent ~d of the population'-[Index] ].
+detail(variable(Name)) --> [ 'for variable ~q'-[Name] ].
+detail(index) --> [ 'as an index' ].
+detail(message(Text)) --> [ '~w'-[Text] ].
+detail(one_of(Forms)) --> [ 'expected one of: ' ], separated_plainly(Forms).
+detail(quorum_range(Count)) --> [ 'both counts must be from 1 to ~d, the number of children'-[Count] ].
+detail(no_clause(action)) --> [ 'no clause of behavior_trees:user_action/2 matches it' ].
+detail(no_clause(score)) --> [ 'no clause of behavior_trees:user_score/2 matches it' ].
+detail(no_step(Event)) -->
+    [ 'write a clause of behavior_trees:user_node/5 that takes the event ~q'-[Event] ].
+detail(pure_hook) --> [ 'conditions, scores and custom nodes may only read the blackboard' ].
+detail(read_only) --> [ 'it is a constant, a derived variable or a let' ].
+detail(name_taken) --> [ 'the name already stands for a variable or a value' ].
+detail(declared_differently) --> [ 'an inserted tree declares it differently' ].
+detail(environment_check) --> [ 'environment_check/1 reads environment variables only' ].
+detail(environment_update) --> [ 'environment_update writes environment variables only' ].
+detail(no_draws) --> [ 'this value must be the same each time that it is read' ].
+detail(one_value_each(Size)) --> [ 'give one value for each of the ~D agents'-[Size] ].
+
+separated([Last], _) --> !, brief(Last).
+separated([First|Rest], Separator) --> brief(First), [ '~w'-[Separator] ], separated(Rest, Separator).
+
+separated_plainly([Last]) --> !, [ '~w'-[Last] ].
+separated_plainly([First|Rest]) --> [ '~w, '-[First] ], separated_plainly(Rest).
+
+brief(Term) -->
+    { copy_term_nat(Term, Copy),
+      numbervars(Copy, 0, _, [singletons(true)])
+    },
+    [ '~W'-[Copy, [quoted(true), numbervars(true), spacing(next_argument), max_depth(16)]] ].
