@@ -74,11 +74,15 @@ void Group::rethrow_for(std::size_t agent, NodeId culprit) {
 
 Status Group::tick(std::size_t agent, Moment& moment, const PlTerm* name) {
   HookWorld world(blackboard(agent), moment);
+  return tick(agent, world, name);
+}
+
+Status Group::tick(std::size_t agent, HookWorld& world, const PlTerm* name) {
   if (!tree_->name().variables().empty()) {
     world.bind_name(name != nullptr ? *name : options_.name.term());
   }
   if (program_.is_timed()) {
-    moment.now();
+    world.now();
   }
   // A copy, since a hook may stop the watching.
   const std::shared_ptr<Watcher> watcher = extras_[agent]->watcher;

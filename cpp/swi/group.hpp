@@ -40,6 +40,8 @@ class Group {
 
   /// `name` is the name by which the caller knows the tree, if it used one.
   Status tick(std::size_t agent, Moment& moment, const PlTerm* name = nullptr);
+  /// In a world of the caller's making, which must have this agent's blackboard.
+  Status tick(std::size_t agent, HookWorld& world, const PlTerm* name);
   void halt(std::size_t agent);
   void reset(std::size_t agent);
 

@@ -84,11 +84,17 @@ bool HookWorld::condition(NodeId leaf) {
 
 std::uint32_t HookWorld::first_guard(NodeId first, std::uint32_t count) {
   const Program& program = tree_.program();
-  const Node& selector = program.node(program.node(first).parent);
   GuardRun& run = tree_.guard_run(first);
   if (run.is_warm()) {
-    return calling({Hook::Condition, selector.id}, [&] { return run.ask(bindings_, count); });
+    return calling({Hook::Condition, program.node(first).parent},
+                   [&] { return run.ask(bindings_, count); });
   }
+  return first_guard_singly(first, count);
+}
+
+std::uint32_t HookWorld::first_guard_singly(NodeId first, std::uint32_t count) {
+  const Program& program = tree_.program();
+  const Node& selector = program.node(program.node(first).parent);
   const std::uint32_t start = program.node(first).position;
   std::uint32_t failed = 0;
   while (failed < count && !condition(program.child(selector, start + failed).guard)) {

@@ -35,7 +35,8 @@ class HookWorld : public World {
   /// Shares the variables of the tree's name with `name`, for this tick.
   void bind_name(PlTerm name);
 
-  [[nodiscard]] Blackboard& blackboard() { return blackboard_; }
+  /// How hooks get at their agent.
+  [[nodiscard]] virtual Blackboard& blackboard() { return blackboard_; }
   [[nodiscard]] const Call& current_call() const { return call_; }
   /// Raises a permission error unless the hook being called is one that may write `key`.
   void require_may_write(PlTerm key) const;
@@ -62,6 +63,10 @@ class HookWorld : public World {
   void store_term(TermRef slot, Sort sort, Cell value) override;
   Time now() override { return moment_.now(); }
   void poll() override { handle_signals(); }
+
+ protected:
+  /// `first_guard` by way of `condition`.
+  std::uint32_t first_guard_singly(NodeId first, std::uint32_t count);
 
  private:
   template <class Body>
