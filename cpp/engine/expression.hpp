@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace bt {
@@ -21,6 +22,15 @@ class Function {
  public:
   virtual ~Function() = default;
   [[nodiscard]] virtual double evaluate(const double* inputs, std::size_t output) const = 0;
+
+  // A function that is cheaper for many rows of inputs at once can be told them ahead.
+  [[nodiscard]] virtual bool gains_from_batches() const { return false; }
+  virtual void prepare(const double* /*inputs*/, std::size_t /*rows*/) const {}
+  /// What `evaluate` would give, if that takes no work.
+  [[nodiscard]] virtual std::optional<double> recall(const double* /*inputs*/,
+                                                     std::size_t /*output*/) const {
+    return std::nullopt;
+  }
 };
 
 /// An expression that has passed the type checker. Booleans are 0 and 1, and symbols are numbered.

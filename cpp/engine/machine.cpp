@@ -97,7 +97,7 @@ Cell Machine::derive(const Code::Derivation& derivation, Cell element) {
 
 Cell Machine::call(const Code::Call& callee, const Cell* inputs) {
   std::transform(inputs, inputs + callee.inputs, workspace_.reals.begin(), to_real);
-  const double result = callee.function->evaluate(workspace_.reals.data(), callee.output);
+  const double result = world_.consult(callee, workspace_.reals.data());
   if (std::isnan(result)) {
     throw Fault(Fault::Kind::Undefined);
   }

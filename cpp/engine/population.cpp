@@ -1,5 +1,6 @@
 #include "engine/population.hpp"
 
+#include "engine/rehearsal.hpp"
 #include "engine/ticker.hpp"
 
 #include <atomic>
@@ -53,8 +54,9 @@ class Population::Shift {
       : population_(population),
         ticks_(ticks),
         now_(now),
+        rehearses_(Rehearsal::is_useful(population.program_)),
         block_(std::clamp<std::size_t>(nodes_between_polls / population.program_.nodes().size(), 1,
-                                       largest_block)) {}
+                                       rehearses_ ? Rehearsal::group_size : largest_block)) {}
 
   [[nodiscard]] std::size_t blocks() const { return (population_.size() + block_ - 1) / block_; }
 
@@ -62,11 +64,14 @@ class Population::Shift {
     WorkerWorld world(now_, std::move(poll));
     Workspace workspace = population_.program_.new_workspace();
     Ticker ticker(population_.program_, world, workspace);
+    std::optional<Rehearsal> rehearsal;
+    if (rehearses_) rehearsal.emplace(population_.program_);
     std::optional<Error> error;
     for (std::size_t first = 0; (first = next_.fetch_add(block_)) < population_.size();) {
       const std::size_t last = std::min(first + block_, population_.size());
       for (std::uint64_t tick = 0; tick < ticks_; ++tick) {
         world.poll();
+        if (rehearsal) rehearsal->run(population_.cells(first), last - first, now_);
         keep_first(error, tick_block(ticker, world, first, last));
       }
     }
@@ -108,6 +113,7 @@ class Population::Shift {
   Population& population_;
   std::uint64_t ticks_;
   Time now_;
+  bool rehearses_;
   std::size_t block_;
   std::atomic<std::size_t> next_{0};
   std::atomic<bool> stopped_{false};

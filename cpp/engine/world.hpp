@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/expression.hpp"
+#include "engine/code.hpp"
 #include "engine/status.hpp"
 
 #include <exception>
@@ -67,6 +67,10 @@ class World {
 
   virtual bool same_term(TermRef left, TermRef right);
   virtual void store_term(TermRef slot, Sort sort, Cell value);
+
+  virtual double consult(const Code::Call& callee, const double* inputs) {
+    return callee.function->evaluate(inputs, callee.output);
+  }
 
   /// From 0 to below `count`.
   virtual std::uint64_t choose(std::uint64_t count, Cell& generator);

@@ -2,6 +2,7 @@
 
 #include "engine/random.hpp"
 #include "engine/ticker.hpp"
+#include "engine/rehearsal.hpp"
 #include "swi/c_stack.hpp"
 
 namespace bt::swi {
@@ -156,6 +157,11 @@ void Group::tick_all(std::uint64_t ticks, unsigned threads) {
   const bool native = program_.is_native() && !is_watched();
   // Only a clock makes native agents wait for each other between ticks.
   const std::uint64_t at_once = native && !program_.is_timed() ? ticks : 1;
+  std::optional<Rehearsal> rehearsal;
+  if (!native && Rehearsal::is_useful(program_)) {
+    require_c_stack(tree_->levels());
+    rehearsal.emplace(program_);
+  }
   std::optional<Raised> error;
   for (std::uint64_t done = 0; done < ticks; done += at_once) {
     const Frame frame;
@@ -170,6 +176,10 @@ void Group::tick_all(std::uint64_t ticks, unsigned threads) {
       continue;
     }
     for (std::size_t agent = 0; agent < population_.size(); ++agent) {
+      if (rehearsal && agent % Rehearsal::group_size == 0) {
+        const std::size_t count = std::min(Rehearsal::group_size, population_.size() - agent);
+        rehearsal->run(population_.cells(agent), count, now);
+      }
       if (population_.outcome(agent) != Outcome::Error) {
         keep_first_error(error, [&] { tick(agent, moment); });
         frame.rewind();

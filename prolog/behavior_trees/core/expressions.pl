@@ -9,7 +9,7 @@
 :- use_module(scope, [scope_entry/3, scope_extension/2, must_be_readable/2, must_allow_draws/2]).
 :- use_module(types, [element_type/2, must_be_int64/1]).
 :- use_module(values, [stored_value/4, coerce/4, as_symbol/3, join/4, items/2, element/4]).
-:- autoload(library(apply), [maplist/3, maplist/4]).
+:- autoload(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- autoload(library(error), [domain_error/2, existence_error/2, must_be/2, type_error/2]).
 :- autoload(library(lists), [same_length/2]).
 :- autoload(library(ordsets), [ord_intersect/2]).
@@ -32,11 +32,12 @@ It turns an expression into a typed value (see values.pl), which wraps the form 
   | call(Handle, Output, IRs)   | A float from a native function of floats |
 */
 
-%!  function(+Expression, -Handle, -Inputs:list, -Output) is semidet.
+%!  function(+Expression, -Handle, -Inputs, -Output) is semidet.
 %
-%   Hook by which a library adds a native function. Handle is a `bt_function` blob, and Inputs are
-%   expressions. Output is float(N), integer(N), or element(N, Expressions) for the one among them
-%   whose position, from 0, is output N.
+%   Hook by which a library adds a native function. Handle is a `bt_function` blob. Inputs is
+%   inputs(Array, Count), where the expression Array must have Count numbers in all. Output is
+%   float(N), integer(N), or element(N, Expressions) for the one among them whose position, from 0,
+%   is output N.
 
 :- multifile function/4.
 
@@ -133,7 +134,7 @@ value(Expression, Scope, Value), compound(Expression) =>
     ->  maplist(expression(Scope), Arguments, Values),
         function_value(Name, Arguments, Values, Value)
     ;   function(Expression, Handle, Inputs, Output)
-    ->  maplist(expression_ir(float, Scope), Inputs, IRs),
+    ->  input_irs(Inputs, Scope, IRs),
         output_value(Output, Scope, Handle, IRs, Value)
     ;   type_error(evaluable, Name/Arity)
     ).
@@ -194,6 +195,21 @@ draw(Choices, Scope, Value) =>
 
 drawn(0, [Only], IR) => IR = Only.
 drawn(Last, IRs, IR) => IR = select(choose(int(0), int(Last)), IRs).
+
+input_irs(inputs(Array, Count), Scope, IRs) :-
+    expression(Scope, Array, Value),
+    phrase(numbers(Array, Value), IRs),
+    (   length(IRs, Count)
+    ->  true
+    ;   domain_error(inputs(Count), Array)
+    ).
+
+numbers(Array, Value) -->
+    (   { items(Value, Values) }
+    ->  foldl(numbers(Array), Values)
+    ;   { coerce(float, Array, Value, IR) },
+        [IR]
+    ).
 
 output_value(float(N), _, Handle, IRs, float(call(Handle, N, IRs))).
 output_value(integer(N), _, Handle, IRs, integer(apply(ftruncate, [call(Handle, N, IRs)]))).

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "engine/expression.hpp"
+#include "neural/memo.hpp"
+#include "neural/network.hpp"
+
+namespace bt::neural {
+
+/// A network as expressions call it, with its results remembered. Outputs from 0 are the network's
+/// own, and the one after them is the position of their first maximum. A row that the network
+/// cannot answer gives NaN, which the engine reports with the leaf that asked.
+class NetworkFunction final : public Function {
+ public:
+  /// Gives the function that is already in use for this file, unless the file has changed.
+  static std::shared_ptr<const NetworkFunction> load(const std::filesystem::path& file);
+
+  explicit NetworkFunction(const std::filesystem::path& file);
+
+  [[nodiscard]] const Network& network() const { return network_; }
+
+  [[nodiscard]] double evaluate(const double* inputs, std::size_t output) const override;
+  [[nodiscard]] bool gains_from_batches() const override;
+  [[nodiscard]] std::optional<double> recall(const double* inputs,
+                                             std::size_t output) const override;
+  void prepare(const double* inputs, std::size_t rows) const override;
+
+ private:
+  /// Remembers the rows, and returns the results of the last.
+  std::vector<double> learn(const double* inputs, std::size_t rows) const;
+
+  Network network_;
+  mutable Memo memo_;
+};
+
+}  // namespace bt::neural
