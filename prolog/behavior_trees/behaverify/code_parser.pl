@@ -7,7 +7,6 @@
             identifier//2,              % -Name, -At
             token//1,                   % +Token
             optional//1,                % +Token
-            here//1,                    % -At
             expected//1                 % +Alternatives
           ]).
 :- use_module(problems, [refuse/2]).
@@ -58,7 +57,7 @@ operand(Code) -->
         token(')')
     ;   { atomic_code(Token, At, Code) }
     ->  []
-    ;   { refuse(At, syntax_error(expected([a(value)], Token))) }
+    ;   { unexpected(At, Token, [a(value)]) }
     ).
 
 atomic_code(Token, At, Code) :-
@@ -199,17 +198,14 @@ token(Token) -->
 optional(Token) -->
     ( [Token-_] -> [] ; [] ).
 
-%!  here(-At:integer)// is det.
-%
-%   The offset of the next token.
-
-here(At, Tokens, Tokens) :-
-    Tokens = [_-At|_].
-
 %!  expected(+Alternatives:list)//
 %
 %   Raises a syntax error at the next token. An alternative is a token or a(Noun).
 
 expected(Alternatives) -->
     [Found-At],
-    { refuse(At, syntax_error(expected(Alternatives, Found))) }.
+    { unexpected(At, Found, Alternatives) }.
+
+unexpected(At, Token, Alternatives) :-
+    ( Token = invalid(Problem) -> true ; Problem = expected(Alternatives, Token) ),
+    refuse(At, syntax_error(Problem)).

@@ -89,13 +89,15 @@ error(resource_error(behaverify(expansion(Terms)))) -->
     [ 'Too large to expand: loops, arrays and inserts may make ~D terms in all'-[Terms] ].
 
 syntax(unexpected_character(Char)) -->
-    [ 'unexpected character ~q'-[Char] ].
+    [ 'unexpected character ~q'-[Char] ],
+    ( { Char == (#) } -> [ ' (a comment is written #{ like this }#)'-[] ] ; [] ).
 syntax(unclosed(What)) -->
     [ 'this ~w is never closed'-[What] ].
 syntax(number_too_large) -->
     [ 'this number does not fit in 64 bits' ].
 syntax(expected(Alternatives, Found)) -->
-    [ 'expected ' ], alternatives(Alternatives), [ ', found ' ], token(Found).
+    [ 'expected ' ], alternatives(Alternatives), [ ', found ' ], token(Found),
+    ( { Alternatives == [configuration] } -> [ ' (only the grammar of version 1.0 is read)' ] ; [] ).
 
 alternatives([Token|Tokens]) -->
     token(Token),

@@ -11,7 +11,7 @@
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [member/2, reverse/2]).
-:- use_module(library(ordsets), [ord_disjoint/2, ord_subtract/3]).
+:- use_module(library(ordsets), [ord_disjoint/2, ord_subtract/3, ord_union/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(ranges, [wider_types/3]).
 
@@ -88,26 +88,20 @@ disjoint_symbols(Store, Left, Right, LeftSymbols, RightSymbols) :-
     ord_disjoint(LeftSymbols, RightSymbols).
 
 symbols(Store, Expression, Symbols) :-
-    phrase(symbols(Store.entries, Expression), All),
-    sort(All, Symbols).
-
-symbols(Entries, Expression) -->
-    (   { atom(Expression) }
-    ->  (   { get_assoc(Expression, Entries, Entry) }
-        ->  { get_dict(symbols, Entry, Symbols), Symbols \== [] },
-            foldl(item, Symbols)
-        ;   { Expression \== true, Expression \== false },
-            [Expression]
-        )
-    ;   { outcomes(Expression, Outcomes) }
-    ->  foldl(symbols(Entries), Outcomes)
+    (   \+ atom(Expression)
+    ->  outcomes(Expression, Outcomes),
+        maplist(symbols(Store), Outcomes, Sets),
+        ord_union(Sets, Symbols)
+    ;   get_assoc(Expression, Store.entries, Entry)
+    ->  Symbols = Entry.symbols,
+        Symbols \== []
+    ;   \+ memberchk(Expression, [true, false]),
+        Symbols = [Expression]
     ).
 
-item(Item) -->
-    [Item].
-
 outcomes([First|Others], [First|Others]).
-outcomes((_ -> Then ; Else), [Then, Else]).
+outcomes((_ -> Then ; Else), [Then|Later]) :-
+    ( Else = (_ -> _ ; _) -> outcomes(Else, Later) ; Later = [Else] ).
 outcomes(any(Choices), [Choices]).
 outcomes(nth0(_, Array), [Array]).
 outcomes(before(Expression), [Expression]).

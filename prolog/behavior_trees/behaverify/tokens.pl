@@ -1,7 +1,6 @@
 :- module(bt_behaverify_tokens,
           [ text_tokens/2               % +Text, -Tokens
           ]).
-:- use_module(problems, [refuse/2]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -14,7 +13,8 @@ nothing but the tokens behind.
 %!  text_tokens(+Text:string, -Tokens:list(pair)) is det.
 %
 %   Tokens are `Token-Offset` pairs. A word or a punctuation mark is an atom, a number is itself,
-%   quoted text is a string, and the last token is `end(file)`.
+%   quoted text is a string, and the last token is `end(file)`. Text that is no token ends the list
+%   with invalid(Problem), so that the parser can report an earlier mistake first.
 
 text_tokens(Text, Tokens) :-
     string_codes(Text, Codes),
@@ -34,10 +34,16 @@ tokens([Code|Codes], At, Tokens) :-
         atom_codes(Word, [Code|Letters]),
         Tokens = [Word-At|More],
         tokens(Rest, End, More)
-    ;   other(Code, At, End, Tokens, More, Codes, Rest)
-    ->  tokens(Rest, End, More)
+    ;   other(Code, At, End, Token, Codes, Rest)
+    ->  (   Token == comment
+        ->  tokens(Rest, End, Tokens)
+        ;   Token = invalid(_)
+        ->  Tokens = [Token-At]
+        ;   Tokens = [Token-At|More],
+            tokens(Rest, End, More)
+        )
     ;   char_code(Char, Code),
-        refuse(At, syntax_error(unexpected_character(Char)))
+        Tokens = [invalid(unexpected_character(Char))-At]
     ).
 
 mark(0'{, '{').
@@ -63,35 +69,35 @@ word(Codes, Letters, Rest, At, End) :-
         End = At
     ).
 
-other(0':, At, End, [Mark-At|Tokens], Tokens) -->
+other(0':, At, End, Mark) -->
     !,
     (   "="
     ->  { Mark = (:=), End is At + 2 }
     ;   { Mark = (:), End is At + 1 }
     ).
-other(0'#, At, End, Tokens, Tokens) -->
+other(0'#, At, End, Token) -->
     !,
     "{",
     (   { Inside is At + 2 },
         comment(Inside, End)
-    ->  []
-    ;   { refuse(At, syntax_error(unclosed(comment))) }
+    ->  { Token = comment }
+    ;   { Token = invalid(unclosed(comment)) }
     ).
-other(Quote, At, End, [String-At|Tokens], Tokens) -->
+other(Quote, At, End, Token) -->
     { Quote == 0'' ; Quote == 0'" },
     !,
     (   { Inside is At + 1 },
         quoted(Quote, Codes, Inside, End)
-    ->  { string_codes(String, Codes) }
-    ;   { refuse(At, syntax_error(unclosed(quotation))) }
+    ->  { string_codes(Token, Codes) }
+    ;   { Token = invalid(unclosed(quotation)) }
     ).
-other(First, At, End, [Number-At|Tokens], Tokens, Codes, Rest) :-
+other(First, At, End, Token, Codes, Rest) :-
     numeral(Numeral, Length, [First|Codes], Rest),
     End is At + Length,
     (   catch(number_codes(Number, Numeral), error(syntax_error(_), _), fail),
         ( float(Number) -> true ; abs(Number) < 1 << 63 )
-    ->  true
-    ;   refuse(At, syntax_error(number_too_large))
+    ->  Token = Number
+    ;   Token = invalid(number_too_large)
     ).
 
 comment(At, End, [Code|Codes], Rest) :-
