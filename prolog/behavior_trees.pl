@@ -109,7 +109,9 @@ Wherever an agent is expected, a tree's name stands for that tree's default agen
 %
 %   Hook for `custom(Node, Children)`: one pure step. State starts as `[]`. Event is
 %   `tick(ChildCount)`, `child(Position, Status)`, `halted(Position)` or `halt`. Command is
-%   `tick(Position)`, `halt(Position)`, a status, or `hold`.
+%   `tick(Position)`, `halt(Position)`, a status, or `hold`. After `halt` the only command that
+%   counts is `clean_up(Position)`: that child is ticked once, halted if it runs, and the node gets
+%   `halt` again. The halts that follow an exception tick nothing.
 
 :- multifile user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.
 :- dynamic user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.

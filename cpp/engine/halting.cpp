@@ -3,6 +3,8 @@
 
 #include "engine/ticker.hpp"
 
+#include <utility>
+
 namespace bt {
 
 /// Ends the tick of a one-at-a-time node whose child at `position` gave the deciding `status`.
@@ -28,8 +30,27 @@ void Ticker::settle(const Node& node, Status status) {
 void Ticker::halt(const Node& node) {
   if (is_running(node)) {
     halt_children(node);
-    cut_short(node);
+    if (const Command answer = cut_short(node); answer.kind == Command::Kind::TickChild) {
+      clean_up(node, answer);
+    }
   }
+}
+
+/// A custom node may answer a halt by having a child ticked once, and is then told again.
+void Ticker::clean_up(const Node& node, Command answer) {
+  // This halt may itself be a preemption, which the child's actions must not set off again.
+  const Preemption* const preemption = std::exchange(preemption_, nullptr);
+  const NodeId proven_guard = std::exchange(proven_guard_, none);
+  const Rounds rounds(world_);
+  while (answer.kind == Command::Kind::TickChild) {
+    visit(child(node, answer.child));
+    halt(child(node, answer.child));
+    world_.next_round();  // a halt binds nothing
+    poll_now_and_then();
+    answer = world_.step(node.id, {Event::Kind::Halt});
+  }
+  preemption_ = preemption;
+  proven_guard_ = proven_guard;
 }
 
 void Ticker::halt_children(const Node& node) {
@@ -42,12 +63,13 @@ void Ticker::halt_children(const Node& node) {
   }
 }
 
-void Ticker::cut_short(const Node& node) {
+/// Returns the answer of a custom node, and Hold for any other.
+Command Ticker::cut_short(const Node& node) {
   const bool was_running = is_running(node);
   // Cleared first, so that a hook that throws is not called again.
   clear(node, false);
   if (!was_running) {
-    return;
+    return {Command::Kind::Hold};
   }
   if (observer_ != nullptr) {
     observer_->halt(node.id);
@@ -55,8 +77,9 @@ void Ticker::cut_short(const Node& node) {
   if (node.kind == NodeKind::Action) {
     world_.halt_action(node.id);
   } else if (node.kind == NodeKind::Custom) {
-    world_.step(node.id, {Event::Kind::Halt});
+    return world_.step(node.id, {Event::Kind::Halt});
   }
+  return {Command::Kind::Hold};
 }
 
 void Ticker::clear(const Node& node, bool finished) {
@@ -86,7 +109,8 @@ void Ticker::clear(const Node& node, bool finished) {
 }
 
 /// In the middle of a tick a running action may hang under parents that do not know it yet, so
-/// this goes through every node instead of following the running ones.
+/// this goes through every node instead of following the running ones. It ticks nothing, so no
+/// custom node gets to clean up.
 void Ticker::halt_all_and_rethrow() {
   std::exception_ptr error = std::current_exception();
   preemption_ = nullptr;

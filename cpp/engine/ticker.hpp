@@ -95,7 +95,8 @@ class Ticker {
   void settle(const Node& node, Status status);
   void halt(const Node& node);
   void halt_children(const Node& node);
-  void cut_short(const Node& node);
+  Command cut_short(const Node& node);
+  void clean_up(const Node& node, Command answer);
   void clear(const Node& node, bool finished);
   [[noreturn]] void halt_all_and_rethrow();
 

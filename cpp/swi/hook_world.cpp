@@ -208,6 +208,8 @@ Command HookWorld::step(NodeId custom, Event event) {
     }
     if (!halting) {
       command = read_command(custom, arguments[4]);
+    } else if (name_of(arguments[4]) == "clean_up" && arguments[4].is_compound()) {
+      command = {Command::Kind::TickChild, named_child(custom, arguments[4])};
     }
     if (PL_get_nil(raw(arguments[3]))) {
       kept_.take(key);
@@ -230,14 +232,21 @@ Command HookWorld::read_command(NodeId custom, PlTerm command) const {
   if (name == "hold" && command.is_atom()) {
     return {Command::Kind::Hold};
   }
-  std::int64_t child = 0;
-  if ((name == "tick" || name == "halt") && command.arity() == 1 && command[1].is_integer() &&
-      PL_get_int64(raw(command[1]), &child) && child >= 1 &&
-      child <= tree_.program().node(custom).child_count) {
+  if (name == "tick" || name == "halt") {
     return {name == "tick" ? Command::Kind::TickChild : Command::Kind::HaltChild,
-            static_cast<std::uint32_t>(child - 1)};
+            named_child(custom, command)};
   }
   throw_problem(custom, compound("bad_command", {command}));
+}
+
+/// The position, from 0, of the child in a command such as `tick(2)`.
+std::uint32_t HookWorld::named_child(NodeId custom, PlTerm command) const {
+  std::int64_t child = 0;
+  if (command.arity() != 1 || !command[1].is_integer() || !PL_get_int64(raw(command[1]), &child) ||
+      child < 1 || child > tree_.program().node(custom).child_count) {
+    throw_problem(custom, compound("bad_command", {command}));
+  }
+  return static_cast<std::uint32_t>(child - 1);
 }
 
 bool HookWorld::supersedes(const std::exception& later) {

@@ -75,6 +75,7 @@ class HookWorld : public World {
   void end_action(NodeId leaf);
   void cancel_task(NodeId leaf);
   Command read_command(NodeId custom, PlTerm command) const;
+  std::uint32_t named_child(NodeId custom, PlTerm command) const;
   [[noreturn]] void throw_problem(NodeId node, PlTerm problem) const;
   [[nodiscard]] bool has_variables() const { return tree_.tree_variable_count() != 0; }
 
