@@ -142,13 +142,13 @@ value(Expression, _, _) =>
     type_error(expression, Expression).
 
 conjuncts(Test) -->
-    (   { subsumes_term((_, _), Test), Test = (A, B) }
+    (   { nonvar(Test), Test = (A, B) }
     ->  conjuncts(A), conjuncts(B)
     ;   [Test]
     ).
 
 disjuncts(Test) -->
-    (   { subsumes_term((_ ; _), Test), \+ subsumes_term((_ -> _ ; _), Test), Test = (A ; B) }
+    (   { nonvar(Test), Test = (A ; B), \+ ( nonvar(A), A = (_ -> _) ) }
     ->  disjuncts(A), disjuncts(B)
     ;   [Test]
     ).
