@@ -8,6 +8,7 @@
 :- use_module(behaverify/problems, [located/3, warn/3]).
 :- use_module(behaverify/tokens, [text_tokens/2]).
 :- use_module(behaverify/translate, [translate/5]).
+:- use_module(neural, []).
 :- autoload('behaverify/listing', [list_definition/4]).
 
 /** <module> Read BehaVerify's .tree models
@@ -35,8 +36,7 @@ Lines and columns count from 1.
 %          fault in the model; resource_error(_) if it is too large.
 
 load_behaverify(File, Name) :-
-    read_model(File, Libraries, Root, Options),
-    maplist(load_library, Libraries),
+    read_model(File, _, Root, Options),
     define_tree(Name, Root, Options).
 
 %!  list_behaverify(+File, +Name) is det.
@@ -73,9 +73,3 @@ model_text(Path, Text) :-
     ->  throw(error(resource_error(behaverify(characters(Limit))), file(Path, 1, 1, 0)))
     ;   true
     ).
-
-%   Most models have no network, and need not wait for that library or have its runtime.
-load_library(Library) :-
-    module_property(bt_behaverify, file(Here)),
-    absolute_file_name(Library, File, [relative_to(Here), file_type(prolog), access(read)]),
-    use_module(File, []).
