@@ -53,6 +53,7 @@
 :- use_module(behavior_trees/core/snapshot, [save_agent/2, restore_agent/3]).
 :- use_module(behavior_trees/core/task, [run_in_thread/2]).
 :- use_module(behavior_trees/core/trees, [define_tree/3, current_tree/2, tree_program/2]).
+:- autoload(behavior_trees/core/problems, [list_tree_problems/0]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(option), [option/3]).
@@ -115,6 +116,15 @@ Wherever an agent is expected, a tree's name stands for that tree's default agen
 
 :- multifile user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.
 :- dynamic user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.
+
+:- multifile check:checker/2.
+
+check:checker(behavior_trees:check_trees, 'problems in behavior trees').
+
+:- public check_trees/0.
+
+check_trees :-
+    list_tree_problems.
 
 %!  define_tree(+Name:callable, +Root) is det.
 %!  define_tree(+Name:callable, +Root, +Options:list) is det.

@@ -47,6 +47,15 @@ prolog:message(behavior_trees(lost_error(Exception))) -->
     [ 'While halting after an exception, a hook raised another:', nl ],
     prolog:translate_message(Exception).
 
+prolog:message(behavior_trees(problem(Problem))) -->
+    { Problem =.. [Kind, Place] },
+    problem(Kind),
+    place(Place).
+
+problem(no_clause) --> [ 'No clause of its hook matches this node' ].
+problem(undefined_insert) --> [ 'The inserted tree is not defined' ].
+problem(unreachable) --> [ 'This node can never be ticked' ].
+
 place(none) --> [].
 place(tree(Tree)) -->
     [ nl, '  in tree ' ], brief(Tree).

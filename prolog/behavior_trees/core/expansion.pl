@@ -2,7 +2,7 @@
           [ expand_tree/5,              % +Inserts, +Subject, +Root, -Nodes, -Uses
             at_place/4                  % +Subject, +Path, ?Source, :Goal
           ]).
-:- use_module(definitions, [definition/4, throw_cycle/2]).
+:- use_module(definitions, [definition/4, definition_id/2, throw_cycle/2]).
 :- use_module(errors, [throw_at/2]).
 :- use_module(limits, [limit/2, exceed/1]).
 :- use_module(nodes, [node_parts/3, node_kind/3]).
@@ -22,7 +22,8 @@ of the tree may yet bind. If checking needs the value of one, it throws `needs_p
 %   Nodes is in pre-order, and holds `at(Path, node(Id, Parent, Kind, Labels, Source))`, where Path
 %   lists child positions from the node up. If Inserts is `follow`, Uses holds
 %   `uses(Definition, Options)` for each insert. If it is `leave`, an insert becomes an empty
-%   sequence, and Uses holds `inserts(Name, Depth)`, and `depth(Depth)` for each leaf.
+%   sequence, and Uses holds `inserts(Name, Depth)`, and `depth(Depth)` for each leaf. If it is
+%   `available`, only an undefined insert is left so, and has the Kind `undefined`.
 
 expand_tree(Inserts, Subject, Root, Nodes, Uses) :-
     limit(tree_depth, Deepest),
@@ -88,6 +89,15 @@ insert(Name, Walk, Site, Id0, Id, [Use|Uses0], Uses) -->
           Use = inserts(Name, Depth)
         },
         expand(sequence([]), Walk, Site, Id0, Id, Uses0, Uses)
+    ;   { arg(1, Walk, available),
+          \+ definition_id(Name, _)
+        }
+    ->  { Site = site(Path, Depth, Parent, _, _),
+          Use = inserts(Name, Depth),
+          Id is Id0 + 1,
+          Uses0 = Uses
+        },
+        [at(Path, node(Id0, Parent, undefined, [], insert(Name)))]
     ;   { arg(2, Walk, Subject),
           checking(Walk, Site, insert(Name), look_up(Subject, Name, Definition, Root, Options)),
           Use = uses(Definition, Options),
