@@ -41,6 +41,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_compile_options(-fno-plt) # a small tick is mostly calls into libswipl
+endif()
 if(BT_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

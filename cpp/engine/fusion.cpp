@@ -46,7 +46,11 @@ class Fuser {
   void write(const Node& node, Exits exits) {
     switch (node.kind) {
       case NodeKind::Check:
-      case NodeKind::Update: return write_leaf(node, exits);
+      case NodeKind::Update:
+        // As a truth value, the status of an update that cannot run says whether it failed.
+        write_test(node, node.kind == NodeKind::Update, exits.failure);
+        return out_.jump(exits.success);
+      case NodeKind::Sequence: return write_sequence(node, 0, exits);
       case NodeKind::Remap:
         return write(program_.child(node, 0), {exits.on(node.remap[0]), exits.on(node.remap[1])});
       case NodeKind::IfThenElse: {
@@ -57,32 +61,57 @@ class Fuser {
         out_.place(branches.failure);
         return write(program_.child(node, 2), exits);
       }
-      default: return write_chain(node, exits);
+      default: return write_selector(node, exits);
     }
   }
 
-  void write_chain(const Node& node, Exits exits) {
-    const bool sequence = node.kind == NodeKind::Sequence;
-    if (node.child_count == 0) {
-      return out_.jump(exits.on(succeed_if(sequence)));
-    }
-    for (std::uint32_t i = 0; i + 1 < node.child_count; ++i) {
+  /// Writes the children from position `first` on.
+  void write_sequence(const Node& node, std::uint32_t first, Exits exits) {
+    for (std::uint32_t i = first; i < node.child_count; ++i) {
       const Label next = out_.new_label();
-      write(program_.child(node, i),
-            sequence ? Exits{next, exits.failure} : Exits{exits.success, next});
+      write(program_.child(node, i), {next, exits.failure});
       out_.place(next);
     }
-    write(program_.child(node, node.child_count - 1), exits);
+    out_.jump(exits.success);
   }
 
-  void write_leaf(const Node& node, Exits exits) {
+  /// Most guards fail, and falling through is cheaper than jumping. So the guards follow each
+  /// other, and what they guard comes after them all.
+  void write_selector(const Node& node, Exits exits) {
+    struct Guarded {
+      const Node& sequence;
+      Label start;
+      Label next_branch;
+    };
+    std::vector<Guarded> guarded;
+    for (std::uint32_t i = 0; i < node.child_count; ++i) {
+      const Node& branch = program_.child(node, i);
+      const Label next = out_.new_label();
+      if (branch.kind == NodeKind::Sequence && branch.child_count > 0 &&
+          program_.child(branch, 0).kind == NodeKind::Check) {
+        guarded.push_back({branch, out_.new_label(), next});
+        write_test(program_.child(branch, 0), true, guarded.back().start);
+      } else if (branch.kind == NodeKind::Check) {
+        write_test(branch, true, exits.success);
+      } else {
+        write(branch, {exits.success, next});
+      }
+      out_.place(next);
+    }
+    out_.jump(exits.failure);
+    for (const Guarded& each : guarded) {
+      out_.place(each.start);
+      write_sequence(each.sequence, 1, {exits.success, each.next_branch});
+    }
+  }
+
+  /// Runs a leaf, and jumps if its result as a truth value is `outcome`.
+  void write_test(const Node& node, bool outcome, Label label) {
     const Blueprint::NativeLeaf& leaf = blueprint_.native_leaves.at(node.id);
     const std::uint32_t in_use = out_.registers_in_use();
     out_.site = {node.id, none};
     assembler_.execute(leaf.statements);
-    // As a truth value, the status of an update that cannot run says whether it failed.
-    assembler_.branch(leaf.result, node.kind == NodeKind::Update, exits.failure);
-    out_.jump(exits.success);
+    assembler_.branch(leaf.result, outcome, label);
     out_.release_registers(in_use);
   }
 

@@ -126,8 +126,11 @@ Population::Population(const Program& program, std::size_t size)
       outcomes_(size, Outcome::NotTicked) {}
 
 void Population::readmit() {
-  auto failed = std::find(outcomes_.begin(), outcomes_.end(), Outcome::Error);
-  std::replace(failed, outcomes_.end(), Outcome::Error, Outcome::NotTicked);
+  // memchr is several times faster than std::find, and this runs before the threads start.
+  if (!outcomes_.empty() &&
+      std::memchr(outcomes_.data(), static_cast<int>(Outcome::Error), outcomes_.size()) != nullptr) {
+    std::replace(outcomes_.begin(), outcomes_.end(), Outcome::Error, Outcome::NotTicked);
+  }
 }
 
 std::optional<Population::Error> Population::tick(std::uint64_t ticks, unsigned threads, Time now,

@@ -86,6 +86,9 @@ void Program::analyse(Node& node) {
     node.memory = Memory::None;
     node.keeps_bindings = false;
   }
+  node.rests_clean = node.kind == NodeKind::Action || node.kind == NodeKind::Update ||
+                     (node.runs_one_child() && node.kind != NodeKind::RandomSelector &&
+                      node.memory == Memory::None);
   if (node.has_aftermath) {
     halting_order_.push_back(node.id);
   }

@@ -82,7 +82,7 @@ Status Ticker::visit_unfused(const Node& node) {
     observer_->enter(node.id);
   }
   const Status status = decide(node);
-  if (node.has_aftermath) {
+  if (node.has_aftermath && (status == Status::Running || !node.rests_clean || is_running(node))) {
     settle(node, status);
   }
   if (observer_ != nullptr) {

@@ -18,13 +18,9 @@ Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options
   initialise(0, size);
 }
 
-Group::Extras& Group::extras(std::size_t agent) {
-  if (extras_.empty()) {
-    extras_.resize(population_.size());
-  }
-  if (!extras_[agent]) {
-    extras_[agent] = std::make_unique<Extras>();
-  }
+Group::Extras& Group::add_extras(std::size_t agent) {
+  extras_.resize(population_.size());
+  extras_[agent] = std::make_unique<Extras>();
   return *extras_[agent];
 }
 

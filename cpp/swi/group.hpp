@@ -30,7 +30,9 @@ class Group {
   [[nodiscard]] const std::shared_ptr<const Tree>& tree() const { return tree_; }
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] Population& population() { return population_; }
-  Extras& extras(std::size_t agent);
+  Extras& extras(std::size_t agent) {
+    return agent < extras_.size() && extras_[agent] ? *extras_[agent] : add_extras(agent);
+  }
   Blackboard blackboard(std::size_t agent);
   /// For one key. It gives the agent no Extras unless that key needs them.
   Blackboard blackboard(std::size_t agent, PlTerm key);
@@ -50,6 +52,7 @@ class Group {
   void halt_all();
 
  private:
+  Extras& add_extras(std::size_t agent);
   void initialise(std::size_t first, std::size_t last);
   [[noreturn]] void throw_native(const Population::Error& error);
   template <class Body>

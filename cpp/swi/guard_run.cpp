@@ -7,7 +7,7 @@
 namespace bt::swi {
 namespace {
 
-const predicate_t first_guard = PL_predicate("first_guard", 4, "bt_core_guards");
+const predicate_t first_guard = PL_predicate("first_guard", 5, "bt_core_guards");
 
 std::atomic<std::int64_t> next_key{0};
 
@@ -45,10 +45,14 @@ PlTerm values_of(const std::vector<TreeVariable>& variables, const Bindings& bin
 
 }  // namespace
 
-GuardRun::GuardRun(std::vector<const Pattern*> guards)
-    : guards_(std::move(guards)), key_(next_key++) {
-  for (const Pattern* guard : guards_) {
-    variables_.insert(variables_.end(), guard->variables().begin(), guard->variables().end());
+GuardRun::GuardRun(std::vector<Branch> branches)
+    : branches_(std::move(branches)), key_(next_key++) {
+  for (const Branch& branch : branches_) {
+    for (const Pattern* hook : {branch.guard, branch.action}) {
+      if (hook != nullptr) {
+        variables_.insert(variables_.end(), hook->variables().begin(), hook->variables().end());
+      }
+    }
   }
   std::sort(variables_.begin(), variables_.end());
   variables_.erase(std::unique(variables_.begin(), variables_.end()), variables_.end());
@@ -77,18 +81,22 @@ void GuardRun::write_clause() {
     frame.rewind();
   }
   const Bindings fresh(variables_.empty() ? 0 : variables_.back() + 1);
-  ListBuilder conditions;
-  for (const Pattern* guard : guards_) {
-    conditions.add([&] { return guard->instantiate(fresh); });
+  ListBuilder branches;
+  for (const Branch& branch : branches_) {
+    branches.add([&] {
+      const PlTerm guard = branch.guard->instantiate(fresh);
+      return branch.action == nullptr
+                 ? compound("guard", {guard})
+                 : compound("guard", {guard, branch.action->instantiate(fresh),
+                                      integer_term(branch.action_id)});
+    });
   }
   check(call("bt_core_guards", "compile_guards",
-             {integer_term(key_), values_of(variables_, fresh), conditions.close()}));
+             {integer_term(key_), values_of(variables_, fresh), branches.close()}));
   has_clause_ = true;
 }
 
-std::uint32_t GuardRun::ask(const Bindings& bindings, std::uint32_t count) {
-  const Frame frame;
-  const term_t arguments = check(PL_new_term_refs(4));
+GuardRun::Answer GuardRun::ask(const Bindings& bindings, std::uint32_t count, term_t arguments) {
   check(PL_put_int64(arguments, key_) && PL_put_int64(arguments + 1, count));
   if (!variables_.empty()) {
     check(PL_put_term(arguments + 2, raw(values_of(variables_, bindings))));
@@ -96,7 +104,7 @@ std::uint32_t GuardRun::ask(const Bindings& bindings, std::uint32_t count) {
   try {
     int position = 0;
     check(call(first_guard, arguments) && PL_get_integer(arguments + 3, &position));
-    return static_cast<std::uint32_t>(position);
+    return {static_cast<std::uint32_t>(position < 0 ? -1 - position : position), position >= 0};
   } catch (const Raised&) {
     cold_uses_ = 0;
     throw;

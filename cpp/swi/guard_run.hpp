@@ -1,20 +1,32 @@
 #pragma once
 
 #include <atomic>
-#include <optional>
 
+#include "engine/cell.hpp"
 #include "swi/bindings.hpp"
 
 namespace bt::swi {
 
 /// The guards of neighbouring branches of a selector, asked in one call of Prolog.
 ///
-/// Opening a query costs more than a simple condition does. So once a run has been asked often
-/// enough, it becomes one if-then-else clause (see core/guards.pl). Until then, and again for a
-/// while after one of them throws, the caller asks them singly and so knows which one threw.
+/// Opening a query costs more than a simple hook does. So once a run has been asked often enough,
+/// it becomes one if-then-else clause (see core/guards.pl), which also calls the action that the
+/// engine is bound to tick next. Until then, and again for a while after an exception, the caller
+/// asks the guards singly and so knows which one threw.
 class GuardRun {
  public:
-  explicit GuardRun(std::vector<const Pattern*> guards);
+  struct Branch {
+    const Pattern* guard;
+    const Pattern* action;  ///< null unless an action directly follows the guard
+    NodeId action_id;
+  };
+
+  struct Answer {
+    std::uint32_t position;  ///< of the first guard that holds, or the count that was asked
+    bool action_succeeded;   ///< as a goal, if it was called
+  };
+
+  explicit GuardRun(std::vector<Branch> branches);
   GuardRun(const GuardRun&) = delete;
   GuardRun& operator=(const GuardRun&) = delete;
   ~GuardRun();
@@ -22,8 +34,9 @@ class GuardRun {
   /// Counts one use, and says whether `ask` may serve it.
   bool is_warm() { return cold_uses_.load(std::memory_order_acquire) >= warm || warm_up(); }
 
-  /// The position of the first that holds among the first `count` guards, or `count`.
-  std::uint32_t ask(const Bindings& bindings, std::uint32_t count);
+  /// Asks the first `count` guards. `arguments` are five new term references, the last of which
+  /// gets the action's status.
+  Answer ask(const Bindings& bindings, std::uint32_t count, term_t arguments);
 
  private:
   static constexpr unsigned warm = 100;
@@ -31,7 +44,7 @@ class GuardRun {
   bool warm_up();
   void write_clause();
 
-  std::vector<const Pattern*> guards_;
+  std::vector<Branch> branches_;
   std::vector<TreeVariable> variables_;
   std::int64_t key_;
   std::atomic<unsigned> cold_uses_{0};

@@ -2,6 +2,8 @@
 
 #include "swi/hook_world.hpp"
 
+#include <utility>
+
 #include "swi/c_stack.hpp"
 
 namespace bt::swi {
@@ -60,8 +62,16 @@ auto HookWorld::calling(Call call, Body&& body) {
   try {
     return body();
   } catch (...) {
-    culprit_ = culprit_ == none ? call.node : culprit_;
-    rethrow_as_raised();
+    culprit_ = culprit_ == none ? call_.node : culprit_;
+    try {
+      rethrow_as_raised();
+    } catch (const Raised&) {
+      // It never ran, so it will not be halted, but it may have started a thread.
+      if (call_.first_tick) {
+        end_action(call_.node);
+      }
+      throw;
+    }
   }
 }
 
@@ -87,7 +97,7 @@ std::uint32_t HookWorld::first_guard(NodeId first, std::uint32_t count) {
   GuardRun& run = tree_.guard_run(first);
   if (run.is_warm()) {
     return calling({Hook::Condition, program.node(first).parent},
-                   [&] { return run.ask(bindings_, count); });
+                   [&] { return ask_guards(run, count); });
   }
   return first_guard_singly(first, count);
 }
@@ -103,31 +113,40 @@ std::uint32_t HookWorld::first_guard_singly(NodeId first, std::uint32_t count) {
   return failed;
 }
 
-Status HookWorld::action(NodeId leaf, bool first_tick) {
-  try {
-    return calling({Hook::Action, leaf, first_tick}, [&] { return ask_action(leaf); });
-  } catch (const Raised&) {
-    // It never ran, so it will not be halted, but it may have started a thread.
-    if (first_tick) {
-      end_action(leaf);
-    }
-    throw;
+std::uint32_t HookWorld::ask_guards(GuardRun& run, std::uint32_t count) {
+  const Frame frame;
+  const term_t arguments = check(PL_new_term_refs(5));
+  const GuardRun::Answer answer = run.ask(bindings_, count, arguments);
+  if (call_.hook == Hook::Action) {
+    answer_ahead_ = conclude_action(call_.node, answer.action_succeeded, wrap(arguments + 4));
   }
+  return answer.position;
 }
 
-Status HookWorld::ask_action(NodeId leaf) {
-  const Frame frame;
-  const Pattern& pattern = tree_.pattern(leaf);
-  const term_t arguments = check(PL_new_term_refs(2));
-  const PlTerm action = wrap(arguments);
-  const PlTerm answer = wrap(arguments + 1);
-  pattern.instantiate(bindings_, arguments);
+void HookWorld::enter_action(NodeId leaf) {
+  call_ = {Hook::Action, leaf, blackboard_.cells()[tree_.program().node(leaf).running] == 0};
+}
 
-  std::optional<Status> status = Status::Failure;
-  if (call(user_action, arguments)) {
-    status = status_of(answer);
-  } else if (!call(has_action_clause, arguments)) {
-    throw_problem(leaf, compound("no_clause", {atom_term("action"), action}));
+Status HookWorld::action(NodeId leaf, bool first_tick) {
+  if (const std::optional<Status> answer = std::exchange(answer_ahead_, std::nullopt)) {
+    return *answer;
+  }
+  return calling({Hook::Action, leaf, first_tick}, [&] {
+    const Frame frame;
+    const term_t arguments = check(PL_new_term_refs(2));
+    tree_.pattern(leaf).instantiate(bindings_, arguments);
+    return conclude_action(leaf, call(user_action, arguments), wrap(arguments + 1));
+  });
+}
+
+Status HookWorld::conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer) {
+  const Pattern& pattern = tree_.pattern(leaf);
+  const std::optional<Status> status = goal_succeeded ? status_of(answer) : Status::Failure;
+  if (!goal_succeeded) {
+    if (const PlTerm action = pattern.instantiate(bindings_);
+        !call(has_action_clause, raw(action))) {
+      throw_problem(leaf, compound("no_clause", {atom_term("action"), action}));
+    }
   }
   if (!status) {
     throw_problem(leaf, compound("bad_status", {answer}));
@@ -135,7 +154,7 @@ Status HookWorld::ask_action(NodeId leaf) {
   if (status != Status::Running) {
     end_action(leaf);
   } else if (!pattern.variables().empty()) {
-    Record as_ticked(action);
+    Record as_ticked(pattern.instantiate(bindings_));
     kept_.terms[{Kept::Action, leaf}] = std::move(as_ticked);
   }
   return *status;

@@ -38,6 +38,8 @@ class HookWorld : public World {
   /// How hooks get at their agent.
   [[nodiscard]] virtual Blackboard& blackboard() { return blackboard_; }
   [[nodiscard]] const Call& current_call() const { return call_; }
+  /// A GuardRun is done with its guards, and is about to call this action.
+  void enter_action(NodeId leaf);
   /// Raises a permission error unless the hook being called is one that may write `key`.
   void require_may_write(PlTerm key) const;
   /// The node whose hook threw the exception that is ending the tick, or `none`.
@@ -71,7 +73,8 @@ class HookWorld : public World {
  private:
   template <class Body>
   auto calling(Call call, Body&& body);
-  Status ask_action(NodeId leaf);
+  std::uint32_t ask_guards(GuardRun& run, std::uint32_t count);
+  Status conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer);
   void end_action(NodeId leaf);
   void cancel_task(NodeId leaf);
   Command read_command(NodeId custom, PlTerm command) const;
@@ -88,6 +91,7 @@ class HookWorld : public World {
   unsigned nesting_;
   Call call_;
   NodeId culprit_ = none;
+  std::optional<Status> answer_ahead_;  ///< of the action that was called along with its guard
   std::vector<fid_t> loop_starts_;
   /// For each child being watched, its shared variables that were not yet ground.
   std::vector<std::vector<TreeVariable>> watched_;

@@ -30,16 +30,27 @@ PlTerm fault_term(const Fault& fault, const Tree& tree) {
 }  // namespace
 
 Tree::Tree(PlTerm model, PlTerm source) : model_(model), program_(read(source)) {
-  for (const Node& first : program_.nodes()) {
-    if (first.guard_run != 0) {
-      std::vector<const Pattern*> guards;
-      for (std::uint32_t i = 0; i < first.guard_run; ++i) {
-        const Node& branch = program_.child(program_.node(first.parent), first.position + i);
-        guards.push_back(&pattern(branch.guard));
-      }
-      guard_runs_.try_emplace(first.id, std::move(guards));
+  // Under a preemptive selector, a halt may have to come between a guard and its action.
+  std::vector<bool> preemptive(program_.nodes().size());
+  for (const Node& node : program_.nodes()) {
+    preemptive[node.id] = node.kind == NodeKind::PreemptiveSelector ||
+                          (node.parent != none && preemptive[node.parent]);
+    if (node.guard_run != 0) {
+      add_guard_run(node, !preemptive[node.id]);
     }
   }
+}
+
+void Tree::add_guard_run(const Node& first, bool with_actions) {
+  std::vector<GuardRun::Branch> branches;
+  for (std::uint32_t i = 0; i < first.guard_run; ++i) {
+    const Node& branch = program_.child(program_.node(first.parent), first.position + i);
+    const NodeId next = branch.child_count > 1 ? program_.child(branch, 1).id : none;
+    const bool acts = with_actions && next != none && program_.node(next).kind == NodeKind::Action;
+    branches.push_back({&pattern(branch.guard), acts ? &pattern(next) : nullptr, next});
+  }
+  guard_runs_.resize(program_.nodes().size());
+  guard_runs_[first.id] = std::make_unique<GuardRun>(std::move(branches));
 }
 
 Blueprint Tree::read(PlTerm source) {

@@ -29,7 +29,7 @@ class Tree {
   [[nodiscard]] const std::vector<TreeVariable>& shared_by(NodeId child) const {
     return shared_.at(child);
   }
-  [[nodiscard]] GuardRun& guard_run(NodeId first) const { return guard_runs_.at(first); }
+  [[nodiscard]] GuardRun& guard_run(NodeId first) const { return *guard_runs_[first]; }
 
   [[nodiscard]] std::optional<VariableId> find_variable(PlTerm key) const;
   /// The lengths of an array's dimensions, outermost first.
@@ -52,6 +52,7 @@ class Tree {
  private:
   Blueprint read(PlTerm source);
   void read_patterns(PlTerm patterns, std::size_t node_count);
+  void add_guard_run(const Node& first, bool with_actions);
   void find_shared_variables(std::vector<NodeSpec>& nodes);
 
   Record model_;
@@ -65,7 +66,7 @@ class Tree {
   std::vector<std::vector<std::uint32_t>> shapes_;
   bool open_ = false;
   Program program_;  ///< after all that `read` fills in
-  mutable std::unordered_map<NodeId, GuardRun> guard_runs_;
+  std::vector<std::unique_ptr<GuardRun>> guard_runs_;  ///< by their first branch
 };
 
 inline BlobType<const Tree> tree_blob("bt_program");

@@ -22,25 +22,20 @@ std::shared_ptr<Home> ask_for_default_agent(PlTerm name) {
   return agent_blob.get(arguments[1]);
 }
 
-std::shared_ptr<Home> default_agent_of(PlTerm name) {
+KnownName& entry_for(atom_t name) {
   constexpr std::size_t entries = 61;
   thread_local std::array<KnownName, entries> known;
-  atom_t atom = 0;
-  if (!PL_get_atom(raw(name), &atom)) {
-    return ask_for_default_agent(name);
-  }
-  KnownName& entry = known[atom % entries];
-  std::shared_ptr<Home> home = entry.name == atom ? entry.home.lock() : nullptr;
-  if (!home || home->retired || home->freed) {
-    home = ask_for_default_agent(name);
-    entry = {atom, home};
-  }
-  return home;
+  return known[name % entries];
 }
 
 }  // namespace
 
 void Turn::take_agent() {
+  atom_t atom = 0;
+  KnownName* const known = PL_get_atom(raw(term_), &atom) ? &entry_for(atom) : nullptr;
+  if (known != nullptr && known->name == atom && take_by_name(known->home.lock())) {
+    return;
+  }
   const std::shared_ptr<Home>* handle = agent_blob.find(term_);
   if (handle == nullptr && PL_is_functor(raw(term_), member_functor)) {
     handle = population_blob.find(term_[1]);
@@ -53,11 +48,19 @@ void Turn::take_agent() {
     }
     return;
   }
-  by_name_ = true;
-  do {  // the tree may be redefined while we wait
-    named_home_ = default_agent_of(term_);
-    home_ = named_home_.get();
-  } while (!take());
+  while (!take_by_name(ask_for_default_agent(term_))) {
+    // The tree was redefined while we waited.
+  }
+  if (known != nullptr) {
+    *known = {atom, named_home_};
+  }
+}
+
+bool Turn::take_by_name(std::shared_ptr<Home> home) {
+  named_home_ = std::move(home);
+  home_ = named_home_.get();
+  by_name_ = home_ != nullptr && !home_->retired && take();
+  return by_name_;
 }
 
 void Turn::take_population() {

@@ -72,6 +72,7 @@ class Turn {
   }
 
   void take_agent();
+  bool take_by_name(std::shared_ptr<Home> home);
   void take_population();
   bool take();
   void leave();

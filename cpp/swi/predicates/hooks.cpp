@@ -43,6 +43,14 @@ bool keep(Kept kind, PlTerm term) {
 
 }  // namespace
 
+// enter_action(+Leaf): only for the clauses of core/guards.pl.
+BT_PREDICATE(enter_action, 1) {
+  int leaf = 0;
+  check(PL_get_integer(raw(A1), &leaf));
+  current_world().enter_action(static_cast<NodeId>(leaf));
+  return true;
+}
+
 // first_tick is semidet.
 BT_PREDICATE(first_tick, 0) { return action_world().current_call().first_tick; }
 

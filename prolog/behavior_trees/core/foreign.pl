@@ -4,7 +4,8 @@
             halt_agent/1, reset_agent/1, free_agent/1, retire_agent/1, live_agent/2,
             agent_program/3, agent_culprit/2, agent_state/4, set_agent_state/2,
             first_tick/0, action_state/1, set_action_state/1, action_task/1, set_action_task/1,
-            tick_time/1, blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
+            enter_action/1, tick_time/1,
+            blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
             population_size/2, tick_group/3, free_population/1, population_statuses/2,
             population_get/3, population_set/3
           ]).
@@ -16,6 +17,15 @@ Each is described where it is defined, in `cpp/swi/predicates/`. Those that user
 documented in library(behavior_trees).
 */
 
-:- initialization(( foreign_module(behavior_trees, Module),
-                    use_foreign_library(Module)
-                  ), now).
+:- multifile prolog:message//1.
+
+prolog:message(behavior_trees_not_built) -->
+    [ 'library(behavior_trees) was not loaded' ].
+
+% Loading goes on after an error term, and would bury the advice under complaints about every export.
+% Any other exception ends it.
+:- catch(foreign_module(behavior_trees, Module), Error,
+         ( print_message(error, Error),
+           throw(behavior_trees_not_built)
+         )),
+   use_foreign_library(Module).
