@@ -1,5 +1,7 @@
 // How the nodes with several children decide their status.
 
+#include <utility>
+
 #include "engine/ticker.hpp"
 
 namespace bt {
@@ -166,7 +168,13 @@ std::uint32_t Ticker::draw_untried(const Node& node) {
 }
 
 Status Ticker::utility_selector(const Node& node) {
-  for (const std::uint32_t position : world_.rank(node.id)) {
+  std::vector<std::uint32_t> ranking = world_.rank(node.id);
+  for (auto best = ranking.begin(); best != ranking.end(); ++best) {
+    const auto next = best + world_.next_ranked(static_cast<std::uint32_t>(ranking.end() - best));
+    if (next == ranking.end()) {
+      break;
+    }
+    const std::uint32_t position = std::exchange(*next, *best);
     const Status status = visit(child(node, position));
     if (status != Status::Failure) {
       return keep_only(node, position, status);

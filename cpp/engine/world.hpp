@@ -47,6 +47,9 @@ class World {
   virtual void halt_action(NodeId leaf);
   /// The positions of the children that a utility selector is to try, best first.
   virtual std::vector<std::uint32_t> rank(NodeId selector);
+  /// Which of the `count` ranked children that are left is tried next, or `count` for none. A World
+  /// that has no scores decides here, as late as it can.
+  virtual std::uint32_t next_ranked(std::uint32_t /*count*/) { return 0; }
   virtual Command step(NodeId custom, Event event);
 
   /// A halt threw the exception now being handled while an earlier one was on its way out.

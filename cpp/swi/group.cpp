@@ -1,8 +1,8 @@
 #include "swi/group.hpp"
 
 #include "engine/random.hpp"
-#include "engine/ticker.hpp"
 #include "engine/rehearsal.hpp"
+#include "engine/ticker.hpp"
 #include "swi/c_stack.hpp"
 
 namespace bt::swi {

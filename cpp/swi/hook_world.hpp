@@ -45,6 +45,9 @@ class HookWorld : public World {
   /// The node whose hook threw the exception that is ending the tick, or `none`.
   [[nodiscard]] NodeId culprit() const { return culprit_; }
 
+  /// A hook is about to use some agent or population by its handle or name.
+  virtual void before_using_agent() {}
+
   bool condition(NodeId leaf) override;
   std::uint32_t first_guard(NodeId first, std::uint32_t count) override;
   Status action(NodeId leaf, bool first_tick) override;

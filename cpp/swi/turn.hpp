@@ -56,7 +56,11 @@ class Turn {
   static void retire(Home& home);
 
  private:
-  explicit Turn(PlTerm term) : term_(term) {}
+  explicit Turn(PlTerm term) : term_(term) {
+    if (HookWorld* caller = HookWorld::innermost()) {
+      caller->before_using_agent();
+    }
+  }
 
   template <class Body>
   auto run(Body& body) {
