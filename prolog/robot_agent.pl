@@ -19,6 +19,9 @@ It is also the model of an agent module: some state, a tree, and a hook clause f
     battery/1,                          % ?Percent
     dusty/1.                            % ?Boolean
 
+battery(100).
+dusty(false).
+
 :- define_tree(cleaning_robot,
                selector([ sequence([condition(battery_low), action(recharge)]),
                           sequence([condition(dust_present), action(clean)]),
