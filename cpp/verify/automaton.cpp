@@ -27,11 +27,11 @@ Automaton::Automaton(Budget& budget, const Table& labels, const Formulas& formul
   std::vector<bool> is_past_part(formulas.size());
   for (auto id = parts.rbegin(); id != parts.rend(); ++id) {
     const Formula& formula = formulas[*id];
-    if (formula.op != Operator::since && !is_past_part[*id]) {
+    if (formula.op != Operator::Since && !is_past_part[*id]) {
       continue;
     }
     past_parts_.push_back(*id);
-    if (formula.op == Operator::until) {
+    if (formula.op == Operator::Until) {
       guessed_.push_back(*id);
       continue;
     }
@@ -97,7 +97,7 @@ void Automaton::add_transition(const Duties& duties, const Memory& memory) {
   State target;
   Debts debts;
   for (const Duty& duty : duties) {
-    if (duty.kind == Duty::Kind::debt) {
+    if (duty.kind == Duty::Kind::Debt) {
       debts.push_back(duty.formula);
     } else {
       target.first.push_back(duty);
@@ -158,15 +158,15 @@ Automaton::Memory Automaton::advance_past(const Memory& before) {
     const Formula& formula = formulas_[id];
     const std::vector<Id>& operands = formula.operands;
     switch (formula.op) {
-      case Operator::atom: holds_[id] = test_bit(label_, formula.atom); break;
-      case Operator::negation: holds_[id] = !holds(operands[0]); break;
-      case Operator::conjunction:
+      case Operator::Atom: holds_[id] = test_bit(label_, formula.atom); break;
+      case Operator::Negation: holds_[id] = !holds(operands[0]); break;
+      case Operator::Conjunction:
         holds_[id] = std::all_of(operands.begin(), operands.end(), holds);
         break;
-      case Operator::disjunction:
+      case Operator::Disjunction:
         holds_[id] = std::any_of(operands.begin(), operands.end(), holds);
         break;
-      case Operator::since: holds_[id] = advance_since(formula); break;
+      case Operator::Since: holds_[id] = advance_since(formula); break;
       default: break;
     }
   }
@@ -189,15 +189,15 @@ const Alternatives& Automaton::expand(Id formula, bool value) {
 Alternatives Automaton::expand_anew(Id formula, bool value) {
   const Formula& parts = formulas_[formula];
   switch (parts.op) {
-    case Operator::atom: return constant(test_bit(label_, parts.atom) == value);
-    case Operator::since: return constant(holds_[formula] == value);
-    case Operator::until:
+    case Operator::Atom: return constant(test_bit(label_, parts.atom) == value);
+    case Operator::Since: return constant(holds_[formula] == value);
+    case Operator::Until:
       return expand_until(
-          {formula, value ? Duty::Kind::fulfil : Duty::Kind::refute, parts.low, parts.high});
+          {formula, value ? Duty::Kind::Fulfil : Duty::Kind::Refute, parts.low, parts.high});
     default: break;
   }
-  const bool needs_all = (parts.op == Operator::conjunction) == value;
-  const bool operand_value = parts.op == Operator::negation ? !value : value;
+  const bool needs_all = (parts.op == Operator::Conjunction) == value;
+  const bool operand_value = parts.op == Operator::Negation ? !value : value;
   Alternatives ways = constant(needs_all);
   for (const Id operand : parts.operands) {
     if (needs_all) {
@@ -215,7 +215,7 @@ Alternatives Automaton::expand_until(Duty duty) {
   const Duty later{duty.formula, duty.kind, one_less(duty.low), one_less(duty.high)};
   const bool is_open = duty.low == 0;
 
-  if (duty.kind == Duty::Kind::refute) {
+  if (duty.kind == Duty::Kind::Refute) {
     Alternatives ways = duty.high == 0 ? constant(true) : Alternatives::only(budget_, {later});
     ways.allow(expand(meanwhile, false));
     if (is_open) {
@@ -225,7 +225,7 @@ Alternatives Automaton::expand_until(Duty duty) {
   }
   Alternatives ways = duty.high == 0 ? constant(false) : Alternatives::only(budget_, {later});
   if (is_open && duty.high == unbounded) {
-    ways.require(Alternatives::only(budget_, {{duty.formula, Duty::Kind::debt, 0, 0}}));
+    ways.require(Alternatives::only(budget_, {{duty.formula, Duty::Kind::Debt, 0, 0}}));
   }
   ways.require(expand(meanwhile, true));
   if (is_open) {

@@ -39,13 +39,13 @@ void Budget::check_clock() {
     heartbeat_();
   }
   if (now > limits_.seconds) {
-    throw LimitReached(Limit::time);
+    throw LimitReached(Limit::Time);
   }
 }
 
 void Budget::charge(std::size_t bytes) {
-  if (bytes > limits_.bytes - bytes_) {
-    throw LimitReached(Limit::memory);
+  if (bytes_ > limits_.bytes || bytes > limits_.bytes - bytes_) {
+    throw LimitReached(Limit::Memory);
   }
   bytes_ += bytes;
   peak_bytes_ = std::max(peak_bytes_, bytes_);
@@ -56,7 +56,7 @@ void* Budget::do_allocate(std::size_t bytes, std::size_t alignment) {
   void* block = ::operator new(bytes, block_alignment(bytes, alignment), std::nothrow);
   if (block == nullptr) {
     bytes_ -= bytes;
-    throw LimitReached(Limit::memory);
+    throw LimitReached(Limit::Memory);
   }
 #ifdef __linux__
   // Hash tables are read at random, and with small pages most of that time goes on the TLB.

@@ -19,7 +19,7 @@ constexpr Id no_id = std::numeric_limits<Id>::max();
 template <class T>
 using Vector = std::pmr::vector<T>;
 
-enum class Limit : std::uint8_t { states, memory, time };
+enum class Limit : std::uint8_t { States, Memory, Time };
 
 struct Limits {
   std::size_t states = std::numeric_limits<std::size_t>::max();
@@ -53,9 +53,7 @@ class Budget final : public std::pmr::memory_resource {
   /// Counts memory that is held elsewhere for the rest of the search.
   void charge(std::size_t bytes);
 
-  /// Ends the limits, so that the answers found so far can still be put together.
-  void lift_limits() { limits_ = {}; }
-
+  void set_limits(Limits limits) { limits_ = limits; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
   [[nodiscard]] double seconds() const;
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }

@@ -15,7 +15,7 @@ constexpr std::size_t trial_growth = 16;
 
 bool needs_edges(const std::vector<Specification>& specifications) {
   return std::any_of(specifications.begin(), specifications.end(),
-                     [](const Specification& each) { return each.logic != Logic::invariant; });
+                     [](const Specification& each) { return each.logic != Logic::Invariant; });
 }
 
 Verdict verdict_of(Verdict::Kind kind) {
@@ -25,13 +25,13 @@ Verdict verdict_of(Verdict::Kind kind) {
 }
 
 Verdict unknown(const LimitReached& reached) {
-  Verdict verdict = verdict_of(Verdict::Kind::unknown);
+  Verdict verdict = verdict_of(Verdict::Kind::Unknown);
   verdict.limit = reached.limit();
   return verdict;
 }
 
 Verdict violation_along(const Graph& graph, const Path& path) {
-  Verdict verdict = verdict_of(Verdict::Kind::violated);
+  Verdict verdict = verdict_of(Verdict::Kind::Violated);
   verdict.counterexample.loop_start = path.loop_start;
   for (const Id id : path.edges) {
     const Edge edge = graph.edge(id);
@@ -52,7 +52,7 @@ Checker::Checker(Budget& budget, System& system, const Formulas& formulas,
       explorer_(budget, system, needs_edges(specifications_)) {}
 
 std::vector<Verdict> Checker::run() {
-  Verdict rest = verdict_of(Verdict::Kind::holds);
+  Verdict rest = verdict_of(Verdict::Kind::Holds);
   try {
     search();
   } catch (const LimitReached& reached) {
@@ -89,8 +89,8 @@ void Checker::check_invariants() {
     const Step step = explorer_.first_steps()[checked_labels_];
     for (std::size_t i = 0; i < specifications_.size(); ++i) {
       const Specification& specification = specifications_[i];
-      if (specification.logic == Logic::invariant &&
-          verdicts_[i].kind == Verdict::Kind::undecided &&
+      if (specification.logic == Logic::Invariant &&
+          verdicts_[i].kind == Verdict::Kind::Undecided &&
           !test_bit(explorer_.labels().row(step.label), formulas_[specification.formula].atom)) {
         decide(i, violation_ending_with(step));
       }
@@ -101,8 +101,8 @@ void Checker::check_invariants() {
 void Checker::check_temporal() {
   for (std::size_t i = 0; i < specifications_.size(); ++i) {
     const Logic logic = specifications_[i].logic;
-    if (verdicts_[i].kind == Verdict::Kind::undecided &&
-        (logic == Logic::ltl || (logic == Logic::ctl && is_complete_))) {
+    if (verdicts_[i].kind == Verdict::Kind::Undecided &&
+        (logic == Logic::Ltl || (logic == Logic::Ctl && is_complete_))) {
       const double start = budget_.seconds();
       refute(i);
       temporal_seconds_ += budget_.seconds() - start;
@@ -112,14 +112,14 @@ void Checker::check_temporal() {
 
 void Checker::refute(std::size_t index) {
   const Specification& specification = specifications_[index];
-  const auto method = specification.logic == Logic::ltl ? refute_ltl : refute_ctl;
+  const auto method = specification.logic == Logic::Ltl ? refute_ltl : refute_ctl;
   try {
     const std::optional<Path> path =
         method(budget_, explorer_.graph(), explorer_.labels(), formulas_, specification);
     if (path) {
       decide(index, violation_along(explorer_.graph(), *path));
     } else if (is_complete_) {
-      decide(index, verdict_of(Verdict::Kind::holds));
+      decide(index, verdict_of(Verdict::Kind::Holds));
     }
   } catch (const LimitReached& reached) {
     if (is_complete_) {
@@ -129,7 +129,7 @@ void Checker::refute(std::size_t index) {
 }
 
 Verdict Checker::violation_ending_with(Step last) const {
-  Verdict verdict = verdict_of(Verdict::Kind::violated);
+  Verdict verdict = verdict_of(Verdict::Kind::Violated);
   verdict.counterexample.steps = explorer_.steps_to(last.source);
   verdict.counterexample.steps.push_back(last);
   return verdict;
@@ -144,7 +144,7 @@ void Checker::decide(std::size_t index, Verdict verdict) {
 
 void Checker::decide_rest(const Verdict& verdict) {
   for (std::size_t i = 0; i < verdicts_.size(); ++i) {
-    if (verdicts_[i].kind == Verdict::Kind::undecided) {
+    if (verdicts_[i].kind == Verdict::Kind::Undecided) {
       decide(i, verdict);
     }
   }

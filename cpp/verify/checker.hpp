@@ -16,11 +16,11 @@ struct Counterexample {
 };
 
 struct Verdict {
-  enum class Kind : std::uint8_t { undecided, holds, violated, unknown };
+  enum class Kind : std::uint8_t { Undecided, Holds, Violated, Unknown };
 
-  Kind kind = Kind::undecided;
+  Kind kind = Kind::Undecided;
   Counterexample counterexample;  ///< If violated.
-  Limit limit = Limit::states;    ///< If unknown.
+  Limit limit = Limit::States;    ///< If unknown.
   std::size_t states = 0;         ///< How many had been found by then.
   double seconds = 0;             ///< The search until then, and this specification's own check.
 };

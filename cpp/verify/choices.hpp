@@ -1,9 +1,11 @@
 #pragma once
 
+#include "engine/node.hpp"
 #include "engine/world.hpp"
 #include "verify/budget.hpp"
 
 #include <cstdint>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -115,21 +117,14 @@ class Deciding : public Base {
   bool any_truth() { return decide(2) == 0; }
   Status any_status() { return static_cast<Status>(decide(3)); }
 
-  /// Any of the children in any order, because a child without a score is left out.
-  std::vector<std::uint32_t> any_ranking(std::uint32_t child_count) {
-    std::vector<std::uint32_t> order;
-    for (std::uint32_t position = 0; position < child_count; ++position) {
-      order.push_back(position);
-    }
-    for (std::size_t ranked = 0; ranked < order.size(); ++ranked) {
-      const std::size_t next = ranked + decide(order.size() - ranked + 1);
-      if (next == order.size()) {
-        order.resize(ranked);
-      } else {
-        std::swap(order[ranked], order[next]);
-      }
-    }
-    return order;
+  // Any of a utility selector's children in any order, since one without a score is left out.
+  static std::vector<std::uint32_t> all_children(const Node& selector) {
+    std::vector<std::uint32_t> positions(selector.child_count);
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+  }
+  std::uint32_t any_next(std::uint32_t count) {
+    return static_cast<std::uint32_t>(decide(std::uint64_t{count} + 1));
   }
 };
 

@@ -140,16 +140,16 @@ class CtlChecker {
   Flags evaluate(const Formula& formula) {
     const std::vector<Id>& operands = formula.operands;
     switch (formula.op) {
-      case Operator::atom:
+      case Operator::Atom:
         return edges_where(
             [&](Id edge) { return test_bit(labels_.row(graph_.edge(edge).label), formula.atom); });
-      case Operator::negation:
+      case Operator::Negation:
         return edges_where([&](Id edge) { return !is_true(operands[0], edge); });
-      case Operator::exists_next: {
+      case Operator::ExistsNext: {
         const Flags nodes = nodes_with_fair_edge(operands[0]);
         return edges_where([&](Id edge) { return nodes[target(edge)] != 0; });
       }
-      case Operator::exists_until: {
+      case Operator::ExistsUntil: {
         const Flags nodes =
             nodes_that_reach(nodes_with_fair_edge(operands[1]), truth_[operands[0]]);
         return edges_where([&](Id edge) {
@@ -157,13 +157,13 @@ class CtlChecker {
                  (is_true(operands[1], edge) && is_fair(edge));
         });
       }
-      case Operator::exists_always: {
+      case Operator::ExistsAlways: {
         const Flags nodes = nodes_that_can_stay(truth_[operands[0]]);
         return edges_where(
             [&](Id edge) { return is_true(operands[0], edge) && nodes[target(edge)] != 0; });
       }
       default: {
-        const bool decisive = formula.op == Operator::disjunction;
+        const bool decisive = formula.op == Operator::Disjunction;
         return edges_where([&](Id edge) {
           const auto decides = [&](Id operand) { return is_true(operand, edge) == decisive; };
           return std::any_of(operands.begin(), operands.end(), decides) == decisive;
@@ -179,10 +179,10 @@ class CtlChecker {
   /// Whether the formula's having this value can take more than one tick to show.
   [[nodiscard]] bool has_witness(const Formula& formula, bool value) const {
     switch (formula.op) {
-      case Operator::atom: return false;
-      case Operator::negation: return has_witness(formula.operands[0], !value);
-      case Operator::conjunction:
-      case Operator::disjunction:
+      case Operator::Atom: return false;
+      case Operator::Negation: return has_witness(formula.operands[0], !value);
+      case Operator::Conjunction:
+      case Operator::Disjunction:
         return std::any_of(formula.operands.begin(), formula.operands.end(),
                            [&](Id operand) { return has_witness(operand, value); });
       default: return value;
@@ -203,20 +203,20 @@ class CtlChecker {
       return;
     }
     switch (formulas_[id].op) {
-      case Operator::negation: return explain(operands[0], !value, std::move(starts), path);
-      case Operator::exists_next: {
+      case Operator::Negation: return explain(operands[0], !value, std::move(starts), path);
+      case Operator::ExistsNext: {
         path.edges.push_back(starts.front());
         const IdRange next = graph_.edges_of(target(starts.front()));
         return explain(operands[0], true, select(next.to_vector(), operands[0], true), path);
       }
-      case Operator::exists_until: {
+      case Operator::ExistsUntil: {
         const std::vector<Id> way = shortest_path(
             budget_, graph_, starts, [&](Id edge) { return is_true(operands[0], edge); },
             [&](Id edge) { return is_true(operands[1], edge) && is_fair(edge); });
         path.edges.insert(path.edges.end(), way.begin(), way.end() - 1);
         return explain(operands[1], true, {way.back()}, path);
       }
-      case Operator::exists_always: {
+      case Operator::ExistsAlways: {
         const Path way = FairCycles(budget_, graph_, truth_[operands[0]], debts_).lasso(starts);
         path.loop_start = path.edges.size() + way.loop_start.value_or(0);
         path.edges.insert(path.edges.end(), way.edges.begin(), way.edges.end());
@@ -229,7 +229,7 @@ class CtlChecker {
   void explain_connective(const Formula& formula, bool value, const std::vector<Id>& starts,
                           Path& path) const {
     // Where one operand is reason enough, take the plainest. Otherwise follow one that needs it.
-    const bool one_is_enough = value == (formula.op == Operator::disjunction);
+    const bool one_is_enough = value == (formula.op == Operator::Disjunction);
     std::vector<Id> operands = formula.operands;
     std::stable_partition(operands.begin(), operands.end(),
                           [&](Id operand) { return has_witness(operand, value) != one_is_enough; });

@@ -15,7 +15,7 @@ void drop_implied(Duties& duties) {
     if (previous == nullptr || previous->formula != duty.formula || previous->kind != duty.kind ||
         duty.low != 0) {
       duties[kept++] = duty;
-    } else if (duty.kind == Duty::Kind::refute) {
+    } else if (duty.kind == Duty::Kind::Refute) {
       previous->high = duty.high;
     }
   }

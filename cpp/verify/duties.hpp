@@ -11,9 +11,9 @@ namespace bt::verify {
 /// Something that the ticks so far leave to the rest of a run.
 struct Duty {
   enum class Kind : std::uint8_t {
-    refute,  ///< The formula must be false, with these bounds in place of its own.
-    fulfil,  ///< It must be true.
-    debt,    ///< It is an unbounded `until`, and has just been put off again.
+    Refute,  ///< The formula must be false, with these bounds in place of its own.
+    Fulfil,  ///< It must be true.
+    Debt,    ///< It is an unbounded `until`, and has just been put off again.
   };
 
   Id formula;

@@ -78,7 +78,7 @@ Id Explorer::intern_state(const Word* row, Pending pending) {
   const Table::Entry state = states_.intern(row, pending.hash);
   if (state.is_new) {
     if (state.id >= budget_.limits().states) {
-      throw LimitReached(Limit::states);
+      throw LimitReached(Limit::States);
     }
     parents_.push_back(pending.source);
   }

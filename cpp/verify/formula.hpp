@@ -10,21 +10,21 @@ namespace bt::verify {
 /// The operators that all others are written with. `next` is an `until` from 1 to 1, `previous` is
 /// such a `since`, and truth is a conjunction of nothing.
 enum class Operator : std::uint8_t {
-  atom,
-  negation,
-  conjunction,
-  disjunction,
-  until,
-  since,
-  exists_next,
-  exists_until,
-  exists_always,
+  Atom,
+  Negation,
+  Conjunction,
+  Disjunction,
+  Until,
+  Since,
+  ExistsNext,
+  ExistsUntil,
+  ExistsAlways,
 };
 
 constexpr Id unbounded = no_id;
 
 struct Formula {
-  Operator op = Operator::conjunction;
+  Operator op = Operator::Conjunction;
   std::vector<Id> operands;
   Id atom = no_id;      ///< The bit of a tick's label that an atom stands for.
   Id low = 0;           ///< The nearest tick that `until` or `since` looks at.
@@ -34,10 +34,10 @@ struct Formula {
 /// Formulas refer to each other by index, and operands come before their users.
 using Formulas = std::vector<Formula>;
 
-enum class Logic : std::uint8_t { invariant, ltl, ctl };
+enum class Logic : std::uint8_t { Invariant, Ltl, Ctl };
 
 struct Specification {
-  Logic logic = Logic::invariant;
+  Logic logic = Logic::Invariant;
   Id formula = 0;            ///< An atom, for an invariant.
   std::vector<Id> fairness;  ///< The label bits that a fair run sets again and again.
 };

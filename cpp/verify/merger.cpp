@@ -28,6 +28,7 @@ Progress progress_of(const Node& node) {
     case NodeKind::Parallel: return Progress::Tally;
     case NodeKind::Repeat:
     case NodeKind::Retry: return Progress::Rounds;
+    case NodeKind::UtilitySelector:
     case NodeKind::Custom:
       return node.child_count <= word_bits ? Progress::Ticked : Progress::Unknown;
     default: return Progress::Unknown;

@@ -15,11 +15,10 @@ struct Probe {
 };
 
 /// The atoms of some specifications. With N variables in the tree, variable N + V is V at the start
-/// of the tick. The first inputs are the probes, and the host sets the others.
+/// of the tick. Input I is probe I; the host may set one that has no nodes.
 struct Atoms {
   std::vector<Expr> tests;
   std::vector<Probe> probes;
-  std::size_t input_count = 0;
 };
 
 /// A proposition could not be evaluated. Its `leaf` is the index of the atom.

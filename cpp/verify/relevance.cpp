@@ -82,7 +82,8 @@ class RoutineReads {
 
   void note_return(Operand value, const CellSet& written, Outcomes& outcomes) const {
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-      if (value.bank() != Bank::Constant || code_.constants[value.index()] == static_cast<Cell>(i)) {
+      if (value.bank() != Bank::Constant ||
+          code_.constants[value.index()] == static_cast<Cell>(i)) {
         outcomes[i] &= written;
       }
     }

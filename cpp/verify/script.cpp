@@ -12,10 +12,10 @@ class Finder final : public Sink {
       : states_(explorer.states()), labels_(explorer.labels()), state_(state), label_(label) {}
 
   bool add(const Word* row) override {
-    is_found_ = state_ != no_id && std::equal(row, row + states_.width(), states_.row(state_)) &&
-                (label_ == no_id || std::equal(labels_.row(label_),
-                                               labels_.row(label_) + labels_.width(),
-                                               row + states_.width()));
+    is_found_ =
+        state_ != no_id && std::equal(row, row + states_.width(), states_.row(state_)) &&
+        (label_ == no_id || std::equal(labels_.row(label_), labels_.row(label_) + labels_.width(),
+                                       row + states_.width()));
     return !is_found_;
   }
 

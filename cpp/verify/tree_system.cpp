@@ -21,7 +21,7 @@ bool has_custom_node(const Program& program) {
 }  // namespace
 
 std::vector<std::uint32_t> TreeSystem::SearchWorld::rank(NodeId selector) {
-  return any_ranking(system_.program_.node(selector).child_count);
+  return all_children(system_.program_.node(selector));
 }
 
 bool TreeSystem::SearchWorld::supersedes(const std::exception& later) {
@@ -138,7 +138,7 @@ void TreeSystem::ticks_without_hooks(Sink& sink) {
     }
   } while (tree_choices_.advance());
   if (!has_ended) {
-    throw LimitReached(Limit::time);  // Whatever is chosen, this tick goes on for ever.
+    throw LimitReached(Limit::Time);  // Whatever is chosen, this tick goes on for ever.
   }
 }
 

@@ -60,6 +60,7 @@ class TreeSystem final : public System {
     Status action(NodeId /*leaf*/, bool /*first_tick*/) override { return any_status(); }
     void halt_action(NodeId /*leaf*/) override {}
     std::vector<std::uint32_t> rank(NodeId selector) override;
+    std::uint32_t next_ranked(std::uint32_t count) override { return any_next(count); }
     bool supersedes(const std::exception& later) override;
     void poll() override;
 

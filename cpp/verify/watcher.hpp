@@ -11,8 +11,7 @@ namespace bt::verify {
 class Watcher final : public Observer {
  public:
   Watcher(const Program& program, const Atoms& atoms, bool notes_coverage)
-      : inputs_(atoms.input_count),
-        probe_count_(atoms.probes.size()),
+      : inputs_(atoms.probes.size()),
         probes_of_(program.nodes().size()),
         was_ticked_(program.nodes().size(), notes_coverage ? 0 : 1),
         unticked_count_(notes_coverage ? program.nodes().size() : 0) {
@@ -27,7 +26,7 @@ class Watcher final : public Observer {
   /// If not, it is enough to tell it the root's status, and the engine may take its short cuts.
   [[nodiscard]] bool must_observe() const { return probes_below_root_ || unticked_count_ > 0; }
 
-  void begin_tick() { std::fill_n(inputs_.begin(), probe_count_, 0); }
+  void begin_tick() { std::fill(inputs_.begin(), inputs_.end(), 0); }
 
   void enter(NodeId node) override {
     if (was_ticked_[node] == 0) {
@@ -54,7 +53,6 @@ class Watcher final : public Observer {
   };
 
   std::vector<Cell> inputs_;
-  std::size_t probe_count_;
   std::vector<std::vector<Listener>> probes_of_;
   bool probes_below_root_ = false;
   std::vector<std::uint8_t> was_ticked_;

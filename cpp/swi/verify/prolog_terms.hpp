@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "swi/hook_world.hpp"
+#include "verify/terms.hpp"
+
+namespace bt::swi {
+
+/// Throws the error for something that a hook does and that a search cannot model.
+[[noreturn]] void refuse(const Tree& tree, NodeId node, const char* what);
+
+/// Call while handling a Raised from a hook: throws TickError if it is the tree's own fault, and
+/// else throws it again.
+[[noreturn]] void rethrow_from_hook(const Raised& raised);
+
+/// Numbers Prolog terms, giving variants the same number.
+class PrologTerms final : public verify::Terms {
+ public:
+  /// `name` is the tree's name, and `trie` an empty trie. All must outlive this object.
+  PrologTerms(verify::Budget& budget, const Tree& tree, const Symbols& symbols, PlTerm name,
+              PlTerm trie);
+
+  verify::Id number(PlTerm term);
+  [[nodiscard]] const Record& term(Cell number) const { return terms_[number]; }
+
+  verify::Id number(Sort sort, Cell value) override;
+  Reply step(NodeId custom, verify::Id state, Event event) override;
+
+ private:
+  verify::Budget& budget_;
+  const Tree& tree_;
+  const Symbols& symbols_;
+  PlTerm name_;
+  PlTerm trie_;
+  Workspace workspace_;
+  std::vector<Record> terms_;
+};
+
+}  // namespace bt::swi
