@@ -21,7 +21,7 @@ A node is Type(Settings). Settings holds its ports and, where they apply:
   | skip=How        | SKIPPED is reported as `success`, `failure` or `flag`   |
   | may_skip=List   | these children report it by the flag                    |
   | parks=List      | these children are parked when they finish              |
-  | parked=true     | its parent parks this node                              |
+  | unreset=When    | `parked`, or `after_failure` if only a failure is kept  |
 
 A module of nodes defines behaviour(?Type, ?Step, ?Memory), with Memory the initial one, and
 call(Step, +Event, +Context, +Memory0, -Memory, -Orders). Context is context(Settings, N, Before),
@@ -146,9 +146,9 @@ order(running, _, Node, Now, State, running) :-
 order(hold, _, Node, Now, State, hold) :-
     rest(Node, Now, running, State).
 order(success, _, Node, Now, State, success) :-
-    finish(Node, Now, State).
+    finish(success, Node, Now, State).
 order(failure, _, Node, Now, State, failure) :-
-    finish(Node, Now, State).
+    finish(failure, Node, Now, State).
 order(skipped(Left), _, Node, Now, State, Command) :-
     Node = node(_, _, Settings),
     Now = state(Count, _, Memory),
@@ -164,10 +164,13 @@ skip_orders(flag, Left, Count, [run(Count), rest(Left, hold)]) :- !.
 skip_orders(Status, running, _, [reset, tell(halt), rest(idle, Status)]) :- !.
 skip_orders(Status, _, _, [rest(idle, Status)]).
 
-finish(Node, Now, State) :-
+finish(Status, Node, Now, State) :-
     Node = node(_, _, Settings),
-    (   memberchk(parked=true, Settings)
+    (   memberchk(unreset=parked, Settings)
     ->  pending(Now, unparked, State)
+    ;   Status == failure,
+        memberchk(unreset=after_failure, Settings)
+    ->  rest(Node, Now, finished, State)
     ;   rest(Node, Now, idle, State)
     ).
 

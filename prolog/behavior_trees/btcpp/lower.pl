@@ -1,7 +1,7 @@
 :- module(bt_btcpp_lower,
           [ lower/3                     % +Part, -Root, -Needs
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5, foldl/6]).
+:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/4]).
 :- use_module(library(lists), [append/2, member/2, nth1/3]).
 :- use_module(helpers, [helpers//6, leaf//4, script//4, timer/3]).
 :- use_module(parts, [cleans_up/1, skips/1]).
@@ -10,9 +10,9 @@
 /** <module> Turn parts into a tree term
 
 A node becomes one of the engine's own wherever that means the same, and a node of driver.pl
-elsewhere. Which it is depends on its place(Scope, Skip, Parked). Skip says how the parent wants
+elsewhere. Which it is depends on its place(Scope, Skip, Unreset). Skip says how the parent wants
 to hear of SKIPPED: to most sequences it is just `success`, and only a parent that must tell the
-two apart asks for the `flag`.
+two apart asks for the `flag`. Unreset is `never`, or the setting of that name.
 */
 
 %!  lower(+Part, -Root, -Needs) is det.
@@ -22,7 +22,7 @@ two apart asks for the `flag`.
 
 lower(Part, Root, Needs) :-
     root_scope(Scope),
-    phrase(node(place(Scope, success, false), Part, Root), Needs).
+    phrase(node(place(Scope, success, never), Part, Root), Needs).
 
 node(place(Scope, _, _), part(builtin('UnsetBlackboard'), [key={Name}], _, _, _), check(true)) -->
     { \+ own_key(Scope, Name, _) },     % an entry that was remapped stays
@@ -41,7 +41,7 @@ part(hook(Kind, Type), part(_, Ports, Children, _, _), place(Scope, _, _), Node)
       hook_node(Kind, Term, Nodes, Node)
     },
     foldl(shared, Ports),
-    foldl(node(place(Scope, success, false)), Children, Nodes).
+    foldl(node(place(Scope, success, never)), Children, Nodes).
 part(subtree(ID, Autoremap), Part, place(Outer, Skip, _), named(ID, Node)) -->
     { Part = part(_, Ports, [Root], Traits, At) },
     enter_scope(ID, Autoremap, Ports, At, Outer, Scope),
@@ -49,17 +49,17 @@ part(subtree(ID, Autoremap), Part, place(Outer, Skip, _), named(ID, Node)) -->
           skips(Root)
         }
     ->  driven('SubTree', part(builtin('SubTree'), [], [Root], Traits, At),
-               place(Scope, Skip, false), Node)
-    ;   node(place(Scope, Skip, false), Root, Node)
+               place(Scope, Skip, never), Node)
+    ;   node(place(Scope, Skip, never), Root, Node)
     ).
 part(guard, Part, Place, Node) -->
     driven('pre/post', Part, Place, Node).
-part(builtin(Type), part(_, Ports, [], _, At), place(_, _, false), Node) -->
+part(builtin(Type), part(_, Ports, [], _, At), place(_, _, never), Node) -->
     leaf(Type, Ports, At, Node).
 part(builtin('PersistentSequence'), part(_, [_={Key}], Children, _, At), place(Scope, _, _),
      selector([sequence(Steps), sequence([Restart, check(false)])])) -->
     script([assign(key(Key), number(0))], run, At, Restart),
-    persistent_steps(Children, 1, Key, place(Scope, success, false), At, Steps, [Restart]).
+    persistent_steps(Children, 1, Key, place(Scope, success, never), At, Steps, [Restart]).
 part(builtin(Type), Part, place(Scope, Skip, _), Node) -->
     { Part = part(_, Ports, Children, _, _),
       native(Type, Ports, Nodes, Node),
@@ -69,7 +69,7 @@ part(builtin(Type), Part, place(Scope, Skip, _), Node) -->
       ;   ChildSkip = success
       )
     },
-    foldl(node(place(Scope, ChildSkip, false)), Children, Nodes).
+    foldl(node(place(Scope, ChildSkip, never)), Children, Nodes).
 part(builtin(Type), Part, Place, Node) -->
     driven(Type, Part, Place, Node).
 
@@ -120,15 +120,16 @@ absorbs_skip('Inverter', _, failure, success).
 absorbs_skip('ForceSuccess', _, success, success).
 absorbs_skip('ForceFailure', _, failure, failure).
 
-driven(Type, Part, place(Scope, Skip, Parked), custom(Term, Nodes)) -->
+driven(Type, Part, place(Scope, Skip, Unreset), custom(Term, Nodes)) -->
     { Part = part(What, Ports, Children, _, At),
       length(Children, N),
       findall(I, between(1, N, I), Numbers),
       child_skip(What, Ports, Skip, ChildSkip),
       findall(I, (ChildSkip == flag, nth1(I, Children, Child), skips(Child)), MaySkip),
-      findall(I, (nth1(I, Children, Child), parks(Type, Parked, I, Child)), Parks)
+      maplist(unreset(Type, N, Unreset), Numbers, Children, Fates),
+      findall(I, nth1(I, Fates, parked), Parks)
     },
-    foldl(driven_child(Type, Scope, ChildSkip, Parked), Numbers, Children, Own),
+    foldl(driven_child(Scope, ChildSkip), Fates, Children, Own),
     helpers(Type, Ports, Scope, At, Given, Helpers),
     foldl(shared, Given),
     flag_helpers(MaySkip, Part, Skip, FlagHelpers),
@@ -139,18 +140,14 @@ driven(Type, Part, place(Scope, Skip, Parked), custom(Term, Nodes)) -->
               ;   skips(Part), Setting = (skip=Skip)
               ;   MaySkip \== [], Setting = (may_skip=MaySkip)
               ;   Parks \== [], parks_setting(What, Parks, Setting)
-              ;   Parked == true, Setting = (parked=true)
+              ;   Unreset \== never, Setting = (unreset=Unreset)
               ),
               Settings),
       Term =.. [Type, Settings]
     }.
 
-driven_child(Type, Scope, Skip, Parked, I, Child, Node) -->
-    {   parks(Type, Parked, I, Child)
-    ->  ChildParked = true
-    ;   ChildParked = false
-    },
-    node(place(Scope, Skip, ChildParked), Child, Node).
+driven_child(Scope, Skip, Unreset, Child, Node) -->
+    node(place(Scope, Skip, Unreset), Child, Node).
 
 child_skip(What, Ports, Skip, ChildSkip) :-
     (   What == guard,
@@ -174,15 +171,21 @@ flag_helpers(MaySkip, Part, Skip, Helpers) -->
     ;   { Raise = [] }
     ).
 
-%   parks(+Type, +Parked, +I, +Child): a node of Type ticks its child I again without resetting
-%   it, and the child can tell. Conditions belong to their node, so it is parked when they are.
+%   unreset(+Type, +Count, +Unreset, +I, +Child, -ChildUnreset): whether a node of Type ticks its
+%   finished child I again without a reset, if that child can tell. Conditions belong to their
+%   node, so it fares as they do.
 
-parks(Type, Parked, I, Child) :-
-    once(( memberchk(Type, ['PipelineSequence', 'NonblockingSequence'])
-         ; Type-I == 'WhileDoElse'-1
-         ; Type-Parked == 'pre/post'-true
-         )),
-    once(notices_reset(Child)).
+unreset(Type, Count, Unreset, I, Child, ChildUnreset) :-
+    (   \+ notices_reset(Child)
+    ->  ChildUnreset = never
+    ;   ( memberchk(Type, ['PipelineSequence', 'NonblockingSequence']) ; Type-I == 'WhileDoElse'-1 )
+    ->  ChildUnreset = parked
+    ;   Type-Count-I == 'IfThenElse'-2-1
+    ->  ChildUnreset = after_failure
+    ;   Type == 'pre/post'
+    ->  ChildUnreset = Unreset
+    ;   ChildUnreset = never
+    ).
 
 parks_setting(guard, _, parks_child=true).
 parks_setting(builtin(_), Parks, parks=Parks).
