@@ -7,7 +7,8 @@
             enter_action/1, tick_time/1,
             blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
             population_size/2, tick_group/3, free_population/1, population_statuses/2,
-            population_get/3, population_set/3
+            population_get/3, population_set/3,
+            attach_tape/5, close_tape/1, tape_ticks/3, tape_state/3, control_tape/2
           ]).
 :- use_module(library_path, [foreign_module/2]).
 

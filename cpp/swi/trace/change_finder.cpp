@@ -1,0 +1,106 @@
+#include "swi/trace/change_finder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace bt::swi {
+namespace {
+
+bool are_variants(const Record& one, const Record& other) {
+  static const predicate_t variant = PL_predicate("=@=", 2, "system");
+  const Frame frame;
+  const term_t arguments = check(PL_new_term_refs(2));
+  one.copy_to(arguments);
+  other.copy_to(arguments + 1);
+  const bool same = call(variant, arguments);
+  frame.rewind();
+  return same;
+}
+
+}  // namespace
+
+ChangeFinder::ChangeFinder(const Blackboard& blackboard, PlTerm keys) : blackboard_(blackboard) {
+  for_each_item(keys, [&](PlTerm pair) {
+    declared_.push_back({static_cast<VariableId>(pair[1].as_size_t() - 1), Record(pair[2])});
+  });
+  next_slot_ = declared_.size();
+}
+
+void ChangeFinder::find(std::vector<Change>& changes) {
+  for (Slot slot = 0; slot < declared_.size(); ++slot) {
+    Declared& variable = declared_[slot];
+    if (!update_copy(variable) && !variable.setting.empty()) {
+      continue;
+    }
+    const Frame frame;
+    const Record setting(compound("=", {variable.key.term(), blackboard_.value(variable.id)}));
+    frame.rewind();
+    if (variable.terms.empty() || variable.setting.empty() ||
+        !are_variants(variable.setting, setting)) {
+      changes.push_back({slot, std::exchange(variable.setting, setting), setting});
+    }
+  }
+  find_undeclared(changes);
+}
+
+/// Whether the variable has other cells or other records than the copy had.
+bool ChangeFinder::update_copy(Declared& variable) const {
+  const Variable& layout = blackboard_.tree().program().variables()[variable.id];
+  if (layout.has_cells()) {
+    const Cell* first = blackboard_.cells() + layout.first;
+    if (std::equal(first, first + layout.size, variable.cells.begin(), variable.cells.end())) {
+      return false;
+    }
+    variable.cells.assign(first, first + layout.size);
+    return true;
+  }
+  bool differs = false;
+  variable.terms.resize(layout.size);
+  for (std::uint32_t i = 0; i < layout.size; ++i) {
+    const Record term = blackboard_.kept().find({Keepsakes::Kind::Variable, layout.first + i});
+    differs |= !(std::exchange(variable.terms[i], term) == term);
+  }
+  return differs;
+}
+
+/// Both maps are in the order of their keys, so one pass merges them.
+void ChangeFinder::find_undeclared(std::vector<Change>& changes) {
+  auto known = undeclared_.begin();
+  const auto remove_known = [&] {
+    changes.push_back({known->second.slot, known->second.setting, {}});
+    known = undeclared_.erase(known);
+  };
+  for (const auto& [key, setting] : blackboard_.kept().entries) {
+    if (known != undeclared_.end() && known->second.setting == setting) {
+      ++known;
+      continue;
+    }
+    while (known != undeclared_.end() && known->first < key) {
+      remove_known();
+    }
+    if (known == undeclared_.end() || known->first != key) {
+      known = undeclared_.emplace_hint(known, key, Undeclared{next_slot_++});
+    }
+    const Record before = std::exchange(known->second.setting, setting);
+    if (before.empty() || !are_variants(before, setting)) {
+      changes.push_back({known->second.slot, before, setting});
+    }
+    ++known;
+  }
+  while (known != undeclared_.end()) {
+    remove_known();
+  }
+}
+
+Values ChangeFinder::values() const {
+  Values values;
+  for (Slot slot = 0; slot < declared_.size(); ++slot) {
+    values.emplace(slot, declared_[slot].setting);
+  }
+  for (const auto& entry : undeclared_) {
+    values.emplace(entry.second.slot, entry.second.setting);
+  }
+  return values;
+}
+
+}  // namespace bt::swi

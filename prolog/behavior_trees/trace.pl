@@ -1,0 +1,227 @@
+:- module(bt_trace,
+          [ with_trace/3,               % +Agent, :Goal, -Ticks
+            with_trace/4,               % +Agent, :Goal, -Ticks, +Options
+            start_trace/1,              % +Agent
+            start_trace/2,              % +Agent, +Options
+            agent_trace/2,              % +Agent, -Ticks
+            stop_trace/1,               % +Agent
+            save_trace/3,               % +Tree, +Ticks, +File
+            load_trace/3,               % +File, -Tree, -Ticks
+            tree_node/3,                % +Tree, ?Id, ?Node
+            why_not_ticked/4,           % +Tree, +Tick, +Node, -Why
+            trace_profile/3,            % +Tree, +Ticks, -Profiles
+            print_profile/2             % +Tree, +Ticks
+          ]).
+:- use_module(library(apply), [maplist/2]).
+:- use_module(library(error), [existence_error/2, must_be/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(option), [option/2, option/3]).
+:- use_module(core/groups, [must_be_options/3]).
+:- use_module(draw/terminal, [print_profiles/2]).
+:- use_module(trace/file,
+              [close_trace_file/1, open_trace_file/3, read_trace_file/3, write_tick/2]).
+:- use_module(trace/outline, [outline_node/3, tree_outline/2]).
+:- use_module(trace/profile, [node_profiles/3]).
+:- use_module(trace/tape, [close_tape/1, new_tape/4, tape_options/3, tape_ticks/3]).
+:- use_module(trace/ticks, [must_be_tick/2, must_be_ticks/2, tick_marks/3]).
+:- use_module(trace/why, [why_skipped/5]).
+
+/** <module> Record what an agent does, and ask about it
+
+```
+?- define_tree(errand, sequence([check(false), named(go, update([]))])),
+   with_trace(errand, tick(errand, _), [Tick], [timing(false)]),
+   why_not_ticked(errand, Tick, go, Why).
+Tick = tick(1, failure, [enter(1), enter(2), leave(2, failure), leave(1, failure)]),
+Why = decided_by(2, check(false), returned(failure)).
+```
+
+A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failure`, `running` or
+`error`. Events speak of nodes by their ids, which count from 1 in the order of print_tree/1:
+
+  - value(Key, Value)
+    The blackboard at the start of the trace.
+  - time(Seconds)
+    The agent's clock, if the tree has timers.
+  - enter(Id), leave(Id, Status), halt(Id)
+  - changed(Key, Old, New), added(Key, Value), removed(Key, Value)
+    A change made by an action stands just before the action's `leave`.
+  - raised(Id, Error)
+    Id is 0 if the exception came from no node.
+  - durations(Nanoseconds)
+    A list with the length of the visit for each `leave`.
+  - truncated
+    Visits after the millionth event of this tick were left out.
+
+Readers should ignore other events. A Tree is a tree's name, an agent, or what load_trace/3 gives.
+*/
+
+:- meta_predicate
+    with_trace(+, 0, -),
+    with_trace(+, 0, -, +).
+
+:- predicate_options(with_trace/4, 4, [keep(any), timing(boolean)]).
+:- predicate_options(start_trace/2, 2, [keep(any), timing(boolean), file(text)]).
+
+:- dynamic tracing/3.                   % Agent, Tape, Stream or none
+:- volatile tracing/3.
+
+%!  with_trace(+Agent, :Goal, -Ticks:list) is semidet.
+%!  with_trace(+Agent, :Goal, -Ticks:list, +Options:list) is semidet.
+%
+%   Calls Goal once. Ticks are those that Agent made meanwhile, in any thread. Options are keep/1,
+%   here `inf` by default, and timing/1, as for start_trace/2.
+
+with_trace(Agent, Goal, Ticks) :-
+    with_trace(Agent, Goal, Ticks, []).
+
+with_trace(Agent, Goal, Ticks, Options) :-
+    must_be_options(trace_option, [keep, timing], Options),
+    option(keep(Keep), Options, inf),
+    setup_call_cleanup(new_tape(Agent, [keep(Keep)|Options], none, Tape),
+                       once(Goal),
+                       close_tape(Tape)),
+    tape_ticks(Tape, 0, Ticks).
+
+%!  start_trace(+Agent) is det.
+%!  start_trace(+Agent, +Options:list) is det.
+%
+%   Records Agent's ticks until stop_trace/1, in place of any earlier trace of it. Options:
+%
+%     - keep(+Count)
+%       How many of the latest ticks stay in memory: 10,000 by default, or `inf`.
+%     - file(+File)
+%       Also write each tick to File as it ends. If that fails there is a warning, and the agent
+%       goes on without the file.
+%     - timing(+Boolean)
+%       Whether to time each visit. Default `true`.
+
+start_trace(Agent) :-
+    start_trace(Agent, []).
+
+start_trace(Agent, Options) :-
+    must_be_options(trace_option, [keep, timing, file], Options),
+    tape_options(Options, _, _),
+    (   option(file(File), Options)
+    ->  tree_outline(Agent, Outline),
+        open_trace_file(File, Outline, Stream),
+        Sink = bt_trace_file:stream_ticks(Stream)
+    ;   Stream = none,
+        Sink = none
+    ),
+    catch(new_tape(Agent, Options, Sink, Tape), Error,
+          ( close_trace_file(Stream), throw(Error) )),
+    with_mutex(bt_trace, ( stop_trace(Agent), assertz(tracing(Agent, Tape, Stream)) )).
+
+%!  agent_trace(+Agent, -Ticks:list) is det.
+%
+%   Ticks are those kept since start_trace/2, oldest first. It does not wait for a tick in progress,
+%   and still works when Agent has been freed.
+%
+%   @error existence_error(trace, Agent) if Agent is not being traced.
+
+agent_trace(Agent, Ticks) :-
+    (   trace_of(Agent, Tape, _, _)
+    ->  tape_ticks(Tape, 0, Ticks)
+    ;   existence_error(trace, Agent)
+    ).
+
+%!  stop_trace(+Agent) is det.
+%
+%   Ends the trace of Agent, if it has one, closes its file and forgets its ticks.
+
+stop_trace(Agent) :-
+    with_mutex(bt_trace,
+               forall(trace_of(Agent, Tape, Stream, Clause),
+                      ( erase(Clause), close_tape(Tape), close_trace_file(Stream) ))).
+
+trace_of(Agent, Tape, Stream, Clause) :-
+    must_be(nonvar, Agent),
+    clause(tracing(Agent, Tape, Stream), true, Clause).
+
+%!  save_trace(+Tree, +Ticks:list, +File) is det.
+%
+%   Writes Ticks and the shape of Tree to File. A handle, such as a stream, is saved as an atom.
+
+save_trace(Tree, Ticks, File) :-
+    checked(Tree, Ticks, Outline),
+    setup_call_cleanup(open_trace_file(File, Outline, Stream),
+                       maplist(write_tick(Stream), Ticks),
+                       close(Stream)).
+
+%!  load_trace(+File, -Tree, -Ticks:list) is det.
+%
+%   Reads a file from save_trace/3 or start_trace/2, and runs nothing in it. Tree can be printed,
+%   drawn and asked about, but not ticked. A file that was cut short gives its whole ticks and a
+%   warning.
+
+load_trace(File, Tree, Ticks) :-
+    read_trace_file(File, Tree0, Ticks0),
+    Tree-Ticks = Tree0-Ticks0.
+
+%!  tree_node(+Tree, ?Id:positive_integer, ?Node) is nondet.
+%
+%   Node is the node Id as it was written, without its children.
+
+tree_node(Tree, Id, Node) :-
+    tree_outline(Tree, Outline),
+    outline_node(Outline, Id, node(_, _, _, Node, _)).
+
+%!  why_not_ticked(+Tree, +Tick, +Node, -Why) is nondet.
+%
+%   Why says which node kept Node from being ticked in Tick. Node is an id, a name from `named/2`,
+%   or a node as tree_node/3 gives it. There is one solution for each such node that was skipped.
+%   Why is decided_by(Id, Decider, Reason), and Reason one of:
+%
+%     - returned(Status)
+%       Decider came before Node's branch, and its status settled the matter.
+%     - memory
+%       Decider is above Node, and remembered that the branch had finished.
+%     - own_rule
+%       Decider is above Node, and skipped it by a latch, timer, count, draw, score or custom code.
+%     - raised(Error)
+%       Decider's exception ended the tick.
+%
+%   @error existence_error(node, Node) if Tree has no such node.
+
+why_not_ticked(Tree, Tick, Node, Why) :-
+    tree_outline(Tree, Outline),
+    must_be_tick(Outline, Tick),
+    must_be(nonvar, Node),
+    findall(Id, node_named(Outline, Node, Id), Ids),
+    (   Ids == []
+    ->  existence_error(node, Node)
+    ;   tick_marks(Outline, Tick, Marks),
+        findall(Found, ( member(Id, Ids), why_skipped(Outline, Tick, Marks, Id, Found) ), Whys),
+        member(Why, Whys)
+    ).
+
+node_named(Outline, Node, Id) :-
+    outline_node(Outline, Id, node(_, _, Labels, Source, _)),
+    once(( Node == Id
+         ; subsumes_term(Node, Source)
+         ; member(Label, Labels), ( subsumes_term(named(Node), Label) ; subsumes_term(Node, Label) )
+         )).
+
+%!  trace_profile(+Tree, +Ticks:list, -Profiles:list(dict)) is det.
+%
+%   Profiles has a dict for each node, with its `id` and `node`; the counts `visits`, `success`,
+%   `failure`, `running`, `halts` and `errors`; the `seconds` spent in it; and `own_seconds`, which
+%   leaves out its children.
+
+trace_profile(Tree, Ticks, Profiles) :-
+    checked(Tree, Ticks, Outline),
+    node_profiles(Outline, Ticks, Profiles).
+
+%!  print_profile(+Tree, +Ticks:list) is det.
+%
+%   Prints the profile beside the tree, and marks the nodes that were never reached.
+
+print_profile(Tree, Ticks) :-
+    checked(Tree, Ticks, Outline),
+    node_profiles(Outline, Ticks, Profiles),
+    print_profiles(Outline, Profiles).
+
+checked(Tree, Ticks, Outline) :-
+    tree_outline(Tree, Outline),
+    must_be_ticks(Outline, Ticks).

@@ -1,0 +1,94 @@
+:- module(bt_viewer_page,
+          [ viewer_page/4,              % +Outline, +Ticks, +Live, -Html
+            json_text/2                 % +Json, -Text
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(base64), [base64/2]).
+:- use_module(library(filesex), [directory_file_path/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(readutil), [read_file_to_string/3]).
+:- use_module(library(sgml), [xml_quote_cdata/3]).
+:- use_module(library(sha), [sha_hash/3]).
+:- if(exists_source(library(json))).
+:- use_module(library(json), [json_write/3]).
+:- else.
+:- use_module(library(http/json), [json_write/3]).
+:- endif.
+:- use_module('../draw/palette', [paint/4]).
+:- use_module('../draw/text', [name_text/2, with_variable_names/2]).
+:- use_module('../trace/outline', [outline_name/2]).
+:- use_module(batch, [batch_json/3, nodes_json/2]).
+
+/** <module> The viewer's page, put together from the files in page/
+
+Its content security policy lets the page run its own script and nothing else, and fetch nothing
+but ticks from the server that it came from.
+*/
+
+scripts(['dom.js', 'trace.js', 'layout.js', 'camera.js', 'tree.js', 'timeline.js', 'panels.js',
+         'live.js', 'viewer.js', 'main.js']).
+
+%!  viewer_page(+Outline, +Ticks:list, +Live:boolean, -Html:string) is det.
+
+viewer_page(Unnamed, Ticks, Live, Html) :-
+    with_variable_names(Unnamed, Outline),
+    outline_name(Outline, Term),
+    name_text(Term, Name),
+    xml_quote_cdata(Name, Title, unicode),
+    nodes_json(Outline, Nodes),
+    batch_json(Outline, Ticks, Batch),
+    findall(Paint=json([line=Line, sign=Sign]), paint(Paint, _, Line, Sign), Palette),
+    json_text(json([name=Name, live= @(Live), palette=json(Palette), nodes=Nodes, batch=Batch]),
+              Data),
+    style(Style),
+    script(Script),
+    page_file('body.html', Body),
+    maplist(digest, [Style, Script], [StyleDigest, ScriptDigest]),
+    ( Live == true -> Server = self ; Server = none ),
+    format(string(Html),
+           '<!DOCTYPE html>~n<html lang="en">~n<meta charset="utf-8">~n\c
+            <meta http-equiv="Content-Security-Policy" content="default-src \'none\'; \c
+              style-src \'sha256-~w\'; script-src \'sha256-~w\'; connect-src \'~w\'; \c
+              img-src data:">~n\c
+            <meta name="viewport" content="width=device-width, initial-scale=1">~n\c
+            <link rel="icon" href="data:,">~n<title>~w</title>~n<style>~w</style>~n~w\c
+            <script type="application/json" id="data">~w</script>~n\c
+            <script>~w</script>~n</html>~n',
+           [StyleDigest, ScriptDigest, Server, Title, Style, Body, Data, Script]).
+
+%!  json_text(+Json, -Text:string) is det.
+%
+%   Text has no `<`, so nothing in it can end the element that holds it.
+
+json_text(Json, Text) :-
+    with_output_to(string(Raw), json_write(current_output, Json, [width(0)])),
+    split_string(Raw, "<", "", [First|Parts]),
+    with_output_to(string(Text),
+                   ( write(First),
+                     forall(member(Part, Parts), format("\\u003c~w", [Part]))
+                   )).
+
+style(Style) :-
+    page_file('style.css', Rules),
+    with_output_to(string(Style),
+                   ( write(Rules),
+                     forall(paint(Paint, Fill, Line, _),
+                            format('[data-paint=~w] { --fill: ~w; --line: ~w; }~n',
+                                   [Paint, Fill, Line]))
+                   )).
+
+script(Script) :-
+    scripts(Names),
+    maplist(page_file, Names, Texts),
+    atomic_list_concat(['\'use strict\';'|Texts], '\n', Script).
+
+page_file(Name, Text) :-
+    module_property(bt_viewer_page, file(Here)),
+    file_name_extension(Directory, _, Here),
+    directory_file_path(Directory, Name, File),
+    read_file_to_string(File, Text, [encoding(utf8)]).
+
+digest(Text, Digest) :-
+    sha_hash(Text, Bytes, [algorithm(sha256), encoding(utf8)]),
+    atom_codes(Raw, Bytes),
+    base64(Raw, Digest).

@@ -1,0 +1,91 @@
+// Pan and zoom. Until the user moves it, the camera keeps the whole tree in view.
+
+class Camera {
+  x = 0;
+  y = 0;
+  scale = 1;
+  fitted = true;
+  dragged = false;
+  #pointers = new Map();
+
+  constructor(frame, scene) {
+    Object.assign(this, {frame, scene});
+    frame.addEventListener('wheel', event => {
+      event.preventDefault();
+      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+      this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.0018)), ...this.#inFrame(event));
+    }, {passive: false});
+    frame.addEventListener('pointerdown', event => {
+      if (event.button === 0) this.#pointers.set(event.pointerId, this.#inFrame(event));
+      this.dragged = false;
+    });
+    addEventListener('pointermove', event => this.#drag(event));
+    for (const type of ['pointerup', 'pointercancel']) {
+      addEventListener(type, event => this.#pointers.delete(event.pointerId));
+    }
+    new ResizeObserver(() => this.show(this.bounds)).observe(frame);
+  }
+
+  show(bounds) {
+    this.bounds = bounds;
+    if (this.fitted && bounds) this.fit();
+  }
+
+  scaleToFit({left, top, right, bottom}) {
+    return clamp(Math.min((this.frame.clientWidth - 64) / (right - left),
+                          (this.frame.clientHeight - 96) / (bottom - top)), 0.002, 1.35);
+  }
+
+  fit() {
+    const {left, top, right, bottom} = this.bounds;
+    this.scale = this.scaleToFit(this.bounds);
+    this.#centre((left + right) / 2, (top + bottom) / 2 + 14 / this.scale);
+    this.fitted = true;
+  }
+
+  // Brings a node into view, large enough to read.
+  reveal(node) {
+    const x = this.x + node.x * this.scale, y = this.y + node.y * this.scale;
+    const inside = (at, size, room) => Math.abs(at - room / 2) < (room - size * this.scale) / 2;
+    if (this.scale >= 0.5 && inside(x, node.width, this.frame.clientWidth) &&
+        inside(y, node.height, this.frame.clientHeight)) return;
+    this.scale = Math.max(this.scale, 0.85);
+    this.#centre(node.x, node.y);
+  }
+
+  zoom(factor, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {
+    const ratio = clamp(this.scale * factor, this.scaleToFit(this.bounds) / 2, 4) / this.scale;
+    this.scale *= ratio;
+    this.pan((x - this.x) * (1 - ratio), (y - this.y) * (1 - ratio));
+  }
+
+  pan(dx, dy) {
+    this.x += dx;
+    this.y += dy;
+    this.fitted = false;
+    this.scene.setAttribute('transform', `translate(${this.x} ${this.y}) scale(${this.scale})`);
+  }
+
+  #centre(x, y) {
+    this.pan(this.frame.clientWidth / 2 - x * this.scale - this.x,
+             this.frame.clientHeight / 2 - y * this.scale - this.y);
+  }
+
+  #inFrame(event) {
+    const {left, top} = this.frame.getBoundingClientRect();
+    return [event.clientX - left, event.clientY - top];
+  }
+
+  #drag(event) {
+    const from = this.#pointers.get(event.pointerId);
+    if (!from) return;
+    const to = this.#inFrame(event);
+    const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+    if (!this.dragged && distance(from, to) < 4) return;
+    this.dragged = true;
+    const finger = [...this.#pointers.values()].find(point => point !== from);
+    if (finger) this.zoom(distance(to, finger) / (distance(from, finger) || 1), ...finger);
+    else this.pan(to[0] - from[0], to[1] - from[1]);
+    this.#pointers.set(event.pointerId, to);
+  }
+}

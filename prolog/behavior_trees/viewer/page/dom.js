@@ -1,0 +1,35 @@
+// Everything from a trace enters the page through these, as text nodes, and never as markup.
+
+const $ = id => document.getElementById(id);
+
+const data = JSON.parse($('data').textContent);
+const {palette} = data;
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS($('tree').namespaceURI, tag), attributes, children);
+
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+const count = number => number.toLocaleString('en');
+
+const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
+
+function duration(nanoseconds) {
+  const [size, unit] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs']].find(([s]) => nanoseconds >= s)
+    ?? [1, 'ns'];
+  return `${Number((nanoseconds / size).toPrecision(3))} ${unit}`;
+}
+
+const statusText = paint => `${palette[paint].sign} ${paint}`.trim();
+
+const chip = (paint, text = statusText(paint)) =>
+  html('span', {class: 'chip', 'data-paint': paint}, text);

@@ -1,0 +1,84 @@
+// Connects buttons, keys and the mouse to the viewer.
+
+const viewer = new Viewer(data);
+const {camera} = viewer;
+
+// Each command has its keys, and the id of its button if it has one.
+const COMMANDS = [
+  [['Home'], 'first', () => viewer.seek(0)],
+  [['End'], 'end', () => viewer.seek(viewer.lastIndex)],
+  [['ArrowLeft'], 'previous', () => viewer.seek(viewer.index - 1)],
+  [['ArrowRight'], 'next', () => viewer.seek(viewer.index + 1)],
+  [['PageUp'], null, () => viewer.seek(viewer.index - 100)],
+  [['PageDown'], null, () => viewer.seek(viewer.index + 100)],
+  [['ArrowUp'], null, () => viewer.stepEvent(-1)],
+  [['ArrowDown'], null, () => viewer.stepEvent(1)],
+  [[','], null, () => viewer.seekChange(-1)],
+  [['.'], null, () => viewer.seekChange(1)],
+  [[' '], 'play', () => viewer.play(!viewer.playing)],
+  [['j'], null, () => viewer.selectNeighbour(1)],
+  [['k'], null, () => viewer.selectNeighbour(-1)],
+  [['Escape'], null, () => viewer.select(0)],
+  [['/'], null, () => $('search').select()],
+  [['c'], null, () => viewer.toggleFold(viewer.selected)],
+  [['h'], 'fold', () => viewer.change({foldSkipped: !viewer.foldSkipped})],
+  [['+', '='], 'zoom-in', () => camera.zoom(1.3)],
+  [['-'], 'zoom-out', () => camera.zoom(1 / 1.3)],
+  [['f'], 'fit', () => camera.fit()],
+  [['t'], 'turn', () => viewer.turn()],
+  [['Shift+ArrowLeft'], null, () => camera.pan(80, 0)],
+  [['Shift+ArrowRight'], null, () => camera.pan(-80, 0)],
+  [['Shift+ArrowUp'], null, () => camera.pan(0, 80)],
+  [['Shift+ArrowDown'], null, () => camera.pan(0, -80)],
+  [['p'], 'pause', () => viewer.command(viewer.link?.state === 'paused' ? 'resume' : 'pause')],
+  [['s'], 'step', () => viewer.command('step')],
+  [['?'], 'help', () => $('keys').showModal()],
+];
+
+const keyCommands = new Map(COMMANDS.flatMap(([keys, , run]) => keys.map(key => [key, run])));
+for (const [, id, run] of COMMANDS) if (id) $(id).addEventListener('click', run);
+document.querySelectorAll('[data-mode]').forEach((button, index) => {
+  const run = () => viewer.change({mode: button.dataset.mode});
+  button.addEventListener('click', run);
+  keyCommands.set(String(index + 1), run);
+});
+
+addEventListener('keydown', event => {
+  const {key, target} = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || $('keys').open) return;
+  if (target.matches('input, select')) {
+    if (key === 'Escape') target.blur();
+    return;
+  }
+  if (key === ' ' && target.matches('button')) return;
+  const name = key.length === 1 ? key.toLowerCase() : event.shiftKey ? `Shift+${key}` : key;
+  if (!keyCommands.has(name)) return;
+  event.preventDefault();
+  keyCommands.get(name)();
+});
+
+// A button pressed with the mouse does not keep the focus, so that Space still plays.
+addEventListener('click', event => event.detail && event.target.closest('button')?.blur());
+
+const nodeAt = event => Number(event.target.closest('[data-node]')?.dataset.node ?? 0);
+$('tree').addEventListener('click', event => {
+  if (!camera.dragged) viewer.change({selected: nodeAt(event)});
+});
+$('tree').addEventListener('dblclick', event => viewer.toggleFold(nodeAt(event)));
+
+// The panels are rebuilt at each tick, which can come between a press and its release.
+function pressInPanel(event) {
+  const {select, position} = event.target.closest('[data-select]')?.dataset ?? {};
+  if (position) viewer.showStep(Number(position));
+  if (select) viewer.select(Number(select));
+}
+const aside = document.querySelector('aside');
+aside.addEventListener('mousedown', pressInPanel);
+aside.addEventListener('click', event => event.detail || pressInPanel(event));
+
+$('search').addEventListener('input', event => viewer.search(event.target.value));
+$('search').addEventListener('keydown', event => event.key === 'Enter' && viewer.selectNextFound());
+$('number').addEventListener('change', event => viewer.seekNumber(Number(event.target.value)));
+$('speed').addEventListener('change', () => viewer.play(viewer.playing));
+addEventListener('resize', () => viewer.change({}));
+matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => viewer.change({}));
