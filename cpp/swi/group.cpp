@@ -78,13 +78,13 @@ Status Group::tick(std::size_t agent, HookWorld& world, const PlTerm* name) {
   if (!tree_->name().variables().empty()) {
     world.bind_name(name != nullptr ? *name : options_.name.term());
   }
-  if (program_.is_timed()) {
-    world.now();
-  }
   // A copy, since a hook may stop the watching.
   const std::shared_ptr<Watcher> watcher = extras_[agent]->watcher;
   if (watcher) {
-    watcher->begin_tick(world);
+    watcher->begin_tick(world);  // before the clock is read, since it may wait
+  }
+  if (program_.is_timed()) {
+    world.now();
   }
   Ticker ticker(program_, world, workspace_, watcher.get());
   Status status{};
