@@ -42,13 +42,13 @@ class Rule final : public System {
 enum Name : Id { p, truth, eventually_p, p_within_200, not_p, stays_not_p, reaches_p };
 
 Formulas formulas() {
-  return {{Operator::atom, {}, 0},
-          {Operator::conjunction, {}},
-          {Operator::until, {truth, p}},
-          {Operator::until, {truth, p}, no_id, 0, 200},
-          {Operator::negation, {p}},
-          {Operator::exists_always, {not_p}},
-          {Operator::negation, {stays_not_p}}};
+  return {{Operator::Atom, {}, 0},
+          {Operator::Conjunction, {}},
+          {Operator::Until, {truth, p}},
+          {Operator::Until, {truth, p}, no_id, 0, 200},
+          {Operator::Negation, {p}},
+          {Operator::ExistsAlways, {not_p}},
+          {Operator::Negation, {stays_not_p}}};
 }
 
 Verdict check(Rule rule, Specification specification, Limits limits = {}) {
@@ -86,20 +86,20 @@ TEST_CASE("an invariant's counterexample is a shortest one") {
   const Rule doubling([](Word n) {
     return std::vector<Move>{{n + 1, n + 1 == 100 ? 0U : 1U}, {n * 2, n == 50 ? 0U : 1U}};
   });
-  const Verdict verdict = check(doubling, {Logic::invariant, p, {}});
-  CHECK(verdict.kind == Verdict::Kind::violated);
+  const Verdict verdict = check(doubling, {Logic::Invariant, p, {}});
+  CHECK(verdict.kind == Verdict::Kind::Violated);
   CHECK(verdict.counterexample.steps.size() == 9);  // 1 2 3 6 12 24 25 50 100
 }
 
 TEST_CASE("each limit gives unknown") {
-  const Specification always_p{Logic::invariant, p, {}};
+  const Specification always_p{Logic::Invariant, p, {}};
   Limits states;
   states.states = 1000;
   Limits memory;
   memory.bytes = 100000;
-  CHECK(check(counter(0, false), always_p, states).limit == Limit::states);
-  CHECK(check(counter(0, false), always_p, states).kind == Verdict::Kind::unknown);
-  CHECK(check(counter(0, false), always_p, memory).limit == Limit::memory);
+  CHECK(check(counter(0, false), always_p, states).limit == Limit::States);
+  CHECK(check(counter(0, false), always_p, states).kind == Verdict::Kind::Unknown);
+  CHECK(check(counter(0, false), always_p, memory).limit == Limit::Memory);
 
   Limits time;
   time.seconds = 0;
@@ -115,10 +115,10 @@ TEST_CASE("the heartbeat can abandon a search") {
 TEST_CASE("a bounded eventuality counts ticks from 0, even in an endless system") {
   Limits limits;
   limits.states = 10000;
-  const Specification soon{Logic::ltl, p_within_200, {}};
-  CHECK(check(counter(201, true), soon, limits).kind == Verdict::Kind::unknown);
+  const Specification soon{Logic::Ltl, p_within_200, {}};
+  CHECK(check(counter(201, true), soon, limits).kind == Verdict::Kind::Unknown);
   const Verdict late = check(counter(202, true), soon, limits);
-  CHECK(late.kind == Verdict::Kind::violated);
+  CHECK(late.kind == Verdict::Kind::Violated);
   CHECK(late.counterexample.steps.size() == 201);
   CHECK_FALSE(late.counterexample.loop_start);
 }
@@ -130,13 +130,13 @@ TEST_CASE("fairness rules out a loop that never meets it") {
                   : std::vector<Move>{{n == 0 ? 1U : 2U, n == 0 ? 0U : 3U}};
   });
   for (Specification liveness :
-       {Specification{Logic::ltl, eventually_p, {}}, Specification{Logic::ctl, reaches_p, {}}}) {
+       {Specification{Logic::Ltl, eventually_p, {}}, Specification{Logic::Ctl, reaches_p, {}}}) {
     const Verdict unfair = check(waiting, liveness);
-    CHECK(unfair.kind == Verdict::Kind::violated);
+    CHECK(unfair.kind == Verdict::Kind::Violated);
     CHECK(unfair.counterexample.steps.size() == 2);
     CHECK(unfair.counterexample.loop_start == 1);
     liveness.fairness = {1};
-    CHECK(check(waiting, liveness).kind == Verdict::Kind::holds);
+    CHECK(check(waiting, liveness).kind == Verdict::Kind::Holds);
   }
 }
 
@@ -144,7 +144,7 @@ TEST_CASE("a run-time error ends the counterexample of an open specification") {
   const Rule failing([](Word n) {
     return n == 3 ? std::vector<Move>{} : std::vector<Move>{{n + 1, 1}};
   });
-  const Verdict verdict = check(failing, {Logic::ctl, reaches_p, {}});
+  const Verdict verdict = check(failing, {Logic::Ctl, reaches_p, {}});
   REQUIRE(verdict.counterexample.steps.size() == 4);
   CHECK(verdict.counterexample.steps.back().target == no_id);
 }

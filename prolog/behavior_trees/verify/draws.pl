@@ -1,111 +1,118 @@
 :- module(bt_verify_draws,
-          [ with_draws_as_choices/2,    % :Choose, :Goal
+          [ with_draws_as_choices/1,    % :Goal
             must_not_draw/1             % :Goal
           ]).
 :- use_module(library(lists), [nth0/4]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module(library(random), []).
+:- use_module('../core/foreign', []).
+:- use_module('../core/task', []).
+:- use_module(messages, [refuse/1]).
 
 /** <module> The finite draws of library(random), as choices
 
-The predicates are wrapped on first use. A wrapper only acts in the thread that is verifying, and
-leaves bad arguments to the original.
+The predicates are wrapped when this module loads, since a wrapper is a clause and one that is made
+during a snapshot would be lost. It only acts in the thread that is verifying, and leaves bad
+arguments to the original.
 */
 
 :- meta_predicate
-    with_draws_as_choices(2, 0),
-    must_not_draw(0).
+    with_draws_as_choices(0),
+    must_not_draw(0),
+    with_global(+, +, 0).
 
-:- dynamic wrapped/0.
+:- initialization(wrap_draws).
 
-%!  with_draws_as_choices(:Choose, :Goal) is semidet.
+:- public has_drawn/0, is_choosing/0, offset/3, chance/2, selection/3, permutation/2.
+
+%!  with_draws_as_choices(:Goal) is semidet.
 %
-%   Calls Goal once. A finite draw in it takes its outcome from `call(Choose, Count, Index)`, where
-%   Index counts from 0.
+%   Calls Goal once. A finite draw in a hook takes its outcome from the search or the replay that
+%   called the hook.
 
-with_draws_as_choices(Choose, Goal) :-
-    with_mutex(bt_verify_draws, wrap_draws),
-    (   nb_current('$bt_choose', Outer)
+with_draws_as_choices(Goal) :-
+    with_global('$bt_choosing', true, Goal).
+
+with_global(Key, Value, Goal) :-
+    (   nb_current(Key, Outer)
     ->  true
     ;   Outer = []
     ),
-    b_setval('$bt_choose', Choose),
+    b_setval(Key, Value),
     once(Goal),
-    b_setval('$bt_choose', Outer).
+    b_setval(Key, Outer).
+
+is_choosing :-
+    nb_current('$bt_choosing', true).
 
 wrap_draws :-
-    wrapped,
-    !.
-wrap_draws :-
-    forall(draw(Head, Choose, IsFinite, Outcome),
-           wrap_predicate(random:Head, bt_verify, Original,
-                          (   bt_verify_draws:(chooser(Choose), IsFinite)
+    forall(draw(Head, IsFinite, Outcome),
+           wrap_predicate(Head, bt_verify, Original,
+                          (   bt_verify_draws:(is_choosing, IsFinite)
                           ->  bt_verify_draws:Outcome
                           ;   Original
-                          ))),
-    assertz(wrapped).
+                          ))).
 
-:- public chooser/1, offset/4, chance/3, selection/4, permutation/3.
+% draw(-Head, -IsFinite, -Outcome)
+draw(random:random(L, U, R), (integer(L), integer(U), L < U), offset(L, U - L, R)).
+draw(random:random_between(L, U, R), (integer(L), integer(U), L =< U), offset(L, U - L + 1, R)).
+draw(random:maybe, true, chance(1, 2)).
+draw(random:maybe(P), (number(P), P >= 0, P =< 1), chance(P, 1)).
+draw(random:maybe(K, N), (integer(K), integer(N), N > 0, between(0, N, K)), chance(K, N)).
+draw(random:random_member(X, List), (is_list(List), List \== []), selection(X, List, _)).
+draw(random:random_select(X, List, Rest), (is_list(List), List \== []), selection(X, List, Rest)).
+draw(random:random_permutation(List, Shuffled), is_list(List), permutation(List, Shuffled)).
+draw(bt_core_task:run_in_thread(_, _), true, refuse(thread)).
 
-chooser(Choose) :-
-    nb_current('$bt_choose', Choose),
-    Choose \== [].
+choose(Count, Index) :-
+    (   Count >= 1 << 63
+    ->  refuse(randomness)
+    ;   bt_core_foreign:decide(Count, Decision)
+    ->  Index = Decision
+    ;   refuse(other_agent)
+    ).
 
-% draw(-Head, -Choose, -IsFinite, -Outcome)
-draw(random(L, U, R), Choose, (integer(L), integer(U), L < U), offset(Choose, L, U - L, R)).
-draw(random_between(L, U, R), Choose, (integer(L), integer(U), L =< U),
-     offset(Choose, L, U - L + 1, R)).
-draw(maybe, Choose, true, chance(Choose, 1, 2)).
-draw(maybe(P), Choose, (number(P), P >= 0, P =< 1), chance(Choose, P, 1)).
-draw(maybe(K, N), Choose, (integer(K), integer(N), N > 0, between(0, N, K)), chance(Choose, K, N)).
-draw(random_member(X, List), Choose, (is_list(List), List \== []), selection(Choose, X, List, _)).
-draw(random_select(X, List, Rest), Choose, (is_list(List), List \== []),
-     selection(Choose, X, List, Rest)).
-draw(random_permutation(List, Shuffled), Choose, is_list(List),
-     permutation(Choose, List, Shuffled)).
-
-offset(Choose, Low, Size, Value) :-
+offset(Low, Size, Value) :-
     Count is Size,
-    call(Choose, Count, Index),
+    choose(Count, Index),
     Value is Low + Index.
 
-chance(Choose, Part, Whole) :-
+chance(Part, Whole) :-
     Part > 0,
     (   Part =:= Whole
     ->  true
-    ;   call(Choose, 2, Index),
-        Index =:= 0
+    ;   choose(2, 0)
     ).
 
-selection(Choose, Element, List, Rest) :-
+selection(Element, List, Rest) :-
     length(List, Count),
-    call(Choose, Count, Index),
+    choose(Count, Index),
     nth0(Index, List, Element, Rest).
 
-permutation(_, [], Shuffled) :-
+permutation([], Shuffled) :-
     !,
     Shuffled = [].
-permutation(Choose, List, Shuffled) :-
-    selection(Choose, First, List, Rest),
-    permutation(Choose, Rest, Others),
+permutation(List, Shuffled) :-
+    selection(First, List, Rest),
+    permutation(Rest, Others),
     Shuffled = [First|Others].
 
 %!  must_not_draw(:Goal) is semidet.
 %
 %   Calls Goal once.
 %
-%   @error unverifiable(randomness) if it used the random generator, however it ended.
+%   @error domain_error(verifiable, randomness) if it moved the random generator on.
 
 must_not_draw(Goal) :-
-    random_property(state(Before)),
-    (   catch(Goal, Error, (must_be_undrawn(Before), throw(Error)))
-    ->  must_be_undrawn(Before)
-    ;   must_be_undrawn(Before),
-        fail
-    ).
+    random_property(state(Generator)),
+    with_global('$bt_generator', Generator,
+                ( Goal,
+                  (   has_drawn
+                  ->  refuse(randomness)
+                  ;   true
+                  )
+                )).
 
-must_be_undrawn(Before) :-
-    (   random_property(state(Before))
-    ->  true
-    ;   throw(error(unverifiable(randomness), _))
-    ).
+has_drawn :-
+    b_getval('$bt_generator', Generator),
+    \+ random_property(state(Generator)).

@@ -1,0 +1,142 @@
+:- module(bt_verify,
+          [ verify/3,                   % +Tree, +Spec, -Result
+            verify/4,                   % +Tree, +Spec, -Result, :Options
+            verify_all/2,               % +Tree, -Results
+            verify_all/3,               % +Tree, -Results, :Options
+            verify_report/1,            % +Tree
+            verify_report/2,            % +Tree, :Options
+            replay_counterexample/2     % +Agent, +Ticks
+          ]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(option), [option/2]).
+:- use_module(core/groups, [must_be_options/3]).
+:- use_module(core/model, [tree_model/2]).
+:- use_module(verify/replay, [replay_trace/2]).
+:- use_module(verify/report, [print_report/5]).
+:- use_module(verify/search, [search/5]).
+
+/** <module> Prove things about a tree
+
+    :- define_tree(heater,
+           selector([ sequence([check(degrees < 19), update([degrees := degrees + 3])]),
+                      update([degrees := degrees - any([0, 1, 2])])
+                    ]),
+           [blackboard([var(degrees, between(0, 40), 20)])]).
+
+    ?- verify(heater, invariant(degrees >= 17), Result).
+    Result = holds.
+
+The checker runs the engine that runs your agents, once for every way in which a tick can go. See
+`docs/verification.md`, and `docs/specifications.md` for what you can ask.
+*/
+
+:- meta_predicate
+    verify(+, +, -, :),
+    verify_all(+, -, :),
+    verify_report(+, :).
+
+:- predicate_options(verify/4, 4,
+                     [ facts(list), max_states(any), max_memory(any), max_time(any),
+                       statistics(-any)
+                     ]).
+:- predicate_options(verify_all/3, 3, [specifications(list), pass_to(verify/4, 4)]).
+:- predicate_options(verify_report/2, 2, [pass_to(verify_all/3, 3)]).
+
+%!  verify(+Tree, +Spec, -Result) is det.
+%!  verify(+Tree, +Spec, -Result, :Options) is det.
+%
+%   Checks Spec on every run of Tree from its initial values. Result is one of:
+%
+%     - holds
+%     - violated(Ticks)
+%       Ticks is a trace that shows why. If its last status is `error`, the tree can raise a
+%       run-time error. If a tick has the event `loop_start`, the ticks from there repeat for ever.
+%     - unknown(Limit)
+%       The search stopped at this limit, which has the form of the option.
+%
+%   Options, where a limit may be `inf`:
+%
+%     - facts(+Predicates:list)
+%       Call the hooks, with these dynamic predicates as part of the state. By default no action,
+%       condition or score is called, and each may give any answer.
+%     - max_states(+Count)
+%       Default 100,000,000.
+%     - max_memory(+Bytes)
+%       Default 2,000,000,000.
+%     - max_time(+Seconds)
+%       Default 600.
+%     - statistics(-Dict)
+%       It has `states`, `ticks`, `seconds`, `bytes`, and `never_ticked`: the ids of the nodes that
+%       no run ticks, or `unknown` if the search ended early.
+%
+%   @error domain_error(verifiable, Why) if the tree's Prolog code cannot be modelled.
+
+verify(Tree, Spec, Result) :-
+    verify(Tree, Spec, Result, []).
+
+verify(Tree, Spec, Result, Module:Options) :-
+    must_be_options(Options, []),
+    verify_all(Tree, Results, Module:[specifications([Spec])|Options]),
+    Results = [Result].
+
+%!  verify_all(+Tree, -Results:list) is det.
+%!  verify_all(+Tree, -Results:list, :Options) is det.
+%
+%   Results has one result for each of the tree's `specifications`, in order, all from one search.
+%   Options are those of verify/4, and:
+%
+%     - specifications(+Specs:list)
+%       Check these instead.
+
+verify_all(Tree, Results) :-
+    verify_all(Tree, Results, []).
+
+verify_all(Tree, Results, Options) :-
+    verdicts(Tree, Options, _, _, Verdicts, _),
+    maplist(arg(1), Verdicts, Results).
+
+%!  verify_report(+Tree) is semidet.
+%!  verify_report(+Tree, :Options) is semidet.
+%
+%   As verify_all/3, but prints each verdict, the counterexamples, and the nodes that are never
+%   ticked. Fails unless every specification holds, so `swipl -g` then exits with status 1.
+
+verify_report(Tree) :-
+    verify_report(Tree, []).
+
+verify_report(Tree, Module:Options) :-
+    must_be(list, Options),
+    (   option(statistics(_), Options)
+    ->  All = Options
+    ;   All = [statistics(_)|Options]
+    ),
+    verdicts(Tree, Module:All, Model, Specs, Verdicts, Summary),
+    print_report(Model, Options, Specs, Verdicts, Summary),
+    maplist(subsumes_term(verdict(holds, _, _)), Verdicts).
+
+verdicts(Tree, Module:Options, Model, Specs, Verdicts, Summary) :-
+    must_be_options(Options, [specifications]),
+    tree_model(Tree, Model),
+    (   option(specifications(Specs), Options)
+    ->  must_be(list, Specs)
+    ;   get_dict(specifications, Model, Specs)
+    ),
+    search(Model, Specs, Module:Options, Verdicts, Summary),
+    (   option(statistics(Statistics), Options)
+    ->  Statistics = Summary
+    ;   true
+    ).
+
+must_be_options(Options, Further) :-
+    must_be_options(verify_option, [facts, max_states, max_memory, max_time, statistics|Further],
+                    Options).
+
+%!  replay_counterexample(+Agent, +Ticks:list) is semidet.
+%
+%   Resets Agent and ticks it once for each of Ticks, with the choices that they record. Fails at
+%   the first tick that does not go as recorded. The hooks are called only if the search called
+%   them. If the counterexample ends in an error, that error is raised.
+
+replay_counterexample(Agent, Ticks) :-
+    replay_trace(Agent, Ticks).

@@ -1,0 +1,110 @@
+:- module(bt_verify_problem,
+          [ search_problem/5            % +Model, +Specs, -Problem, -Propositions, -Goals
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(error), [domain_error/2, must_be/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../core/expressions',
+              [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
+:- use_module('../core/limits', [must_be_storable/1]).
+:- use_module('../core/scope', [extended/3, restricted/3, scope_entry/3]).
+:- use_module('../core/values', [coerce/4]).
+:- use_module(formula, [normal_specification/2]).
+:- use_module(lowering, [lower_specifications/4]).
+:- use_module(messages, [in_specification/3]).
+:- use_module(references, [node_index/2, referenced_nodes/3]).
+
+/** <module> Specifications, type-checked and in the form that the search reads
+*/
+
+%!  search_problem(+Model, +Specs, -Problem, -Propositions, -Goals) is det.
+%
+%   Problem is the term that cpp/swi/verify/problem_reader.cpp reads, and Propositions are its tests
+%   as they were written. Goals has `Input-goal(When, Goal)` for each input that Prolog must supply,
+%   where When is `start` or `end`.
+
+search_problem(Model, Specs, problem(Formulas, Lowered, Tests, Probes), Propositions, Goals) :-
+    maplist(checked_specification(Model), Specs, Normals),
+    lower_specifications(Normals, Lowered, Formulas, Propositions),
+    get_dict(variables, Model, Variables),
+    length(Variables, VariableCount),
+    node_index(Model, Index),
+    trie_new(Trie),
+    maplist(test(Model, context(Index, VariableCount, Trie)), Propositions, Tests),
+    findall(Number-Input, trie_gen(Trie, Input, Number), Unordered),
+    keysort(Unordered, Numbered),
+    pairs_values(Numbered, Inputs),
+    maplist(probe, Inputs, Probes),
+    findall(Number-goal(When, Goal), member(Number-goal(When, Goal), Numbered), Goals).
+
+checked_specification(Model, Spec, Normal) :-
+    must_be_storable(Spec),
+    in_specification(Model, Spec, normal_specification(Spec, Normal)).
+
+probe(status(Ids, Statuses), probe(Ids, Statuses)).
+probe(goal(_, _), probe([], [])).
+
+test(Model, Context, Proposition, Test) :-
+    get_dict(scope, Model, Plain),
+    restricted(no_draws, Plain, Restricted),
+    extended(form(end, Context), Restricted, Scope),
+    in_specification(Model, Proposition, expression_ir(boolean, Scope, Proposition, Test)).
+
+% The forms that only a proposition has. When is the moment of the tick that it speaks of.
+form(start, context(_, VariableCount, _), Scope, Name, Value), atom(Name) =>
+    scope_entry(Scope, Name, variable(variable(Id, Key, Side, Storage, Type, _))),
+    AtStart is VariableCount + Id,
+    variable_value(variable(AtStart, Key, Side, Storage, Type, _), Value).
+form(end, Context, Scope, before(Expression), Value) =>
+    extended(form(start, Context), Scope, AtStart),
+    expression(AtStart, Expression, Value).
+form(end, Context, _, ticked(Node), Value) =>
+    status_input(Context, Node, [success, failure, running], Value).
+form(end, Context, _, status(Node, Status), Value) =>
+    must_be(atom, Status),
+    (   memberchk(Status, [success, failure, running])
+    ->  status_input(Context, Node, [Status], Value)
+    ;   domain_error(status, Status)
+    ).
+form(start, _, _, Form, _), is_about_whole_tick(Form) =>
+    throw(error(domain_error(expression, Form),
+                context(_, 'it cannot stand inside before/1; use previous/1'))).
+form(When, Context, _, goal(Goal), Value) =>
+    must_be(callable, Goal),
+    input(Context, goal(When, Goal), Value).
+form(_, _, Scope, not(P), Value) =>
+    expression(Scope, \+ P, Value).
+form(_, _, Scope, implies(P, Q), Value) =>
+    expression(Scope, (\+ P ; Q), Value).
+form(_, _, Scope, iff(P, Q), Value) =>
+    maplist(expression_ir(boolean, Scope), [P, Q], [Left, Right]),
+    Value = boolean(equal(Left, Right)).
+form(_, _, Scope, A \== B, Value) =>
+    expression(Scope, \+ A == B, Value).
+form(_, _, Scope, A == B, Value) =>
+    member(Earlier-Other, [A-B, B-A]),
+    subsumes_term(before(_), Earlier),
+    expression(Scope, Earlier, term(Left)),
+    term_expression(Scope, Other, OtherValue),
+    coerce(term, Other, OtherValue, Right),
+    Value = boolean(same_term(Left, Right)).
+form(_, _, _, _, _) =>
+    fail.
+
+is_about_whole_tick(before(_)) => true.
+is_about_whole_tick(ticked(_)) => true.
+is_about_whole_tick(status(_, _)) => true.
+is_about_whole_tick(_) => fail.
+
+status_input(Context, Node, Statuses, Value) :-
+    Context = context(Index, _, _),
+    referenced_nodes(Index, Node, Ids),
+    input(Context, status(Ids, Statuses), Value).
+
+input(context(_, _, Trie), Input, boolean(input(Number))) :-
+    (   trie_lookup(Trie, Input, Number)
+    ->  true
+    ;   trie_property(Trie, value_count(Number)),
+        trie_insert(Trie, Input, Number)
+    ).
