@@ -5,6 +5,7 @@
 :- use_module(library(plunit)).
 :- use_module(library(random), [random_between/3]).
 :- use_module('../../prolog/behavior_trees').
+:- use_module(support/networks).
 :- use_module(support/tree_text).
 
 %   What .tree models do when they are ticked.
@@ -27,7 +28,7 @@ statuses(Count, Statuses) :-
 evaluates(Type, Code, Value) :-
     findall(Result,
             ( member(Kind, ["DEFINE INT", "VAR [-9, 9]"]),
-              load_model([ enumerations("'red', 'green'"),
+              load_model([ enumerations("'red', 'green', 'blue'"),
                            constants("half := 0.5, colour := 'red'"),
                            variables([ "variable { bl a ~w assign { result { -7 } } }"-[Kind],
                                        "variable { bl b ~w assign { result { 2 } } }"-[Kind],
@@ -73,6 +74,7 @@ example('BOOLEAN', "(equivalent, (gt, a, 0), (lt, b, 0))", true).
 example('BOOLEAN', "(implies, (lt, a, 0), (lt, b, 0))", false).
 example('BOOLEAN', "(eq, (lt, a, 0), True)", true).
 example('BOOLEAN', "(eq, (if, (lt, a, 0), red, 'green'), colour)", true).
+example('BOOLEAN', "(neq, (if, (lt, a, 0), red, green), 'blue')", true).
 example('ENUM', "(if, (gt, a, 0), 'red', \"green\")", green).
 
 :- begin_tests(behaverify_expressions).
@@ -87,14 +89,14 @@ test(use_reals_divides_integers_exactly, Values == [3.5]) :-
     after_ticks(0, [r], Values).
 
 test(names_that_prolog_reserves_are_ordinary, Values == [4, true]) :-
-    maplist(int(bl), [e, random, mod], [1, "(add, e, pi)", 0], Variables),
+    maplist(int(bl), [e, random, running], [1, "(add, e, pi)", 0], Variables),
     load_model([ enumerations("'true', 'inf', 'success'"),
                  constants("pi := 3"),
                  variables([ Variables,
                              "variable { bl s VAR {'true', 'inf'} assign { result { 'true' } } }",
                              "variable { bl ok DEFINE BOOLEAN assign { result {
                                 (and, (eq, s, 'true'), (neq, s, inf), (neq, s, 'success'),
-                                      (eq, mod, 0)) } } }"
+                                      (eq, running, 0)) } } }"
                            ])
                ]),
     after_ticks(0, [random, ok], Values).
@@ -122,6 +124,34 @@ test(a_long_table_gives_its_first_match, Found == Expected) :-
     pairs_keys_values(Pairs, Found, Expected).
 
 :- end_tests(behaverify_expressions).
+
+:- begin_tests(behaverify_networks, [condition(has_onnxruntime)]).
+
+%   The network gives its two inputs back. In them, division is real and mod is Python's.
+test(read_their_inputs_as_they_are_now,
+     [ forall(member(X-Expected, [ -7-[second, [-3, 2], [-3.5, 2.0]],
+                                   3-[first, [1, 0], [1.5, 0.0]]
+                                 ])),
+       Values == Expected
+     ]) :-
+    network(identity(float, [batch, 2]), Path),
+    file_base_name(Path, File),
+    Inputs = "inputs { (rdiv, x, 2), (mod, x, 3) }",
+    int(bl, x, 0, Variable),
+    load_model([ configuration(neural), enumerations("'first', 'second'"),
+                 variables([ Variable,
+                             "variable { bl c NEURAL classification { 'first', 'second' } ~w
+                                config { table } source { '~w' } }"-[Inputs, File],
+                             "variable { bl i NEURAL regression INT ~w num_outputs { 2 }
+                                config { fixed 120 48 } source { './~w' } }"-[Inputs, File],
+                             "variable { env r NEURAL regression REAL ~w num_outputs { 2 }
+                                config { real } source { '~w' } }"-[Inputs, File]
+                           ])
+               ]),
+    blackboard_set(model, x, X),
+    after_ticks(1, [c, i, r], Values).
+
+:- end_tests(behaverify_networks).
 
 array_after(Declaration, Statement, Cells) :-
     int(bl, i, 1, Index),

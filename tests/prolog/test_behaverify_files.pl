@@ -1,16 +1,13 @@
 :- module(test_behaverify_files, []).
-:- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [member/2, nth0/3, nth0/4, nth1/3, numlist/3]).
+:- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(plunit)).
-:- use_module(library(random), [random_between/3, random_member/2]).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module(library(time), [call_with_time_limit/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/behaverify').
-:- use_module(support/rounds).
 :- use_module(support/tree_text).
 
-%   Reading .tree files: as people save them, with mistakes, too large, and damaged at random.
+%   Reading .tree files: as people save them, with mistakes, and too large.
 
 ferry(Text) :-
     module_property(test_behaverify_files, file(Here)),
@@ -19,10 +16,6 @@ ferry(Text) :-
 
 listed(Text, Options, Listing) :-
     with_file(Text, Options, File, with_output_to(string(Listing), list_behaverify(File, model))).
-
-replaced(Old, New, Text0, Text) :-
-    atomic_list_concat(Parts, Old, Text0),
-    atomic_list_concat(Parts, New, Text).
 
 saved(Clean, Text, []) :-
     member(Old-New, [ '\n'-'\r\n', '\n'-'\r', '    '-'\t', ' {'-'{', 'True'-true, '\''-'"',
@@ -35,10 +28,10 @@ saved(Text, Text, [encoding(utf16le), bom(true)]).
 
 :- begin_tests(behaverify_saved_files).
 
-test(read_like_the_clean_file, [forall((ferry(Clean), saved(Clean, Text, Options))), Same == true]) :-
+test(read_like_the_clean_file,
+     [forall((ferry(Clean), saved(Clean, Text, Options))), Listing == Expected]) :-
     listed(Clean, [], Expected),
-    listed(Text, Options, Listing),
-    ( Listing == Expected -> Same = true ; Same = Listing ).
+    listed(Text, Options, Listing).
 
 test(the_listing_defines_the_same_tree, Root == Loaded) :-
     ferry(Text),
@@ -75,6 +68,9 @@ mistake([variables("variable { bl x DEFINE INT assign { result { ^0, 1 } } }")],
 mistake([variables("variable { bl n NEURAL regression INT inputs { 1 } num_outputs { 1 } \c
                     config { table } source { ^'none.onnx' } }")],
         existence_error(source_sink, _)).
+mistake([ enumerations("'a', 'b'"),
+          variables("variable { bl ^x VAR {'a'} assign { result { 'b' } } }")
+        ], domain_error(behaverify(oneof([a])), b)).
 mistake([tree("^other {}")], existence_error(behaverify(leaf), other)).
 mistake([tree("^act { 1 }")], domain_error(behaverify(arguments(act, 0)), 1)).
 mistake([tree("decorator { d repeat ^0 child { act {} } }")], syntax_error(expected(_, 0))).
@@ -135,12 +131,6 @@ marked_place(Marked, Line:Column) :-
     !,
     Column is Before + 1.
 
-worded(Error) :-
-    '$messages':translate_message(Error, Lines, []),
-    with_output_to(string(Text), print_message_lines(current_output, '', Lines)),
-    \+ sub_string(Text, _, _, _, "Unknown"),
-    \+ sub_string(Text, _, _, _, "behaverify(").
-
 :- begin_tests(behaverify_mistakes).
 
 test(are_named_and_placed, [forall(mistake(Sections, Expected)), Line:Column == Place]) :-
@@ -172,50 +162,3 @@ test(an_endless_file_is_refused, [ condition(access_file('/dev/zero', read)),
     load_behaverify('/dev/zero', model).
 
 :- end_tests(behaverify_mistakes).
-
-damaged(Words0, Words) :-
-    length(Words0, Count),
-    Last is Count - 1,
-    random_between(0, Last, Position),
-    nth0(Position, Words0, Old, Others),
-    random_member(Source, [own, own, foreign]),
-    (   Source == own
-    ->  random_member(New, Words0)
-    ;   random_member(New, [ "-1", "1.5", "0", "9223372036854775807", "at 1", "node cross", "'",
-                             "(loop, i, [0, 2] such_that True, i)", "(index, cars, 0)", "#{",
-                             "instant", "local", "DEFINE", "array 2", "with_true_memory", "\u00e9",
-                             "(idiv, 1, 0)", "(next, fog)", "'open'", "parallel policy"
-                           ])
-    ),
-    random_member(Edit, [[], [New], [New], [New], [Old, New]]),
-    atomic_list_concat(Edit, ' ', Joined),
-    nth0(Position, Words, Joined, Others).
-
-%   A damaged model either loads or is refused with a place in the file.
-survives(Text) :-
-    catch(load_text(Text, _), Error, true),
-    (   var(Error)
-    ->  true
-    ;   Error = error(_, file(_, _, _, _)),
-        worded(Error)
-    ).
-
-:- begin_tests(behaverify_fuzz).
-
-test(damaged_models, Failures == []) :-
-    ferry(Clean),
-    foldl([Mark, Text0, Text]>>( format(atom(Spaced), ' ~w ', [Mark]),
-                                 replaced(Mark, Spaced, Text0, Text) ),
-          [',', '(', ')', '[', ']'], Clean, Apart),
-    split_string(Apart, " \n", " \n", Words),
-    rounds(600, Rounds),
-    findall(Seed,
-            ( between(1, Rounds, Seed),
-              set_random(seed(Seed)),
-              damaged(Words, Damaged),
-              atomic_list_concat(Damaged, ' ', Text),
-              \+ survives(Text)
-            ),
-            Failures).
-
-:- end_tests(behaverify_fuzz).

@@ -4,7 +4,9 @@
             action/4,                   % +Name, +Parts, +Statements, -Text
             with_file/4,                % +Text, +Options, -File, :Goal
             load_text/2,                % +Text, -Warnings
-            load_model/1                % +Sections
+            load_model/1,               % +Sections
+            replaced/4,                 % +Old, +New, +Text0, -Text
+            worded/1                    % +Error
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
@@ -13,8 +15,7 @@
 
 /** <module> Small .tree models, written by naming only the sections that matter
 
-Text is a string, a list of texts, or `Format-Arguments`. Each section is on the line of its number
-in section/2. The tree is always defined as `model`.
+Text is a string, a list of texts, or `Format-Arguments`. The tree is always defined as `model`.
 */
 
 :- meta_predicate with_file(+, +, -, 0).
@@ -32,7 +33,7 @@ section(tree, "act {}").
 section(tick_prerequisite, "True").
 section(specifications, "").
 
-%!  model_text(+Sections:list, -Text:string) is det.
+%!  model_text(+Sections:list, -Text) is det.
 
 model_text(Sections, Text) :-
     findall("~w { ~w }~n"-[Name, Body],
@@ -53,12 +54,8 @@ text(List, Text) :-
     is_list(List),
     !,
     maplist(text, List, Texts),
-    atomics_to_string(Texts, Text).
+    atomic_list_concat(Texts, Text).
 text(Text, Text).
-
-atomics_to_string(Texts, String) :-
-    atomic_list_concat(Texts, Atom),
-    atom_string(Atom, String).
 
 %!  action(+Name, +Statements, -Text) is det.
 %!  action(+Name, +Parts:list, +Statements, -Text) is det.
@@ -115,3 +112,19 @@ load_text(Text, Warnings) :-
 load_model(Sections) :-
     model_text(Sections, Text),
     load_text(Text, _).
+
+%!  replaced(+Old:atom, +New:atom, +Text0, -Text:atom) is det.
+
+replaced(Old, New, Text0, Text) :-
+    atomic_list_concat(Parts, Old, Text0),
+    atomic_list_concat(Parts, New, Text).
+
+%!  worded(+Error) is semidet.
+%
+%   A message rule words Error, so that none of its terms shows.
+
+worded(Error) :-
+    phrase(prolog:translate_message(Error), Lines),
+    with_output_to(string(Text), print_message_lines(current_output, '', Lines)),
+    \+ sub_string(Text, _, _, _, "Unknown"),
+    \+ sub_string(Text, _, _, _, "behaverify(").
