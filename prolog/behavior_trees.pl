@@ -53,7 +53,7 @@
 :- use_module(behavior_trees/core/snapshot, [save_agent/2, restore_agent/3]).
 :- use_module(behavior_trees/core/task, [run_in_thread/2]).
 :- use_module(behavior_trees/core/trees, [define_tree/3, current_tree/2, tree_program/2]).
-:- autoload(behavior_trees/core/problems, [list_tree_problems/0]).
+:- autoload('behavior_trees/core/problems', [list_tree_problems/0]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2]).
 :- autoload(library(option), [option/3]).
