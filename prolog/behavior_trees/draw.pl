@@ -35,7 +35,7 @@ library(behavior_trees/trace), or are a counterexample from library(behavior_tre
 :- predicate_options(draw_tree/3, 3,
                      [tick(compound), ticks(list), direction(oneof([down, right]))]).
 
-most_nodes_for_graphviz(5000).
+most_nodes_for_graphviz(10_000).
 most_leaves_in_a_row(10).
 
 %!  print_tree(+Tree) is det.
@@ -78,7 +78,7 @@ print_tree(Tree, Options) :-
 %       The tree grows `down`, the default up to ten leaves, or to the `right`.
 %
 %   @error existence_error(program, dot) if the format needs Graphviz and it is not installed.
-%   @error resource_error(picture_nodes) if Graphviz would have to place over 5,000 nodes.
+%   @error resource_error(picture_nodes) if Graphviz would have to paint over 10,000 nodes.
 
 draw_tree(Tree, File) :-
     draw_tree(Tree, File, []).

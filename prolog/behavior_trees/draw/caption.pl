@@ -17,9 +17,10 @@
 /** <module> The words that go with nodes and ticks
 */
 
-columns(title, 30).
+columns(title, 34).
 columns(name, 32).
 columns(note, 38).
+columns(port, 58).
 columns(symbol, 30).
 
 rows_in_a_node(8).
@@ -27,7 +28,7 @@ rows_in_a_node(8).
 %!  node_rows(+Node, -Rows:list(pair)) is det.
 %
 %   Rows is what a picture writes in Node, as Style-Text, in a few short lines. Style is `name`,
-%   `symbol`, `title` or `note`.
+%   `symbol`, `title`, `note` or `port`.
 
 node_rows(node(_, _, Labels, Source, Look), Rows) :-
     phrase(( sequence(label_row, Labels), source_rows(Source, Look) ), Long),
@@ -58,7 +59,7 @@ source_rows(Source, _) -->
     !,
     (   { ports(Term, Name, Ports) }
     ->  row(title, Name),
-        sequence(row(note), Ports)
+        sequence(row(port), Ports)
     ;   row(title, Term)
     ).
 source_rows(Source, _) -->

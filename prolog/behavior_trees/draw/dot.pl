@@ -3,120 +3,194 @@
           ]).
 :- encoding(utf8).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/5, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, member/2, nth0/3]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(sgml), [xml_quote_attribute/3]).
 :- use_module('../trace/outline', [outline_nodes/2]).
 :- use_module('../trace/ticks', [tick_marks/3]).
 :- use_module(caption, [mark_words/4, node_rows/2, tick_heading/2, tick_notes/2]).
+:- use_module(layout, [tree_layout/5]).
 :- use_module(palette, [paint/4]).
 :- use_module(text, [abridged/4, clipped/3]).
 
 /** <module> Trees and ticks in Graphviz's language
 
-Users' text appears only inside HTML-like strings, by way of escaped/2.
+The graph says where everything goes, and Graphviz only paints it. The font is monospaced so that
+the size of a text is known here. Users' text appears only in HTML-like strings, through escaped/1.
 */
 
 notes_under_a_heading(8).
+frame_margin(18).
+frame_gap(14).
+widest_row_of_frames(1800).
+
+% style(Style, Points, Open, Close)
+style(heading, 13, '<b>', '</b>').
+style(remark, 10, '', '').
+style(name, 11, '<b><i>', '</i></b>').
+style(symbol, 21, '<font face="DejaVu Sans">', '</font>').
+style(title, 12, '', '').
+style(note, 10, '', '').
+style(port, 10, '', '').
+style(status, 9, '<b>', '</b>').
+
+shape(composite, box, 'rounded,filled').
+shape(decorator, box, 'rounded,filled').
+shape(condition, ellipse, filled).
+shape(action, box, filled).
 
 %!  write_dot(+Outline, +Ticks:list, +Direction:oneof([down,right])) is det.
 %
 %   Writes one copy of the tree for each tick, or the plain tree if there are none.
 
 write_dot(Outline, Ticks, Direction) :-
-    rank_direction(Direction, Rank, Between, Apart),
     format('digraph behavior_tree {~n\c
-            graph [rankdir=~w, ordering=out, splines=line, nodesep=~w, ranksep=~w, pad=0.2, bgcolor="white", \c
-                   fontname="Helvetica", fontcolor="#1b2430"];~n\c
-            node [fontname="Helvetica", fontsize=13, penwidth=1.4, width=0.75, height=0.5];~n\c
-            edge [arrowhead=none, color="#7b8798", penwidth=1.2];~n',
-           [Rank, Between, Apart]),
+            graph [layout=nop2, overlap=true, outputorder=edgesfirst, pad=0.15, bgcolor=white];~n\c
+            node [fontname="DejaVu Sans Mono,Menlo,Consolas,monospace", fontcolor="#1b2430", \c
+                  fixedsize=true, margin=0, penwidth=1.4];~n\c
+            edge [arrowhead=none, color="#7b8798", penwidth=1.2];~n'),
     outline_nodes(Outline, Nodes),
     maplist(node_rows, Nodes, Rows),
+    ( Ticks == [] -> Room = [] ; Room = [status-"SUCCESS"] ),
+    maplist(node_size(Room), Nodes, Rows, SizeList),
+    compound_name_arguments(Sizes, sizes, SizeList),
+    tree_layout(Outline, Sizes, Direction, Boxes, Size),
+    pairs_keys_values(Captioned, Nodes, Rows),
     (   Ticks == []
-    ->  maplist(write_plain_node(Direction), Nodes, Rows)
-    ;   maplist(heading_notes, Ticks, Notes),
-        aggregate_all(max(Count), ( member(Lines, Notes), length(Lines, Count) ), Height),
-        foldl(write_tick(Outline, Direction, Rows, Height), Ticks, Notes, 1, _)
+    ->  maplist(write_plain_node(Boxes), Captioned)
+    ;   write_frames(Outline, Captioned, Boxes, Size, Ticks)
     ),
     format('}~n').
 
-rank_direction(down, 'TB', 0.22, 0.42).
-rank_direction(right, 'LR', 0.14, 0.5).
-
-write_plain_node(Direction, Node, Rows) :-
-    Node = node(_, _, _, _, look(Class, _, _)),
-    write_node(0, Node, Class, write_rows(Rows)),
-    write_edge(0, Direction, Node, plain).
-
-write_tick(Outline, Direction, Rows, Height, Tick, Notes, Index, Next) :-
-    Next is Index + 1,
-    Tick = tick(_, _, Events),
-    (   memberchk(loop_start, Events)
-    ->  Border = 'color="#2557d6", penwidth=2'
-    ;   Border = 'color="#dde3ec"'
-    ),
-    format('subgraph cluster_~d {~n\c
-            graph [style=rounded, ~w, margin=14, labeljust=l, labelloc=t, label=<~@>];~n',
-           [Index, Border, write_heading(Tick, Notes, Height)]),
-    tick_marks(Outline, Tick, Marks),
-    outline_nodes(Outline, Nodes),
-    maplist(write_marked_node(Index, Direction, Marks), Nodes, Rows),
-    format('}~n').
-
-heading_notes(Tick, Notes) :-
-    tick_notes(Tick, All),
-    notes_under_a_heading(Most),
-    abridged(All, Most, "…", Notes).
-
-% Blank lines make all headings equally tall, which keeps the trees in line.
-write_heading(Tick, Notes, Height) :-
-    tick_heading(Tick, Heading),
-    format('<table border="0" cellspacing="0" cellpadding="2">\c
-            <tr><td align="left"><b>~w</b></td></tr>', [Heading]),
-    forall(( between(1, Height, Line),
-             ( nth1(Line, Notes, Note) -> clipped(Note, 70, Short) ; Short = "" )
-           ),
-           format('<tr><td align="left"><font point-size="11" color="#5f6b7c">~@</font></td></tr>',
-                  [escaped(Short)])),
-    write('</table>').
-
-write_marked_node(Index, Direction, Marks, Node, Rows) :-
-    arg(1, Node, Id),
-    arg(Id, Marks, Mark),
-    mark_words(Mark, Paint, Order, Status),
-    write_node(Index, Node, Paint, write_marked_rows(Rows, Paint, Order, Status)),
-    (   Order == ''
-    ->  write_edge(Index, Direction, Node, skipped)
-    ;   write_edge(Index, Direction, Node, Paint)
+node_size(Room, node(_, _, _, _, look(Class, _, _)), Rows, Width-Height) :-
+    append(Rows, Room, All),
+    text_size(All, TextWidth-TextHeight),
+    (   Class == condition
+    ->  Width is max(84, TextWidth * 1.25 + 16),
+        Height is max(40, TextHeight * 1.5 + 6)
+    ;   Width is max(60, TextWidth + 24),
+        Height is max(38, TextHeight + 12)
     ).
 
-:- meta_predicate write_node(+, +, +, 0).
-write_node(Index, Node, Paint, Label) :-
+text_size(Rows, Size) :-
+    foldl(add_row, Rows, 0-0, Size).
+
+add_row(Style-Text, Width0-Height0, Width-Height) :-
+    style(Style, Points, _, _),
+    string_codes(Text, Codes),
+    foldl(add_character, Codes, 0, Ems),
+    Width is max(Width0, Ems * Points),
+    Height is Height0 + Points * 1.2 + 2.
+
+% Scripts from U+0900 on, and emoji, come from other fonts and are up to twice as wide.
+add_character(Code, Ems0, Ems) :-
+    (   ( Code < 0x900 ; between(0x1e00, 0x25ff, Code) )
+    ->  Ems is Ems0 + 0.62
+    ;   Ems is Ems0 + 1.2
+    ).
+
+write_plain_node(Boxes, Node-Rows) :-
     Node = node(Id, _, _, _, look(Class, _, _)),
-    shape(Class, Shape, Style, Margin),
-    paint(Paint, Fill, Line, _),
-    (   Paint == skipped
-    ->  Ink = '#7d8795', Dashes = ',dashed'
-    ;   Ink = '#1b2430', Dashes = ''
+    arg(Id, Boxes, Box),
+    write_node(frame(0, 0, 0), Node, Box, Class, Rows),
+    write_edge(frame(0, 0, 0), Node, Box, plain).
+
+write_frames(Outline, Captioned, Boxes, TreeWidth-TreeHeight, Ticks) :-
+    maplist(heading_rows, Ticks, Headings),
+    maplist(text_size, Headings, HeadingSizes),
+    aggregate_all(m(max(W), max(H)), member(W-H, HeadingSizes), m(HeadingWidth, HeadingHeight)),
+    frame_margin(Margin),
+    frame_gap(Gap),
+    Width is max(TreeWidth, HeadingWidth) + 2 * Margin,
+    Height is HeadingHeight + TreeHeight + 2 * Margin,
+    widest_row_of_frames(Widest),
+    Columns is max(2, floor(Widest / Width)),
+    pairs_keys_values(Headed, Ticks, Headings),
+    forall(nth0(Index, Headed, Tick-Heading),
+           ( Left is Index mod Columns * (Width + Gap),
+             Top is Index // Columns * (Height + Gap),
+             write_frame(frame(Index, Left, Top), Width-Height, Tick, Heading),
+             X is Left + (Width - TreeWidth) / 2,
+             Y is Top + HeadingHeight + Margin,
+             tick_marks(Outline, Tick, Marks),
+             maplist(write_marked_node(frame(Index, X, Y), Boxes, Marks), Captioned)
+           )).
+
+heading_rows(Tick, [heading-Heading|Rows]) :-
+    tick_heading(Tick, Heading),
+    tick_notes(Tick, All),
+    notes_under_a_heading(Most),
+    abridged(All, Most, "…", Notes),
+    findall(remark-Short, ( member(Note, Notes), clipped(Note, 70, Short) ), Rows).
+
+write_frame(Frame, Width-Height, tick(_, _, Events), Heading) :-
+    (   memberchk(loop_start, Events)
+    ->  Border = 'color="#2557d6", penwidth=2'
+    ;   Border = 'color="#d3dae5", penwidth=1'
     ),
-    format('n~d_~d [shape=~w, style="~w~w", margin="~w", fillcolor="~w", color="~w", \c
-            fontcolor="~w", label=<~@>];~n',
-           [Index, Id, Shape, Style, Dashes, Margin, Fill, Line, Ink, Label]).
+    X is Width / 2,
+    Y is Height / 2,
+    TextWidth is min(60000, truncate(Width) - 16),
+    format(atom(Cell), ' align="left" width="~d"', [TextWidth]),
+    arg(1, Frame, Index),
+    format('frame~d [shape=box, style=rounded, ~w, ~@, labelloc=t, label=<~@>];~n',
+           [ Index, Border, write_box(Frame, box(X, Y, Width, Height, _)),
+             write_rows(Cell, [gap|Heading])
+           ]).
 
-shape(composite, box, 'rounded,filled', '0.1,0.04').
-shape(decorator, box, 'rounded,filled', '0.1,0.04').
-shape(condition, ellipse, filled, '0.02,0.01').
-shape(action, box, filled, '0.1,0.04').
+write_marked_node(Frame, Boxes, Marks, Node-Rows) :-
+    arg(1, Node, Id),
+    arg(Id, Boxes, Box),
+    arg(Id, Marks, Mark),
+    mark_words(Mark, Paint, Order, Status),
+    (   Paint == skipped
+    ->  Shown = Rows
+    ;   status_row(Status, Paint, Row),
+        append(Rows, [Row], Shown)
+    ),
+    write_node(Frame, Node, Box, Paint, Shown),
+    (   Order == ''
+    ->  write_edge(Frame, Node, Box, skipped)
+    ;   write_edge(Frame, Node, Box, Paint),
+        write_order(Frame, Node, Box, Order)
+    ).
 
-write_edge(_, _, node(_, 0, _, _, _), _) :-
+status_row(Status, Paint, coloured(Line, status-Word)) :-
+    paint(Paint, _, Line, _),
+    (   sub_atom(Status, _, _, 0, ', halted')   % its colour says what the node returned first
+    ->  Word = 'HALTED'
+    ;   upcase_atom(Status, Word)
+    ).
+
+write_node(Frame, node(Id, _, _, _, look(Class, _, _)), Box, Paint, Rows) :-
+    shape(Class, Shape, Style),
+    paint(Paint, Fill, Line, _),
+    ( Paint == skipped -> Grey = ',dashed", fontcolor="#6f7987' ; Grey = '' ),
+    arg(1, Frame, Index),
+    format('n~d_~d [shape=~w, style="~w~w", fillcolor="~w", color="~w", ~@, label=<~@>];~n',
+           [Index, Id, Shape, Style, Grey, Fill, Line, write_box(Frame, Box), write_rows('', Rows)]).
+
+write_order(Frame, node(Id, _, _, _, look(Class, _, _)), box(X0, Y0, Width0, Height0, _), Order) :-
+    ( Class == condition -> Corner = 0.41 ; Corner = 0.48 ),
+    X is X0 + Corner * Width0,
+    Y is Y0 - Corner * Height0,
+    atom_length(Order, Length),
+    Width is max(18, 6.2 * Length + 10),
+    arg(1, Frame, Index),
+    format('order~d_~d [shape=ellipse, style=filled, fillcolor="#27313f", color=white, ~@, \c
+            fontcolor=white, fontsize=10, label="~w"];~n',
+           [Index, Id, write_box(Frame, box(X, Y, Width, 18, _)), Order]).
+
+write_edge(_, node(_, 0, _, _, _), _, _) :-
     !.
-write_edge(Index, Direction, node(Id, Parent, _, _, _), Paint) :-
-    edge_ports(Direction, Ports),
-    format('n~d_~d -> n~d_~d [~w~@];~n', [Index, Parent, Index, Id, Ports, edge_style(Paint)]).
-
-edge_ports(down, 'tailport=s, headport=n').
-edge_ports(right, 'tailport=e, headport=w').
+write_edge(Frame, node(Id, Parent, _, _, _), box(_, _, _, _, [First|Curve]), Paint) :-
+    arg(1, Frame, Index),
+    format('n~d_~d -> n~d_~d [pos="~@~@"~@];~n',
+           [ Index, Parent, Index, Id, write_point(Frame, First),
+             forall(member(Point, Curve), ( write(' '), write_point(Frame, Point) )),
+             edge_style(Paint)
+           ]).
 
 edge_style(plain) :-
     !.
@@ -127,37 +201,24 @@ edge_style(Paint) :-
     ;   format(', color="~w", penwidth=2', [Line])
     ).
 
-write_marked_rows(Rows, skipped, _, _) :-
-    !,
-    write_rows(Rows).
-write_marked_rows(Rows, Paint, Order, Status) :-
-    upcase_atom(Status, Word),
-    paint(Paint, _, Line, _),
-    format('<table border="0" cellspacing="0" cellpadding="0"><tr><td>~@</td>~@</tr>\c
-            <tr><td colspan="3"><font point-size="9" color="~w"><b>~w</b></font></td></tr></table>',
-           [write_rows(Rows), write_order(Order), Line, Word]).
+write_box(Frame, box(X, Y, Width, Height, _)) :-
+    format('pos="~@", width=~3f, height=~3f', [write_point(Frame, X-Y), Width / 72, Height / 72]).
 
-write_order('') :-
-    !.
-write_order(Order) :-
-    format('<td width="4"></td><td valign="top">\c
-            <table border="0" cellspacing="0" cellpadding="0"><tr><td>\c
-            <table border="0" cellspacing="0" cellpadding="1" bgcolor="#27313f" style="rounded">\c
-            <tr><td width="15"><font point-size="10" color="white"><b>~w</b></font></td></tr>\c
-            </table></td></tr><tr><td height="2"></td></tr></table></td>', [Order]).
+write_point(frame(_, Left, Top), X-Y) :-
+    format('~1f,~1f', [Left + X, 0 - Top - Y]).
 
-write_rows(Rows) :-
+write_rows(Cell, Rows) :-
     write('<table border="0" cellspacing="0" cellpadding="1">'),
-    forall(member(Style-Text, Rows),
-           ( row_markup(Style, Open, Close),
-             format('<tr><td>~w~@~w</td></tr>', [Open, escaped(Text), Close])
-           )),
+    forall(member(Row, Rows), format('<tr><td~w>~@</td></tr>', [Cell, write_row(Row)])),
     write('</table>').
 
-row_markup(name, '<font point-size="11"><b><i>', '</i></b></font>').
-row_markup(symbol, '<font point-size="20" face="DejaVu Sans">', '</font>').
-row_markup(title, '', '').
-row_markup(note, '<font point-size="10">', '</font>').
+write_row(gap) :-
+    write('<font point-size="4"> </font>').
+write_row(coloured(Colour, Row)) :-
+    format('<font color="~w">~@</font>', [Colour, write_row(Row)]).
+write_row(Style-Text) :-
+    style(Style, Points, Open, Close),
+    format('<font point-size="~w">~w~@~w</font>', [Points, Open, escaped(Text), Close]).
 
 % Graphviz expands \N, \G and their kin even in HTML-like strings, and refuses an empty element.
 escaped(Text) :-

@@ -178,7 +178,8 @@ wrapped(Text, Width, Lines) :-
 
 line_break(Text, Width, End, Next) :-
     Slack is Width * 2 // 3,
-    (   member(Break-Kept, [", "-1, " ; "-2, " -> "-3, " "-0, "("-1, "/"-1, "_"-1]),
+    (   member(Break-Kept,
+               [" := "-3, " ; "-2, " -> "-3, ", "-1, " "-0, "("-1, "/"-1, "_"-1]),
         between(0, Slack, Back),
         End is Width - Back,
         At is End - Kept,

@@ -26,6 +26,7 @@ const COMMANDS = [
   [['-'], 'zoom-out', () => camera.zoom(1 / 1.3)],
   [['f'], 'fit', () => camera.fit()],
   [['t'], 'turn', () => viewer.turn()],
+  [['d'], 'ports', () => viewer.togglePorts()],
   [['Shift+ArrowLeft'], null, () => camera.pan(80, 0)],
   [['Shift+ArrowRight'], null, () => camera.pan(-80, 0)],
   [['Shift+ArrowUp'], null, () => camera.pan(0, 80)],

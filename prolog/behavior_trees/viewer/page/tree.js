@@ -6,8 +6,11 @@ const ROW_STYLES = {
   symbol: {font: `600 21px "DejaVu Sans", ${FACE}`, height: 22},
   title: {font: `600 13.5px ${FACE}`, height: 17},
   note: {font: `11.5px ${FACE}`, height: 14.5},
+  port: {font: `11.5px ${FACE}`, height: 14.5},
   tag: {font: `700 10.5px ${FACE}`},
 };
+
+const READABLE_SCALE = 0.7;
 
 const ruler = html('canvas').getContext('2d');
 
@@ -43,9 +46,20 @@ class TreeView {
 
   constructor(nodes, camera) {
     Object.assign(this, {nodes, camera});
-    nodes.slice(1).forEach(buildNode);
     const fit = sideways => camera.scaleToFit(layOut(nodes.slice(1), sideways));
+    this.hasPorts = nodes.some(node => node.rows?.some(([style]) => style === 'port'));
+    this.showPorts(true);
+    if (this.hasPorts && Math.max(fit(true), fit(false)) < READABLE_SCALE) this.showPorts(false);
     this.sideways = fit(true) > 1.25 * fit(false);
+    this.overflows = fit(this.sideways) < READABLE_SCALE / 3;
+  }
+
+  showPorts(ports) {
+    this.ports = ports;
+    this.#arrangement = null;
+    for (const node of this.nodes.slice(1)) {
+      buildNode(node, node.rows.filter(([style]) => ports || style !== 'port'));
+    }
   }
 
   // look(node) gives {paint, order, status, heat, ring}; isFolded(node) hides its children.
@@ -54,7 +68,7 @@ class TreeView {
     const edges = new Map([['plain', '']]);
     for (const node of this.visible) {
       const {paint, order = '', status = '', heat = 0, ring = ''} = look(node);
-      const corner = node.class === 'condition' ? 0.38 : 0.5;
+      const corner = node.class === 'condition' ? 0.42 : 0.5;
       const key = [paint, heat, ring].join();
       if (key !== node.painted) {
         node.painted = key;
@@ -96,9 +110,9 @@ class TreeView {
   }
 }
 
-function buildNode(node) {
-  const width = Math.max(...node.rows.map(([style, text]) => textWidth(style, text)));
-  const height = node.rows.reduce((sum, [style]) => sum + ROW_STYLES[style].height, 0);
+function buildNode(node, shown) {
+  const width = Math.max(...shown.map(([style, text]) => textWidth(style, text)));
+  const height = shown.reduce((sum, [style]) => sum + ROW_STYLES[style].height, 0);
   const oval = node.class === 'condition';
   node.width = Math.max(oval ? 96 : 84, oval ? width * 1.2 + 22 : width + 26);
   node.height = Math.max(44, oval ? height * 1.5 + 14 : height + 22);
@@ -109,7 +123,7 @@ function buildNode(node) {
                                rx: (node.class === 'action' ? 0 : 12) + margin});
   };
   let top = -height / 2 - 1;
-  const rows = node.rows.map(([style, text]) => {
+  const rows = shown.map(([style, text]) => {
     const row = svg('text', {class: style, y: top + ROW_STYLES[style].height / 2}, text);
     row.style.font = ROW_STYLES[style].font;
     top += ROW_STYLES[style].height;
@@ -117,6 +131,7 @@ function buildNode(node) {
   });
   node.element = svg('g', {'data-node': node.id}, svg('title', {}, node.text),
                      outline('halo', 5), outline('shape', 0), ...rows);
+  node.painted = null;
   node.tags = Object.fromEntries(
     ['order', 'status', 'folded'].map(kind => [kind, new Tag(kind, node.element)]));
 }

@@ -44,7 +44,9 @@ class Viewer {
       this.link = new LiveLink(batch => this.#receive(batch));
       this.link.follow();
     }
+    this.foldSkipped = this.tree.overflows;
     $('name').textContent = data.name;
+    $('ports').hidden = !this.tree.hasPorts;
     this.draw();
   }
 
@@ -134,6 +136,11 @@ class Viewer {
     this.change({});
   }
 
+  togglePorts() {
+    this.tree.showPorts(!this.tree.ports);
+    this.change({});
+  }
+
   command(name) {
     this.link?.send(name);
     this.seek(this.lastIndex);
@@ -175,7 +182,7 @@ class Viewer {
     this.tree.draw(
       node => ({...this.#look(mode, node, marks.get(node.id)), ring: ring(node)}),
       node => this.folded.has(node.id) ||
-              this.foldSkipped && !whole.has(node.id) && !holdsSelection(node));
+              this.foldSkipped && mode === 'tick' && !whole.has(node.id) && !holdsSelection(node));
     this.timeline.draw(this.trace.ticks, this.#statuses(), this.index,
                        selected ? nodes[selected].label : 'Root');
     $('node').replaceChildren(
@@ -207,6 +214,7 @@ class Viewer {
     document.querySelectorAll('[data-mode]').forEach(b => press(b, b.dataset.mode === mode));
     press($('play'), this.playing);
     press($('fold'), this.foldSkipped);
+    press($('ports'), this.tree.ports);
     press($('end'), this.following);
     $('search').classList.toggle('missing', $('search').value !== '' && !this.found.size);
     if (document.activeElement !== $('number')) $('number').value = tick?.number ?? '';
