@@ -33,8 +33,9 @@ script(Statements, Use, At, Leaf) -->
 %
 %   Leaf runs for Amount `msec`, or for the period of Amount `hz`.
 
-timer(Unit, {Key}, action(btcpp(sleep([Unit={Key}])))) :-
-    !.
+timer(Unit, {Key}, Leaf) :-
+    !,
+    Leaf = action(btcpp(sleep([Unit={Key}]))).
 timer(Unit, Amount, wait(Seconds)) :-
     seconds(Unit, Amount, Seconds).
 

@@ -46,7 +46,8 @@ check_depth(At, Depth, Term) :-
 
 script_name(Key) :-
     atom_codes(Key, Codes),
-    once(phrase(token(key(Key)), Codes)).
+    once(phrase(token(Token), Codes)),
+    Token == key(Key).
 
 tokens(Tokens) -->
     blanks,

@@ -6,6 +6,8 @@
             replays/1,                  % +Case
             read_cases/2,               % +File, -Cases
             saved_text/2,               % +Tree, -XML
+            survives_saving/2,          % :Load, -Tree
+            recorded_cases/1,           % -File
             corpus_files/2              % +Pattern, -Files
           ]).
 :- use_module(library(apply), [maplist/3, partition/4]).
@@ -23,7 +25,7 @@ Leaf-Letters: the leaf cycles through its letters s, f and r, one for each call.
 Events-Status, with the calls and halts in order. Ticks are an eighth of a second apart.
 */
 
-:- meta_predicate with_files(+, -, 0).
+:- meta_predicate with_files(+, -, 0), survives_saving(0, -).
 :- dynamic script/3, event/1, now/1.
 
 %!  with_files(+Files, -Directory, :Goal) is semidet.
@@ -70,6 +72,24 @@ saved_text(Tree, XML) :-
                  save_btcpp(Tree, File),
                  read_file_to_string(File, XML, [encoding(utf8)])
                )).
+
+%!  survives_saving(:Load, -Tree) is semidet.
+%
+%   Load defines Tree, which is the same after it has been saved and loaded again.
+
+survives_saving(Load, Tree) :-
+    call(Load),
+    current_tree(Tree, Root),
+    saved_text(Tree, XML),
+    load_text(XML, Tree, []),
+    current_tree(Tree, Again),
+    Again == Root.
+
+%!  recorded_cases(-File) is det.
+
+recorded_cases(File) :-
+    module_property(btcpp_replay, file(Here)),
+    absolute_file_name('../fixtures/btcpp_recorded.txt', File, [relative_to(Here)]).
 
 %!  corpus_files(+Pattern, -Files) is semidet.
 %
