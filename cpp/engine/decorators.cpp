@@ -29,9 +29,14 @@ Status Ticker::loop(const Node& node, Status go_on) {
 
 Status Ticker::one_shot(const Node& node) {
   if (cells_[node.latch] != 0) {
+    if (node.keeps_bindings) {
+      world_.recall_bindings(node.id, node.id, none);
+    }
     return static_cast<Status>(cells_[node.latch] - 1);
   }
-  const Status status = visit(child(node));
+  const Status status =
+      visit_remembered(node, child(node), node.latches[static_cast<std::size_t>(Status::Success)],
+                       node.latches[static_cast<std::size_t>(Status::Failure)]);
   if (status != Status::Running && node.latches[static_cast<std::size_t>(status)]) {
     cells_[node.latch] = 1 + static_cast<Cell>(status);
   }

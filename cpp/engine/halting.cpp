@@ -89,15 +89,14 @@ void Ticker::clear(const Node& node, bool finished) {
     }
   };
   reset(node.running);
-  if (node.memory == Memory::True && !finished) {
+  const bool only_reset_clears = node.kind == NodeKind::OneShot || node.kind == NodeKind::Cooldown;
+  if (only_reset_clears || (node.memory == Memory::True && !finished)) {
     return;
   }
   reset(node.resume);
   reset(node.count);
-  if (node.kind != NodeKind::OneShot && node.kind != NodeKind::Cooldown) {
-    reset(node.timer);
-    reset(node.latch);
-  }
+  reset(node.timer);
+  reset(node.latch);
   if (node.kind == NodeKind::Parallel || node.kind == NodeKind::RandomSelector) {
     for (std::uint32_t i = 0; i < node.child_count; ++i) {
       reset(child(node, i).done);

@@ -26,6 +26,8 @@ bool may_run(const Node& node, bool child_may_run) {
     case NodeKind::Remap:
       return runs(Status::Success) || runs(Status::Failure) ||
              (child_may_run && runs(Status::Running));
+    // An exception can leave it half done, and true memory outlasts that.
+    case NodeKind::Parallel: return child_may_run || node.memory == Memory::True;
     case NodeKind::Repeat:
     case NodeKind::Retry: return child_may_run || node.per_tick;
     default: return child_may_run;
@@ -82,7 +84,7 @@ void Program::analyse(Node& node) {
   }
   node.may_run = may_run(node, child_may_run);
   node.has_aftermath = node.may_run || child_may_run || node.kind == NodeKind::RandomSelector;
-  if (!node.may_run) {
+  if (!node.may_run && node.kind != NodeKind::OneShot) {
     node.memory = Memory::None;
     node.keeps_bindings = false;
   }

@@ -6,7 +6,8 @@ namespace bt::swi {
 namespace {
 
 bool remembers_children(const NodeSpec& node) {
-  return node.memory != Memory::None || node.kind == NodeKind::RandomSelector;
+  return node.memory != Memory::None || node.kind == NodeKind::RandomSelector ||
+         node.kind == NodeKind::OneShot;
 }
 
 PlTerm fault_term(const Fault& fault, const Tree& tree) {
