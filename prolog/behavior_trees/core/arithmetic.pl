@@ -29,8 +29,8 @@ function(min, 2, either, min).
 function(max, 2, either, max).
 function(abs, 1, either, abs).
 function(sign, 1, either, sign).
-function(^, 2, either, **).
 function(/, 2, inexact, /).
+function(^, 2, inexact, **).
 function(**, 2, inexact, **).
 function(+, 1, identity, none).
 function(float, 1, conversion, none).
