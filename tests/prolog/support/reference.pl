@@ -1,0 +1,475 @@
+:- module(reference,
+          [ reference_agent/4,          % +Root, +Options, :World, -Agent
+            reference_tick/3,           % +Agent, +Time, -Status
+            reference_halt/1,           % +Agent
+            reference_reset/1,          % +Agent
+            reference_value/2           % ?Key, ?Value
+          ]).
+:- use_module(library(apply),
+              [foldl/5, include/3, maplist/2, maplist/3, maplist/4, partition/4]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, selectchk/3]).
+:- use_module(library(option), [option/3]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(terms), [mapsubterms/3]).
+
+/** <module> The node language, read plainly
+
+A slow interpreter, written from the description of the nodes and sharing no code with the pack.
+The random-tree tests hold the engine to it. There is one agent at a time, and all that it does
+outside itself is call(World, Request), where Request is one of
+
+  - condition(C), action(A, IsFirstTick, Status), halt(A), score(Key, Score)
+  - step(Node, Event, State0, State, Command), for a custom node
+  - draw(Children, Child), for the choice of a random_selector
+*/
+
+:- meta_predicate reference_agent(+, +, 1, -).
+
+:- dynamic
+    running/1,                          % Id
+    memory/3,                           % Id, Lifetime, Value
+    reference_value/2.                  % Key, Value
+
+%!  reference_agent(+Root, +Options, :World, -Agent) is det.
+%
+%   Options are those of define_tree/3, and trees(Pairs) for the Name-Root that may be inserted.
+
+reference_agent(Root, Options, World, Agent) :-
+    option(trees(Trees), Options, []),
+    node(Trees, Root, Tree, 1, _),
+    Agent = agent(Tree, Options, World),
+    forget(Agent).
+
+% node(Id, Kind, Children, Variables), where Variables are those of the whole subtree.
+node(Trees, insert(Name), Node, Id0, Id) :-
+    !,
+    once(( member(Tree, Trees), copy_term(Tree, Name-Root) )),
+    node(Trees, Root, Node, Id0, Id).
+node(Trees, named(_, Child), Node, Id0, Id) :-
+    !,
+    node(Trees, Child, Node, Id0, Id).
+node(Trees, Term, node(Id0, Kind, Children, Variables), Id0, Id) :-
+    once(kind(Term, Kind, Terms)),
+    Id1 is Id0 + 1,
+    foldl(node(Trees), Terms, Children, Id1, Id),
+    term_variables(Kind-Children, Variables).
+
+kind(sequence(Cs), chain(success, none), Cs).
+kind(sequence(Memory, Cs), chain(success, Memory), Cs).
+kind(selector(Cs), chain(failure, none), Cs).
+kind(selector(Memory, Cs), chain(failure, Memory), Cs).
+kind(parallel(Policy, Cs), parallel(Policy, none), Cs).
+kind(parallel(Policy, Memory, Cs), parallel(Policy, Memory), Cs).
+kind(preemptive_selector(Cs), preemptive_selector, Cs).
+kind(random_selector(Cs), random_selector(Weights), Cs) :-
+    findall(1, member(_, Cs), Weights).
+kind(random_selector(Weights, Cs), random_selector(Weights), Cs).
+kind(utility_selector(Keys, Cs), utility_selector(Keys), Cs).
+kind(if_then_else(Test, Then, Else), if_then_else, [Test, Then, Else]).
+kind(custom(Node, Cs), custom(Node), Cs).
+kind(inverter(C), rename([success-failure, failure-success]), [C]).
+kind(x_is_y(X, Y, C), rename([X-Y]), [C]).
+kind(repeat(N, C), loop(success, N, at_once), [C]).
+kind(repeat(N, per_tick, C), loop(success, N, per_tick), [C]).
+kind(retry(N, C), loop(failure, N, at_once), [C]).
+kind(retry(N, per_tick, C), loop(failure, N, per_tick), [C]).
+kind(one_shot(success_only, C), one_shot([success]), [C]).
+kind(one_shot(failure_only, C), one_shot([failure]), [C]).
+kind(one_shot(success_failure, C), one_shot([success, failure]), [C]).
+kind(timeout(Seconds, C), timeout(Seconds), [C]).
+kind(delay(Seconds, C), delay(Seconds), [C]).
+kind(cooldown(Seconds, C), cooldown(Seconds), [C]).
+kind(environment_check(Test), check(Test), []).
+kind(update(Statements), update(Statements, success), []).
+kind(Alias, rename([X-Y]), [C]) :-
+    Alias =.. [Name, C],
+    atomic_list_concat([X, is, Y], '_', Name).
+kind(Leaf, Leaf, []).
+
+%!  reference_tick(+Agent, +Time, -Status) is det.
+
+reference_tick(agent(Tree0, Options, World), Time, Status) :-
+    copy_term(Tree0, Tree),
+    sweep_on_error(World, Tree, tick(tick(World, Time, []), Tree, Status)),
+    option(environment_update(Statements), Options, []),
+    maplist(assign, Statements).
+
+%!  reference_halt(+Agent) is det.
+
+reference_halt(agent(Tree, _, World)) :-
+    sweep_on_error(World, Tree, halt(World, Tree)).
+
+%!  reference_reset(+Agent) is det.
+
+reference_reset(Agent) :-
+    call_cleanup(reference_halt(Agent), forget(Agent)).
+
+forget(agent(_, Options, _)) :-
+    retractall(running(_)),
+    retractall(memory(_, _, _)),
+    retractall(reference_value(_, _)),
+    forall(( member(Scope, [blackboard(Declarations), environment(Declarations)]),
+             memberchk(Scope, Options),
+             member(var(Key, _, Value), Declarations)
+           ),
+           assertz(reference_value(Key, Value))).
+
+sweep_on_error(World, Tree, Goal) :-
+    catch(Goal, Error, ( sweep(World, Tree), throw(Error) )).
+
+sweep(World, Node) :-
+    Node = node(Id, _, Children, _),
+    maplist(sweep(World), Children),
+    catch(halt(World, Node), _, true),
+    retractall(memory(Id, until_halted, _)).
+
+% Tick is tick(World, Time, Doomed). Doomed lists, innermost first, the running children that
+% preemptive selectors above will halt before any action is ticked.
+tick(Tick, Node, Status) :-
+    Tick = tick(World, _, _),
+    Node = node(Id, Kind, Children, _),
+    once(step(Kind, Id, Children, Tick, Status, Kept)),
+    (   Status == running
+    ->  halt_all_but(World, Kept, Children),
+        mark_running(Id)
+    ;   halt_all_but(World, [], Children),
+        retractall(running(Id)),
+        retractall(memory(Id, until_halted, _)),
+        retractall(memory(Id, until_finished, _))
+    ).
+
+mark_running(Id) :-
+    retractall(running(Id)),
+    assertz(running(Id)).
+
+halt_all_but(World, Kept, Children) :-
+    forall(( member(Child, Children), \+ memberchk(Child, Kept) ),
+           halt(World, Child)).
+
+halt(World, node(Id, Kind, Children, _)) :-
+    (   running(Id)
+    ->  maplist(halt(World), Children),
+        retract(running(Id)),
+        recall(Id, until_halted, [], Value),
+        retractall(memory(Id, until_halted, _)),
+        tell_halted(Kind, Id, Value, World)
+    ;   true
+    ).
+
+tell_halted(action(_), _, Action, World) :-
+    !,
+    ignore(call(World, halt(Action))).
+tell_halted(custom(Node), Id, _, World) :-
+    !,
+    recall(Id, until_reset, [], State0),
+    remember(Id, until_reset, []),
+    (   call(World, step(Node, halt, State0, State, _))
+    ->  remember(Id, until_reset, State)
+    ;   true
+    ).
+tell_halted(_, _, _, _).
+
+remember(_, never, _) :-
+    !.
+remember(Id, Lifetime, Value) :-
+    retractall(memory(Id, Lifetime, _)),
+    assertz(memory(Id, Lifetime, Value)).
+
+recall(Id, Lifetime, Default, Value) :-
+    (   memory(Id, Lifetime, Stored)
+    ->  Value = Stored
+    ;   Value = Default
+    ).
+
+lifetime(none, never).
+lifetime(with_partial_memory, until_halted).
+lifetime(with_true_memory, until_finished).
+
+%!  step(+Kind, +Id, +Children, +Tick, -Status, -Kept) is semidet.
+%
+%   Kept are the children that may go on running if Status is `running`.
+
+step(condition(Condition), _, _, tick(World, _, _), Status, []) :-
+    truth(call(World, condition(Condition)), Status).
+step(action(Action), Id, _, tick(World, _, Doomed), Status, []) :-
+    maplist(halt(World), Doomed),
+    (   running(Id)
+    ->  First = false
+    ;   First = true
+    ),
+    (   call(World, action(Action, First, Status))
+    ->  remember(Id, until_halted, Action)
+    ;   Status = failure
+    ).
+step(check(Test), _, _, _, Status, []) :-
+    truth(holds(Test), Status).
+step(update(Statements, Expression), _, _, tick(World, _, Doomed), Status, []) :-
+    maplist(halt(World), Doomed),
+    maplist(assign, Statements),
+    value(Expression, Status).
+step(wait(Seconds), Id, _, Tick, Status, []) :-
+    start_timer(Id, Tick),
+    (   expired(Id, until_halted, Seconds, Tick)
+    ->  Status = success
+    ;   Status = running
+    ).
+step(chain(Proceed, Memory), Id, Children, Tick, Status, Kept) :-
+    lifetime(Memory, Lifetime),
+    recall(Id, Lifetime, [], Before),
+    chain(Children, Proceed, Tick, Status, Kept, Before, After),
+    remember(Id, Lifetime, After).
+step(parallel(Policy, Memory), Id, Children, Tick, Status, Children) :-
+    lifetime(Memory, Lifetime),
+    maplist(tick_until_finished(Id, Lifetime, [success, failure], Tick), Children, Statuses),
+    length(Children, Count),
+    quorum(Policy, Count, Successes, Failures),
+    (   at_least(Failures, failure, Statuses)
+    ->  Status = failure
+    ;   at_least(Successes, success, Statuses)
+    ->  Status = success
+    ;   at_least(1, running, Statuses)
+    ->  Status = running
+    ;   Status = failure
+    ).
+step(preemptive_selector, _, Children, Tick, Status, Kept) :-
+    preempt(Children, Tick, Status, Kept).
+step(random_selector(Weights), Id, Children, Tick, Status, Kept) :-
+    foldl(weighty, Weights, Children, Candidates, []),
+    recall(Id, until_halted, [], Finished),
+    partition(has_finished(Finished), Candidates, Tried, Untried),
+    maplist(tick_until_finished(Id, until_halted, [failure], Tick), Tried, _),
+    try_at_random(Untried, Id, Tick, Status, Kept).
+step(utility_selector(Keys), _, Children, Tick, Status, Kept) :-
+    foldl(scored(Tick), Keys, Children, Scored, []),
+    sort(1, @>=, Scored, Sorted),
+    pairs_values(Sorted, Ranked),
+    chain(Ranked, failure, Tick, Status, Kept, [], _).
+step(if_then_else, _, [Test, Then, Else], Tick, Status, [Taken]) :-
+    tick(Tick, Test, Answer),
+    (   memberchk(Answer-Taken-Left, [success-Then-Else, failure-Else-Then])
+    ->  Tick = tick(World, _, _),
+        halt(World, Left),
+        tick(Tick, Taken, Status)
+    ;   Taken = Test,
+        Status = running
+    ).
+step(rename(Pairs), _, [Child], Tick, Status, [Child]) :-
+    tick(Tick, Child, Given),
+    (   memberchk(Given-Renamed, Pairs)
+    ->  Status = Renamed
+    ;   Status = Given
+    ).
+step(loop(Counted, 0, _), _, _, _, Counted, []).
+step(loop(Counted, inf, _), _, [Child], Tick, Status, [Child]) :-
+    step(rename([Counted-running]), _, [Child], Tick, Status, _).
+step(loop(Counted, Times, Pace), Id, [Child], Tick, Status, [Child]) :-
+    repeat,                             % backtracking undoes the bindings of a round
+    tick(Tick, Child, Given),
+    (   Given == Counted
+    ->  recall(Id, until_halted, 0, Done0),
+        Done is Done0 + 1,
+        remember(Id, until_halted, Done),
+        (   Done =:= Times
+        ->  Status = Counted
+        ;   Pace == per_tick,
+            Status = running
+        )
+    ;   Status = Given
+    ).
+step(one_shot(Latching), Id, [Child], Tick, Status, [Child]) :-
+    tick_until_finished(Id, until_reset, Latching, Tick, Child, Status).
+step(timeout(Seconds), Id, [Child], Tick, Status, [Child]) :-
+    start_timer(Id, Tick),
+    tick(Tick, Child, Given),
+    (   Given == running,
+        expired(Id, until_halted, Seconds, Tick)
+    ->  Status = failure
+    ;   Status = Given
+    ).
+step(delay(Seconds), Id, [Child], Tick, Status, [Child]) :-
+    start_timer(Id, Tick),
+    (   expired(Id, until_halted, Seconds, Tick)
+    ->  tick(Tick, Child, Status)
+    ;   Status = running
+    ).
+step(cooldown(Seconds), Id, [Child], Tick, Status, [Child]) :-
+    (   expired(Id, until_reset, Seconds, Tick)
+    ->  tick(Tick, Child, Status),
+        (   Status == success
+        ->  Tick = tick(_, Now, _),
+            remember(Id, until_reset, Now)
+        ;   true
+        )
+    ;   Status = failure
+    ).
+step(custom(Node), Id, Children, Tick, Status, Kept) :-
+    mark_running(Id),                   % so that it hears of a halt in mid-tick
+    length(Children, Count),
+    ask(Node, Id, Tick, tick(Count), First),
+    Rounds = rounds(First, []),
+    repeat,                             % as above
+    Rounds = rounds(Command, Ticked),
+    obey(Command, custom(Node, Id, Children, Tick, Rounds), [], Ticked, Status, Kept).
+
+truth(Goal, Status) :-
+    (   call(Goal)
+    ->  Status = success
+    ;   Status = failure
+    ).
+
+chain([], Proceed, _, Proceed, [], Finished, Finished).
+chain([Child|Children], Proceed, Tick, Status, Kept, Finished0, Finished) :-
+    tick_or_skip([Proceed], Tick, Child, Given, Finished0, Finished1),
+    (   Given == Proceed
+    ->  chain(Children, Proceed, Tick, Status, Kept, Finished1, Finished)
+    ;   Status = Given,
+        Kept = [Child],
+        Finished = Finished1
+    ).
+
+tick_until_finished(Id, Lifetime, Final, Tick, Child, Status) :-
+    recall(Id, Lifetime, [], Before),
+    tick_or_skip(Final, Tick, Child, Status, Before, After),
+    remember(Id, Lifetime, After).
+
+% A node with memory keeps, for each child that gave a Final status, that and what it bound.
+tick_or_skip(Final, Tick, Child, Status, Finished0, Finished) :-
+    Child = node(Id, _, _, Variables),
+    (   memberchk(finished(Id, Status, Values), Finished0)
+    ->  maplist(restore, Variables, Values),
+        Finished = Finished0
+    ;   copy_term(Variables, Before),
+        tick(Tick, Child, Status),
+        (   memberchk(Status, Final)
+        ->  copy_term(Variables, After),
+            maplist(newly_bound, Before, After, Values),
+            Finished = [finished(Id, Status, Values)|Finished0]
+        ;   Finished = Finished0
+        )
+    ).
+
+has_finished(Finished, node(Id, _, _, _)) :-
+    memberchk(finished(Id, _, _), Finished).
+
+newly_bound(Before, After, Value) :-
+    (   ground(Before)
+    ->  true
+    ;   Value = After
+    ).
+
+restore(Variable, Value) :-
+    copy_term(Value, Copy),
+    ignore(Variable = Copy).
+
+quorum(success_on_all, Count, Count, 1).
+quorum(success_on_one, Count, 1, Count).
+quorum(quorum(Successes, Failures), _, Successes, Failures).
+
+at_least(Least, Status, Statuses) :-
+    include(==(Status), Statuses, Matching),
+    length(Matching, Count),
+    Count >= Least.
+
+preempt([], _, failure, []).
+preempt([Child|Lower], Tick, Status, Kept) :-
+    Tick = tick(World, Time, Outer),
+    append(Lower, Outer, Doomed),
+    tick(tick(World, Time, Doomed), Child, Given),
+    (   Given == failure
+    ->  preempt(Lower, Tick, Status, Kept)
+    ;   Status = Given,
+        Kept = [Child]
+    ).
+
+weighty(Weight, Child, Candidates, Rest) :-
+    (   Weight > 0
+    ->  Candidates = [Child|Rest]
+    ;   Candidates = Rest
+    ).
+
+try_at_random([], _, _, failure, []).
+try_at_random(Untried, Id, Tick, Status, Kept) :-
+    Tick = tick(World, _, _),
+    Child = node(ChildId, _, _, _),
+    (   member(Child, Untried),
+        running(ChildId)
+    ->  true
+    ;   call(World, draw(Untried, Child))
+    ),
+    tick_until_finished(Id, until_halted, [failure], Tick, Child, Given),
+    (   Given == failure
+    ->  selectchk(Child, Untried, Rest),
+        try_at_random(Rest, Id, Tick, Status, Kept)
+    ;   Status = Given,
+        Kept = [Child]
+    ).
+
+scored(tick(World, _, _), Key, Child, Scored, Rest) :-
+    (   call(World, score(Key, Score))
+    ->  Scored = [Score-Child|Rest]
+    ;   Scored = Rest
+    ).
+
+start_timer(Id, tick(_, Now, _)) :-
+    recall(Id, until_halted, Now, Start),
+    remember(Id, until_halted, Start).
+
+expired(Id, Lifetime, Seconds, tick(_, Now, _)) :-
+    forall(memory(Id, Lifetime, Start), Now - Start >= Seconds).
+
+ask(Node, Id, tick(World, _, _), Event, Command) :-
+    recall(Id, until_reset, [], State0),
+    once(call(World, step(Node, Event, State0, State, Command))),
+    remember(Id, until_reset, State).
+
+% Round has the children ticked in this round, Ticked those ticked in this tick. Fails, leaving
+% the command in Rounds, to start a new round.
+obey(tick(I), Custom, Round, Ticked, Status, Kept) :-
+    Custom = custom(Node, Id, Children, Tick, Rounds),
+    (   memberchk(I, Round)
+    ->  nb_setarg(1, Rounds, tick(I)),
+        nb_setarg(2, Rounds, Ticked),
+        fail
+    ;   nth1(I, Children, Child),
+        tick(Tick, Child, Given),
+        ask(Node, Id, Tick, child(I, Given), Command),
+        obey(Command, Custom, [I|Round], [I|Ticked], Status, Kept)
+    ).
+obey(halt(I), Custom, Round, Ticked, Status, Kept) :-
+    Custom = custom(Node, Id, Children, Tick, _),
+    Tick = tick(World, _, _),
+    nth1(I, Children, Child),
+    halt(World, Child),
+    ask(Node, Id, Tick, halted(I), Command),
+    obey(Command, Custom, Round, Ticked, Status, Kept).
+obey(running, custom(_, _, Children, _, _), _, Ticked, running, Kept) :-
+    findall(Child, ( member(I, Ticked), nth1(I, Children, Child) ), Kept).
+obey(hold, custom(_, _, Children, _, _), _, _, running, Children).
+obey(success, _, _, _, success, []).
+obey(failure, _, _, _, failure, []).
+
+holds(Test) :-
+    mapsubterms(reference_value_of, Test, Goal),
+    call(Goal).
+
+reference_value_of(Key, Value) :-
+    atom(Key),
+    reference_value(Key, Value).
+
+value((Test -> Then ; Else), Value) :-
+    !,
+    (   holds(Test)
+    ->  value(Then, Value)
+    ;   value(Else, Value)
+    ).
+value(Symbol, Symbol) :-
+    memberchk(Symbol, [success, failure, running, true, false]),
+    !.
+value(Expression, Value) :-
+    mapsubterms(reference_value_of, Expression, Arithmetic),
+    Value is Arithmetic.
+
+assign(Key := Expression) :-
+    value(Expression, Value),
+    retractall(reference_value(Key, _)),
+    assertz(reference_value(Key, Value)).
