@@ -17,11 +17,10 @@ Automaton::Automaton(Budget& budget, const Table& labels, const Formulas& formul
       specification_(specification),
       state_ids_(&budget),
       states_(1, nullptr, &budget),
-      debt_ids_(&budget),
-      debts_(&budget),
       known_moves_(budget, word_bits),
       first_transition_(1, 0, &budget),
-      transitions_(&budget),
+      targets_(&budget),
+      debts_(&budget),
       holds_(formulas.size()) {
   const std::vector<Id> parts = subformulas(formulas, specification.formula);
   std::vector<bool> is_past_part(formulas.size());
@@ -43,15 +42,27 @@ Automaton::Automaton(Budget& budget, const Table& labels, const Formulas& formul
   intern_state({});
 }
 
-IdRange Automaton::transitions(Id state, Id label) {
-  const Word key = pair_word(state, label);
-  const Table::Entry move = known_moves_.intern(&key);
-  if (move.is_new) {
-    label_ = labels_.row(label);
-    add_transitions(state);
-    first_transition_.push_back(static_cast<Id>(transitions_.size()));
+Flags Automaton::recurrent_transitions() const {
+  Vector<Vector<Id>> moves_from(states_.size(), &budget_);
+  for (Id move = 0; move < known_moves_.size(); ++move) {
+    moves_from[*known_moves_.row(move) >> 32U].push_back(move);
   }
-  return {first_transition_[move.id], first_transition_[move.id + 1]};
+  Graph graph(budget_);
+  for (const Vector<Id>& moves : moves_from) {
+    for (const Id move : moves) {
+      for (Id id = first_transition_[move]; id < first_transition_[move + 1]; ++id) {
+        graph.add_edge({targets_[id], id});
+      }
+    }
+    graph.close_node();
+  }
+  const Flags all(graph.edge_count(), 1, &budget_);
+  const FairCycles cycles(budget_, graph, all, debts_);
+  Flags recurrent(targets_.size(), &budget_);
+  for (Id edge = 0; edge < graph.edge_count(); ++edge) {
+    recurrent[graph.edge(edge).label] = cycles.is_on_cycle(edge) ? 1 : 0;
+  }
+  return recurrent;
 }
 
 // The past is computed, never guessed. But a past operator may look at a future one, whose value is
@@ -111,11 +122,8 @@ void Automaton::add_transition(const Duties& duties, const Memory& memory) {
       debts.push_back(static_cast<Id>(formulas_.size()) + i);
     }
   }
-  const auto [known, is_new] = debt_ids_.try_emplace(debts, debts_.size());
-  if (is_new) {
-    debts_.push_back(debts);
-  }
-  transitions_.push_back({intern_state(std::move(target)), known->second});
+  debts_.push_back(debts);
+  targets_.push_back(intern_state(std::move(target)));
 }
 
 Id Automaton::intern_state(State state) {

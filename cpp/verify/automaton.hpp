@@ -19,20 +19,30 @@ namespace bt::verify {
 /// the future, and for each `since` what it remembers of the past.
 class Automaton {
  public:
-  struct Transition {
-    Id target;
-    Id debts;  ///< An index into debts().
-  };
-
   static constexpr Id start = 0;
   static constexpr Id settled = 1;  ///< The formula is violated, whatever follows.
 
   Automaton(Budget& budget, const Table& labels, const Formulas& formulas,
             const Specification& specification);
 
-  IdRange transitions(Id state, Id label);
-  [[nodiscard]] Transition transition(Id id) const { return transitions_[id]; }
+  IdRange transitions(Id state, Id label) {
+    const Word key = pair_word(state, label);
+    const Table::Entry move = known_moves_.intern(&key);
+    if (move.is_new) {
+      label_ = labels_.row(label);
+      add_transitions(state);
+      first_transition_.push_back(static_cast<Id>(targets_.size()));
+    }
+    return {first_transition_[move.id], first_transition_[move.id + 1]};
+  }
+
+  [[nodiscard]] Id target(Id transition) const { return targets_[transition]; }
+
+  /// Indexed by transition.
   [[nodiscard]] const Vector<Debts>& debts() const { return debts_; }
+
+  /// Flags those of the transitions so far that an accepted run could take again and again.
+  [[nodiscard]] Flags recurrent_transitions() const;
 
  private:
   /// For each `since` in turn, how many ticks ago its second operand held with the first holding
@@ -59,11 +69,10 @@ class Automaton {
 
   std::pmr::map<State, Id> state_ids_;
   Vector<const State*> states_;
-  std::pmr::map<Debts, Id> debt_ids_;
-  Vector<Debts> debts_;
   Table known_moves_;
   Vector<Id> first_transition_;
-  Vector<Transition> transitions_;
+  Vector<Id> targets_;
+  Vector<Debts> debts_;
 
   // About the tick whose transitions are being worked out.
   const Word* label_ = nullptr;

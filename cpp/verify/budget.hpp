@@ -50,6 +50,9 @@ class Budget final : public std::pmr::memory_resource {
     }
   }
 
+  /// What spend() does now and then. Call it after a quick pass over a whole graph.
+  void check_clock();
+
   /// Counts memory that is held elsewhere for the rest of the search.
   void charge(std::size_t bytes);
 
@@ -59,7 +62,6 @@ class Budget final : public std::pmr::memory_resource {
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
 
  private:
-  void check_clock();
   void* do_allocate(std::size_t bytes, std::size_t alignment) override;
   void do_deallocate(void* block, std::size_t bytes, std::size_t alignment) override;
   [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {

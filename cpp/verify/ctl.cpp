@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -65,10 +66,11 @@ class CtlChecker {
   template <class Test>
   [[nodiscard]] Flags edges_where(Test test) const {
     Flags flags(graph_.edge_count(), &budget_);
-    for (Id edge = 0; edge < flags.size(); ++edge) {
-      budget_.spend();
-      flags[edge] = test(edge) ? 1 : 0;
+    std::uint8_t* const flag = flags.data();
+    for (Id edge = 0, count = graph_.edge_count(); edge < count; ++edge) {
+      flag[edge] = test(edge) ? 1 : 0;
     }
+    budget_.check_clock();
     return flags;
   }
 
@@ -162,14 +164,21 @@ class CtlChecker {
         return edges_where(
             [&](Id edge) { return is_true(operands[0], edge) && nodes[target(edge)] != 0; });
       }
-      default: {
-        const bool decisive = formula.op == Operator::Disjunction;
-        return edges_where([&](Id edge) {
-          const auto decides = [&](Id operand) { return is_true(operand, edge) == decisive; };
-          return std::any_of(operands.begin(), operands.end(), decides) == decisive;
-        });
-      }
+      default: return combine(operands, formula.op == Operator::Conjunction);
     }
+  }
+
+  [[nodiscard]] Flags combine(const std::vector<Id>& operands, bool needs_all) const {
+    Flags result(graph_.edge_count(), needs_all ? 1 : 0, &budget_);
+    for (const Id operand : operands) {
+      const auto fold = [&](auto operation) {
+        std::transform(result.begin(), result.end(), truth_[operand].begin(), result.begin(),
+                       operation);
+      };
+      needs_all ? fold(std::bit_and<std::uint8_t>()) : fold(std::bit_or<std::uint8_t>());
+      budget_.check_clock();
+    }
+    return result;
   }
 
   [[nodiscard]] bool has_witness(Id formula, bool value) const {
@@ -217,7 +226,10 @@ class CtlChecker {
         return explain(operands[1], true, {way.back()}, path);
       }
       case Operator::ExistsAlways: {
-        const Path way = FairCycles(budget_, graph_, truth_[operands[0]], debts_).lasso(starts);
+        const Path way =
+            FairCycles(budget_, graph_, truth_[operands[0]], debts_).lasso(starts, [&](Id edge) {
+              return is_true(operands[0], edge);
+            });
         path.loop_start = path.edges.size() + way.loop_start.value_or(0);
         path.edges.insert(path.edges.end(), way.edges.begin(), way.edges.end());
         return;

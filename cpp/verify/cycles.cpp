@@ -5,6 +5,9 @@
 namespace bt::verify {
 namespace {
 
+constexpr Id unseen = 0;
+constexpr Id finished = no_id;
+
 bool owes(const Debts& debts, Id debt) {
   return std::binary_search(debts.begin(), debts.end(), debt);
 }
@@ -26,6 +29,39 @@ FairCycles::FairCycles(Budget& budget, const Graph& graph, const Flags& allowed,
   find_components();
 }
 
+// Peels off the nodes that no cycle leads to, which is all of them when a property holds. That is
+// several times faster than a depth-first search, whose every step waits for memory.
+Vector<Id> FairCycles::first_ranks() const {
+  Vector<Id> arrivals(graph_.closed_count(), 0, &budget_);
+  const auto counts = [&](Id edge) {
+    return allowed_[edge] != 0 && graph_.edge(edge).target < arrivals.size();
+  };
+  for (Id edge = 0; edge < graph_.edge_count(); ++edge) {
+    if (counts(edge)) {
+      ++arrivals[graph_.edge(edge).target];
+    }
+  }
+  Vector<Id> peeled(&budget_);
+  for (Id node = 0; node < arrivals.size(); ++node) {
+    if (arrivals[node] == 0) {
+      peeled.push_back(node);
+    }
+  }
+  for (std::size_t at = 0; at < peeled.size(); ++at) {
+    budget_.spend();
+    const auto [first, last] = graph_.edges_of(peeled[at]);
+    for (Id edge = first; edge < last; ++edge) {
+      if (counts(edge) && --arrivals[graph_.edge(edge).target] == 0) {
+        peeled.push_back(graph_.edge(edge).target);
+      }
+    }
+  }
+  for (Id& count : arrivals) {
+    count = count == 0 ? finished : unseen;
+  }
+  return arrivals;
+}
+
 // Tarjan's algorithm without recursion. A node's rank is its place on the stack, counted from 1.
 void FairCycles::find_components() {
   struct Frame {
@@ -33,9 +69,7 @@ void FairCycles::find_components() {
     Id rank;
     Id lowest;
   };
-  constexpr Id unseen = 0;
-  constexpr Id finished = no_id;
-  Vector<Id> ranks(graph_.closed_count(), unseen, &budget_);
+  Vector<Id> ranks = first_ranks();
   Vector<Id> stack(&budget_);
   Vector<Frame> frames(&budget_);
 
@@ -113,12 +147,9 @@ bool FairCycles::is_fair(const Id* first, const Id* last) const {
   return false;
 }
 
-Path FairCycles::lasso(const std::vector<Id>& starts) const {
-  const auto is_allowed = [&](Id edge) { return allowed_[edge] != 0; };
-  const auto is_on_cycle = [&](Id edge) {
-    return contain(graph_.edge(edge).target) && stays_in(component(graph_.source(edge)), edge);
-  };
-  std::vector<Id> path = shortest_path(budget_, graph_, starts, is_allowed, is_on_cycle);
+Path FairCycles::lasso(const std::vector<Id>& starts, const EdgeTest& through) const {
+  std::vector<Id> path =
+      shortest_path(budget_, graph_, starts, through, [&](Id edge) { return is_on_cycle(edge); });
   const std::size_t loop_start = path.size() - 1;
   const Id origin = graph_.source(path.back());
 

@@ -19,8 +19,12 @@ class FairCycles {
   [[nodiscard]] bool exist() const { return exist_; }
   [[nodiscard]] bool contain(Id node) const { return component(node) != no_id; }
 
-  /// A way from one of `starts` into a fair loop, all on allowed edges. There must be one.
-  [[nodiscard]] Path lasso(const std::vector<Id>& starts) const;
+  [[nodiscard]] bool is_on_cycle(Id edge) const {
+    return contain(graph_.edge(edge).target) && stays_in(component(graph_.source(edge)), edge);
+  }
+
+  /// A way from one of `starts`, along `through` edges, into a fair loop. There must be one.
+  [[nodiscard]] Path lasso(const std::vector<Id>& starts, const EdgeTest& through) const;
 
  private:
   [[nodiscard]] Id component(Id node) const {
@@ -31,6 +35,7 @@ class FairCycles {
     return allowed_[edge] != 0 && component(graph_.edge(edge).target) == home;
   }
 
+  [[nodiscard]] Vector<Id> first_ranks() const;
   void find_components();
   void close_component(const Id* first, const Id* last);
   [[nodiscard]] bool is_fair(const Id* first, const Id* last) const;

@@ -8,20 +8,73 @@
 namespace bt::verify {
 namespace {
 
-/// The graph and the automaton in step. An edge's label is the index of its debts.
+bool any_edge(Id /*edge*/) { return true; }
+
+/// Numbers pairs of a node and an automaton state. Most automata have only a few states, and for
+/// those a column indexed by node is read in nearly the graph's own order, unlike a hash table.
+class Pairs {
+ public:
+  struct Pair {
+    Id node;
+    Id state;
+  };
+
+  Pairs(Budget& budget, Id node_count)
+      : node_count_(node_count),
+        pairs_(&budget),
+        columns_(column_count, &budget),
+        others_(budget, word_bits),
+        other_ids_(&budget) {}
+
+  [[nodiscard]] Id size() const { return static_cast<Id>(pairs_.size()); }
+  [[nodiscard]] Pair operator[](Id id) const { return pairs_[id]; }
+
+  Id intern(Pair pair) {
+    Id& id = slot(pair);
+    if (id == no_id) {
+      id = size();
+      pairs_.push_back(pair);
+    }
+    return id;
+  }
+
+ private:
+  static constexpr Id column_count = 8;
+
+  Id& slot(Pair pair) {
+    if (pair.state < column_count && pair.node < node_count_) {
+      Vector<Id>& column = columns_[pair.state];
+      if (column.empty()) {
+        column.assign(node_count_, no_id);
+      }
+      return column[pair.node];
+    }
+    const Word key = pair_word(pair.node, pair.state);
+    const Table::Entry entry = others_.intern(&key);
+    return entry.is_new ? other_ids_.emplace_back(no_id) : other_ids_[entry.id];
+  }
+
+  Id node_count_;
+  Vector<Pair> pairs_;
+  Vector<Vector<Id>> columns_;
+  Table others_;
+  Vector<Id> other_ids_;
+};
+
+/// The graph and the automaton in step. An edge's label is the automaton's transition.
 class Product {
  public:
   Product(Budget& budget, const Graph& graph, Automaton& automaton)
       : budget_(budget),
         graph_(graph),
         automaton_(automaton),
-        pairs_(budget, word_bits),
+        pairs_(budget, graph.closed_count()),
         product_(budget),
         ticks_(&budget) {
     const IdRange first_ticks = graph.initial_edges();
     const Id initial_count = first_ticks.last == 0 ? 0 : graph.source(first_ticks.last - 1) + 1;
     for (Id node = 0; node < initial_count; ++node) {
-      intern(node, Automaton::start);
+      pairs_.intern({node, Automaton::start});
     }
     product_.set_initial_count(initial_count);
   }
@@ -33,35 +86,34 @@ class Product {
         return as_ticks({path_to(settling), std::nullopt});
       }
     }
-    const Flags all(product_.edge_count(), 1, &budget_);
-    const FairCycles cycles(budget_, product_, all, automaton_.debts());
+    const Flags recurrent = automaton_.recurrent_transitions();
+    Flags allowed(product_.edge_count(), &budget_);
+    for (Id edge = 0; edge < allowed.size(); ++edge) {
+      allowed[edge] = recurrent[product_.edge(edge).label];
+    }
+    const FairCycles cycles(budget_, product_, allowed, automaton_.debts());
     if (!cycles.exist()) {
       return std::nullopt;
     }
-    return as_ticks(cycles.lasso(product_.initial_edges().to_vector()));
+    return as_ticks(cycles.lasso(product_.initial_edges().to_vector(), any_edge));
   }
 
  private:
-  Id intern(Id node, Id state) {
-    const Word pair = pair_word(node, state);
-    return pairs_.intern(&pair).id;
-  }
-
   /// Gives an edge of this pair that settles the matter, if it has one.
   Id expand(Id pair) {
-    const Word word = *pairs_.row(pair);
-    const auto [first, last] = graph_.edges_of(static_cast<Id>(word >> 32U));
+    const auto [node, state] = pairs_[pair];
+    const auto [first, last] = graph_.edges_of(node);
     Id settling = no_id;
     for (Id tick = first; tick < last; ++tick) {
       budget_.spend();
       const Edge edge = graph_.edge(tick);
-      const IdRange moves = automaton_.transitions(static_cast<Id>(word), edge.label);
+      const IdRange moves = automaton_.transitions(state, edge.label);
       for (Id move = moves.first; move < moves.last; ++move) {
-        const Automaton::Transition transition = automaton_.transition(move);
-        if (transition.target == Automaton::settled && settling == no_id) {
+        const Id next_state = automaton_.target(move);
+        if (next_state == Automaton::settled && settling == no_id) {
           settling = static_cast<Id>(ticks_.size());
         }
-        product_.add_edge({intern(edge.target, transition.target), transition.debts});
+        product_.add_edge({pairs_.intern({edge.target, next_state}), move});
         ticks_.push_back(tick);
       }
     }
@@ -70,9 +122,8 @@ class Product {
   }
 
   [[nodiscard]] std::vector<Id> path_to(Id goal) const {
-    return shortest_path(
-        budget_, product_, product_.initial_edges().to_vector(), [](Id) { return true; },
-        [&](Id edge) { return edge == goal; });
+    return shortest_path(budget_, product_, product_.initial_edges().to_vector(), any_edge,
+                         [&](Id edge) { return edge == goal; });
   }
 
   [[nodiscard]] Path as_ticks(Path path) const {
@@ -90,7 +141,7 @@ class Product {
   Budget& budget_;
   const Graph& graph_;
   Automaton& automaton_;
-  Table pairs_;
+  Pairs pairs_;
   Graph product_;
   Vector<Id> ticks_;  ///< For each edge of the product, the edge of the graph.
 };

@@ -56,6 +56,7 @@ void Merger::begin_state() {
 
 void Merger::begin_run() {
   visits_.clear();
+  clean_up_depth_ = 0;
   depth_at_entry_ = 0;
 }
 
@@ -67,6 +68,11 @@ void Merger::end_run() {
 void Merger::enter(NodeId node) {
   watcher_.enter(node);
   note_decisions();
+  if (clean_up_depth_ > 0 ||
+      (!visits_.empty() && program_.node(node).parent != visits_.back().node)) {
+    ++clean_up_depth_;
+    return;
+  }
   last_entered_ = node;
   if (!visits_.empty() && progress_of(program_.node(visits_.back().node)) == Progress::Unknown) {
     visits_.back().progress = choices_.path_id();
@@ -79,6 +85,10 @@ void Merger::enter(NodeId node) {
 
 void Merger::leave(NodeId node, Status status) {
   watcher_.leave(node, status);
+  if (clean_up_depth_ > 0) {
+    --clean_up_depth_;
+    return;
+  }
   visits_.pop_back();
   if (visits_.empty()) {
     return;

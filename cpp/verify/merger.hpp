@@ -44,6 +44,7 @@ class Merger final : public Observer {
   Table points_;
   std::vector<Word> key_;
   std::vector<Visit> visits_;
+  std::size_t clean_up_depth_ = 0;  ///< of the visits that a halt makes, where nothing is merged
 
   // Only the nodes that have been followed by a decision are worth a lookup.
   std::vector<std::uint8_t> precedes_decision_;

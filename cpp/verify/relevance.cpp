@@ -168,10 +168,13 @@ Outcomes follow(const Program& program, const Node& node, CellSet written, Routi
     }
     outcomes[go_on] = written;
   } else {
+    outcomes = {written, written, written};
+    if (node.kind == NodeKind::Custom) {
+      written.reset();  // it may tick a child when it is halted, anywhere in a tick
+    }
     for (std::uint32_t position = 0; position < node.child_count; ++position) {
       follow_child(position);
     }
-    outcomes = {written, written, written};
   }
   return outcomes;
 }

@@ -2,12 +2,12 @@
           [ script_trace/5,             % +Model, +Hooks, +Script, +LoopStart, -Ticks
             replay_trace/2              % +Agent, +Ticks
           ]).
-:- use_module(library(apply), [exclude/3, foldl/6, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
-:- use_module(library(lists), [append/2, member/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, selectchk/3]).
 :- use_module('../core/foreign', [free_agent/1, reset_agent/1]).
 :- use_module('../core/groups', [new_group/6]).
-:- use_module('../trace', [with_trace/3]).
+:- use_module('../trace', [with_trace/4]).
 :- use_module(draws, [with_draws_as_choices/1]).
 :- use_module(facts, [fact_values/2, without_effects/1]).
 :- use_module(hooks, [is_run_time_error/1]).
@@ -41,7 +41,8 @@ script_trace(Model, Hooks, [Start|Script], LoopStart, Ticks) :-
 
 record(Agent, Mode, Heads, Start, Script, Recorded, Ends) :-
     (   bt_core_foreign:replay_start(Agent, Start),
-        with_trace(Agent, maplist(scripted_tick(Agent, Mode, Heads), Script, Ends), Recorded)
+        with_trace(Agent, maplist(scripted_tick(Agent, Mode, Heads), Script, Ends), Recorded,
+                   [timing(false)])
     ->  true
     ;   refuse(hidden_state)
     ).
@@ -67,15 +68,16 @@ annotated(LoopStart, tick(Number, Status, Observed), Decisions-Facts, tick(Numbe
     ->  Marks = [loop_start]
     ;   Marks = []
     ),
-    exclude(is_about_time, Observed, Timeless),
+    (   memberchk(time(Time), Observed)
+    ->  selectchk(time(Time), Observed, Timeless)
+    ;   Timeless = Observed
+    ),
     findall(changed(Key, Old, New),
             ( member(Key-Old, Before), memberchk(Key-New, Facts), Old \=@= New ),
             Changes),
     findall(choice(Decision), member(Decision, Decisions), Choices),
-    append([Opening, Marks, Timeless, Changes, Choices], Events).
-
-is_about_time(time(_)).
-is_about_time(durations(_)).
+    append([Opening, Marks, Choices, Changes], Notes),
+    append(Notes, Timeless, Events).
 
 replay_tick(Agent, abstract, Decisions, Status) :-
     bt_core_foreign:replay_tick(Agent, false, Decisions, Status).
