@@ -206,7 +206,8 @@ test(a_tick_goes_instant_tree_deferred_environment, Values == [12345, 12]) :-
     set(seen, log, See),
     set(late, 3, Late),
     action(act, [write_variables("seen, late")],
-           [ "write_environment { w ~w ~w ~w }"-[Digit-["", late], Digit-[instant, 2], Digit-["", 4]],
+           [ "write_environment { w ~w ~w ~w }"-
+             [Digit-["", late], Digit-[instant, 2], Digit-["", 4]],
              "read_environment { r condition { True } ~w }"-[See],
              Late
            ], Action),

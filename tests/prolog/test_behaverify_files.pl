@@ -1,18 +1,39 @@
 :- module(test_behaverify_files, []).
+:- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(plunit)).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module(library(time), [call_with_time_limit/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/behaverify').
+:- use_module('../../prolog/behavior_trees/core/model', [model_fingerprint/2, tree_model/2]).
 :- use_module(support/tree_text).
 
 %   Reading .tree files: as people save them, with mistakes, and too large.
 
-ferry(Text) :-
+sample(Path, Text) :-
     module_property(test_behaverify_files, file(Here)),
-    absolute_file_name('../../examples/ferry.tree', File, [relative_to(Here)]),
+    absolute_file_name(Path, File, [relative_to(Here)]),
     read_file_to_string(File, Text, []).
+
+ferry(Text) :-
+    sample('../../examples/ferry.tree', Text).
+
+%   The second has variables that are named like Prolog's operators.
+listable(Text) :-
+    ferry(Text).
+listable(Text) :-
+    sample('support/everything.tree', Plain),
+    foldl(renamed, [' x '-' table ', ' ok '-' dynamic ', ' mode '-' rem ',
+                    '( abs , sensor )'-'( abs , ( neg , ( sub , -1 , sensor ) ) )'], Plain, Text).
+
+renamed(Old-New, Text0, Text) :-
+    replaced(Old, New, Text0, Text).
+
+fingerprint(Fingerprint-Specifications) :-
+    tree_model(model, Model),
+    model_fingerprint(Model, Fingerprint),
+    get_dict(specifications, Model, Specifications).
 
 listed(Text, Options, Listing) :-
     with_file(Text, Options, File, with_output_to(string(Listing), list_behaverify(File, model))).
@@ -33,14 +54,14 @@ test(read_like_the_clean_file,
     listed(Clean, [], Expected),
     listed(Text, Options, Listing).
 
-test(the_listing_defines_the_same_tree, Root == Loaded) :-
-    ferry(Text),
-    load_text(Text, []),
-    current_tree(model, Loaded),
+test(the_listing_defines_the_same_tree, [forall(listable(Text)), Listed == Loaded]) :-
+    load_text(Text, _),
+    fingerprint(Loaded),
+    load_model([]),
     listed(Text, [], Listing),
     setup_call_cleanup(open_string(Listing, In), ( read(In, _), read(In, :- Goal) ), close(In)),
-    Goal = define_tree(model, Root, _),
-    call(Goal).
+    call(Goal),
+    fingerprint(Listed).
 
 test(a_missing_file, error(existence_error(source_sink, 'no such.tree'))) :-
     load_behaverify('no such.tree', model).

@@ -184,6 +184,9 @@ negation(true, false) :- !.
 negation(false, true) :- !.
 negation(\+ Expression, Expression) :- !.
 negation(Left == Right, Left \== Right) :- !.
+negation(Left \== Right, Left == Right) :- !.
+negation(Left =:= Right, Left =\= Right) :- !.
+negation(Left =\= Right, Left =:= Right) :- !.
 negation(Expression, \+ Expression).
 
 comparison(Operator, Left, Right, Expression) :-

@@ -122,28 +122,38 @@ new_line(Indent) :-
     nl,
     tab(min(Indent, 60)).
 
+%   As writeq/1, but with spaces around operators.
 write_inline(Term, Priority) :-
-    (   compound(Term),
-        Term =.. [Operator, Left, Right],
-        current_op(Own, Type, Operator),
-        operand_priorities(Type, Own, LeftPriority, RightPriority)
-    ->  ( Own > Priority -> write('(') ; true ),
-        write_inline(Left, LeftPriority),
-        ( Operator == (',') -> write(', ') ; format(" ~w ", [Operator]) ),
-        write_inline(Right, RightPriority),
-        ( Own > Priority -> write(')') ; true )
-    ;   write_term(Term, [ quoted(true), numbervars(true), spacing(next_argument),
-                           priority(Priority), portray_goal(spaced) ])
+    (   is_list(Term)
+    ->  write('['), arguments(Term), write(']')
+    ;   operation(Term, Own, Writer)
+    ->  ( Own > Priority -> write('('), call(Writer), write(')') ; call(Writer) )
+    ;   compound(Term),
+        Term \= '$VAR'(_)
+    ->  compound_name_arguments(Term, Name, Arguments),
+        format("~q(", [Name]), arguments(Arguments), write(')')
+    ;   atom(Term),
+        current_op(_, _, Term)
+    ->  format("(~q)", [Term])
+    ;   writeq(Term)
     ).
 
-spaced(Term, Options) :-
-    compound(Term),
-    compound_name_arity(Term, Operator, 2),
-    current_op(_, Type, Operator),
-    operand_priorities(Type, 0, _, _),
-    memberchk(priority(Priority), Options),
-    write_inline(Term, Priority).
+arguments(Terms) :-
+    foldl(argument, Terms, '', _).
 
-operand_priorities(xfx, Own, Below, Below) :- Below is Own - 1.
-operand_priorities(xfy, Own, Below, Own) :- Below is Own - 1.
-operand_priorities(yfx, Own, Own, Below) :- Below is Own - 1.
+argument(Term, Separator, ', ') :-
+    write(Separator),
+    write_inline(Term, 999).
+
+operation(\+ Operand, 900, ( write('\\+ '), write_inline(Operand, 900) )).
+operation(Term, Own, infix(Operator, Left, LeftPriority, Right, RightPriority)) :-
+    compound(Term),
+    compound_name_arguments(Term, Operator, [Left, Right]),
+    current_op(Own, Type, Operator),
+    Below is Own - 1,
+    memberchk(Type-LeftPriority-RightPriority, [xfx-Below-Below, xfy-Below-Own, yfx-Own-Below]).
+
+infix(Operator, Left, LeftPriority, Right, RightPriority) :-
+    write_inline(Left, LeftPriority),
+    ( Operator == (',') -> write(', ') ; format(" ~w ", [Operator]) ),
+    write_inline(Right, RightPriority).

@@ -288,7 +288,10 @@ statement_block(write_environment, Statement, write_environment(Statement)).
 
 read_environment(read(Outcome, Unreliable, Condition, Statements)) -->
     identifier(_, _),
-    ( next(condition_variable) -> block(condition_variable, outcome(Outcome)) ; { Outcome = none } ),
+    (   next(condition_variable)
+    ->  block(condition_variable, outcome(Outcome))
+    ;   { Outcome = none }
+    ),
     block(condition, read_condition(Unreliable, Condition)),
     variable_statements(Statements).
 

@@ -97,7 +97,10 @@ syntax(number_too_large) -->
     [ 'this number does not fit in 64 bits' ].
 syntax(expected(Alternatives, Found)) -->
     [ 'expected ' ], alternatives(Alternatives), [ ', found ' ], token(Found),
-    ( { Alternatives == [configuration] } -> [ ' (only the grammar of version 1.0 is read)' ] ; [] ).
+    (   { Alternatives == [configuration] }
+    ->  [ ' (only the grammar of version 1.0 is read)' ]
+    ;   []
+    ).
 
 alternatives([Token|Tokens]) -->
     token(Token),
