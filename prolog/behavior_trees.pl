@@ -291,7 +291,7 @@ new_population(Tree, Count, Population, Options) :-
 %!  tick_population(+Population, +Options:list) is det.
 %
 %   Ticks every agent. One whose tick raises an error is halted, and sits out the rest of the call
-%   while the others go on. The first error is raised at the end. Options:
+%   while the others go on. At the end the error of the first such agent is raised. Options:
 %
 %     - ticks(+Count)
 %       Default 1.

@@ -6,8 +6,40 @@
 #include "swi/c_stack.hpp"
 
 namespace bt::swi {
+namespace {
 
 using Outcome = Population::Outcome;
+
+/// Holds back the error of the agent with the lowest index, so that the others get their turn.
+class HeldError {
+ public:
+  template <class Body>
+  void attempt(std::size_t agent, Body&& body) {
+    try {
+      body();
+    } catch (const Raised& error) {
+      if (error.is_urgent()) {
+        throw;
+      }
+      if (!error_ || agent < agent_) {
+        error_ = error;
+        agent_ = agent;
+      }
+    }
+  }
+
+  void release() const {
+    if (error_) {
+      throw Raised(*error_);
+    }
+  }
+
+ private:
+  std::optional<Raised> error_;
+  std::size_t agent_ = 0;
+};
+
+}  // namespace
 
 Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options)
     : tree_(std::move(tree)),
@@ -122,30 +154,12 @@ void Group::halt(std::size_t agent) {
 }
 
 void Group::reset(std::size_t agent) {
-  std::optional<Raised> error;
-  try {
-    halt(agent);
-  } catch (const Raised& raised) {
-    error = raised;
-  }
+  HeldError error;
+  error.attempt(agent, [&] { halt(agent); });
   extras(agent).kept = {};
   population_.outcome(agent) = Outcome::NotTicked;
   initialise(agent, agent + 1);
-  if (error) {
-    throw Raised(*error);
-  }
-}
-
-template <class Body>
-void Group::keep_first_error(std::optional<Raised>& first, Body&& body) {
-  try {
-    body();
-  } catch (const Raised& error) {
-    if (error.is_urgent()) {
-      throw;
-    }
-    first = first.value_or(error);
-  }
+  error.release();
 }
 
 void Group::tick_all(std::uint64_t ticks, unsigned threads) {
@@ -158,7 +172,7 @@ void Group::tick_all(std::uint64_t ticks, unsigned threads) {
     require_c_stack(tree_->levels());
     rehearsal.emplace(program_);
   }
-  std::optional<Raised> error;
+  HeldError error;
   for (std::uint64_t done = 0; done < ticks; done += at_once) {
     const Frame frame;
     Moment moment(options_.clock);
@@ -167,7 +181,7 @@ void Group::tick_all(std::uint64_t ticks, unsigned threads) {
     if (native) {
       require_c_stack(tree_->levels());
       if (const auto failure = population_.tick(at_once, threads, now, handle_signals)) {
-        keep_first_error(error, [&] { throw_native(*failure); });
+        error.attempt(failure->agent, [&] { throw_native(*failure); });
       }
       continue;
     }
@@ -177,15 +191,13 @@ void Group::tick_all(std::uint64_t ticks, unsigned threads) {
         rehearsal->run(population_.cells(agent), count, now);
       }
       if (population_.outcome(agent) != Outcome::Error) {
-        keep_first_error(error, [&] { tick(agent, moment); });
+        error.attempt(agent, [&] { tick(agent, moment); });
         frame.rewind();
         handle_signals();
       }
     }
   }
-  if (error) {
-    throw Raised(*error);
-  }
+  error.release();
 }
 
 void Group::throw_native(const Population::Error& error) {
@@ -197,16 +209,14 @@ void Group::throw_native(const Population::Error& error) {
 }
 
 void Group::halt_all() {
-  std::optional<Raised> error;
+  HeldError error;
   // An agent without Extras has never called a hook, so nobody would notice its halt.
   for (std::size_t agent = 0; agent < extras_.size(); ++agent) {
     if (extras_[agent]) {
-      keep_first_error(error, [&] { halt(agent); });
+      error.attempt(agent, [&] { halt(agent); });
     }
   }
-  if (error) {
-    throw Raised(*error);
-  }
+  error.release();
 }
 
 bool Group::is_watched() const {

@@ -47,7 +47,7 @@ class Group {
   void halt(std::size_t agent);
   void reset(std::size_t agent);
 
-  // An agent's error does not keep the others from their turn. The first is raised at the end.
+  // An agent's error does not keep the others from their turn. The first agent's is raised last.
   void tick_all(std::uint64_t ticks, unsigned threads);
   void halt_all();
 
@@ -55,8 +55,6 @@ class Group {
   Extras& add_extras(std::size_t agent);
   void initialise(std::size_t first, std::size_t last);
   [[noreturn]] void throw_native(const Population::Error& error);
-  template <class Body>
-  void keep_first_error(std::optional<Raised>& first, Body&& body);
   [[noreturn]] void rethrow_for(std::size_t agent, NodeId culprit);
   [[nodiscard]] bool is_watched() const;
   [[nodiscard]] std::optional<std::size_t> member(std::size_t agent) const {

@@ -189,7 +189,7 @@ evaluated(Scope, Expression, Constant) =>
     ;   type_error(constant, Expression)
     ).
 
-% Prolog would gladly spend all memory on 9 ** 9 ** 9.
+% Prolog would gladly spend all memory on 9 ^ 9 ^ 9.
 modest_value(Expression, _), Expression =.. [Op, Base, Large],
         memberchk(Op, [**, ^, <<, >>]), integer(Large), abs(Large) > 10_000, Base \== 1 =>
     throw(error(evaluation_error(int_overflow), _)).

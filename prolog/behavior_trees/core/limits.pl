@@ -13,7 +13,7 @@
 
 limit(tree_depth, 2_000).
 limit(tree_nodes, 2_000_000).
-limit(term_size, 50_000_000).
+limit(term_size, 25_000_000).
 limit(term_depth, 10_000).
 limit(array_dimensions, 16).
 limit(array_elements, 1_000_000).
@@ -46,11 +46,11 @@ exceed(Name) :-
 %   Term is safe to assert. A term that shares subterms can be small in memory and vast in a clause.
 
 must_be_storable(Term) :-
+    must_be(acyclic, Term),
     limit(term_size, Size),
     limit(term_depth, Depth),
     (   term_excess(Term, Size, Depth, Excess)
-    ->  must_be(acyclic, Term),
-        atom_concat(term_, Excess, Name),
+    ->  atom_concat(term_, Excess, Name),
         exceed(Name)
     ;   true
     ).

@@ -6,6 +6,7 @@
           ]).
 :- encoding(utf8).
 :- use_module(limits, [within_limit/2]).
+:- use_module(types, [must_be_int64/1]).
 :- autoload(library(apply), [maplist/2]).
 :- autoload(library(error), [domain_error/2, instantiation_error/1, must_be/2]).
 
@@ -159,7 +160,8 @@ rounds(N, Pace) :-
     (   N == inf
     ->  Pace = per_tick
     ;   must_be(integer, N),
-        must_be(between(0, 0x7fff_ffff_ffff_ffff), N),
+        not_negative(N),
+        must_be_int64(N),
         Pace = at_once
     ).
 
