@@ -53,7 +53,8 @@ The checker runs the engine that runs your agents, once for every way in which a
 %       Ticks is a trace that shows why. If its last status is `error`, the tree can raise a
 %       run-time error. If a tick has the event `loop_start`, the ticks from there repeat for ever.
 %     - unknown(Limit)
-%       The search stopped at this limit, which has the form of the option.
+%       The search stopped at this limit, which has the form of the option. It is
+%       `trace_length(Count)` if a counterexample was found but is too large to keep.
 %
 %   Options, where a limit may be `inf`:
 %

@@ -31,6 +31,9 @@ behavior_trees:user_node(every(Period), tick(_), State0, State, Command) :-
     ->  Command = success
     ;   Command = failure
     ).
+behavior_trees:user_node(finally, tick(_), _, armed, tick(1)).
+behavior_trees:user_node(finally, child(1, Status), State, State, Status).
+behavior_trees:user_node(finally, halt, armed, [], clean_up(2)).
 behavior_trees:user_node(reader, _, State, State, Status) :-
     blackboard_get(s, Status).
 behavior_trees:user_node(gambler, _, State, State, Status) :-
@@ -190,6 +193,13 @@ test(a_loop_within_a_tick_is_explored_once, Outcomes == [holds]) :-
     outcomes(custom(until_failure, [action(a)]), [], [invariant(\+ status(root, success))],
              Outcomes).
 
+test(a_clean_up_sees_the_values_of_the_halt, Outcomes == [2]) :-
+    outcomes(sequence([ condition(c), update([x := 1]),
+                        custom(finally, [action(a), named(tidy, check(x =:= 1))])
+                      ]),
+             [blackboard([var(x, between(0, 1), 0)])], [invariant(\+ status(tidy, success))],
+             Outcomes).
+
 test(a_tick_that_never_ends_proves_nothing, Outcomes = [unknown(_)]) :-
     outcomes(custom(until_failure, [failure_is_success(condition(c))]), [], [invariant(false)],
              Outcomes).
@@ -255,6 +265,13 @@ test(no_hook_is_called, Calls == []) :-
              [2, 1]),
     findall(Call, hook_called(Call), Calls).
 
+test(a_long_trace_is_one_trace, Numbers-Values == Expected-[n=0]) :-
+    counter(integer),
+    verify(counter, invariant(n < 2500), violated(Ticks)),
+    numlist(1, 2500, Expected),
+    maplist(arg(1), Ticks, Numbers),
+    findall(K=V, ( member(tick(_, _, Events), Ticks), member(value(K, V), Events) ), Values).
+
 test(a_counterexample_prints_as_a_trace) :-
     counter(integer),
     verify(counter, invariant(n < 2), violated(Ticks)),
@@ -279,6 +296,10 @@ test(a_search_can_be_interrupted, throws(time_limit_exceeded)) :-
 test(one_long_tick_can_be_interrupted, Result == unknown(max_time(0.05))) :-
     define_tree(long, repeat(1000000, repeat(1000000, check(true)))),
     verify(long, invariant(true), Result, [max_time(0.05)]).
+
+test(a_counterexample_may_be_too_long, Result == unknown(trace_length(2000001))) :-
+    counter(integer),
+    verify(counter, invariant(n =< 2000000), Result).
 
 test(a_misspelt_option_is_refused, error(domain_error(verify_option, fact([])))) :-
     counter(integer),

@@ -150,6 +150,11 @@ unmodelled(random(0.0, 1.0, _), randomness).
 unmodelled(_ is random(2), randomness).
 unmodelled((random_float > 2), randomness).
 unmodelled((_ is random(2), type_error(a, b)), randomness).
+unmodelled(crypto_n_random_bytes(1, _), randomness) :-
+    exists_source(library(crypto)).
+unmodelled(uuid(_), randomness) :-
+    exists_source(library(uuid)).
+unmodelled(gensym(a, _), global_state(flag('$gs_a'))).
 unmodelled(catch(tick_time(_), _, true), clock).
 unmodelled(run_in_thread(assertz(other(1)), _), thread).
 unmodelled(assertz(other(1)), undeclared_predicate(test_verify_facts:other/1)).
@@ -157,6 +162,9 @@ unmodelled(nb_setval(count, 1), global_state(global_variable(count))).
 unmodelled(flag(count, N, N + 1), global_state(flag(count))).
 unmodelled(recordz(count, 1), global_state(record(count))).
 unmodelled(tick(subject, _), other_agent).
+
+test(a_refusal_names_the_leaf, throws(error(_, tree_context(place(subject, [2], _), _)))) :-
+    check(sequence([action(do(true)), action(do(random(_)))]), invariant(true), _).
 
 test(facts_must_be_dynamic, error(permission_error(modify, static_procedure, _))) :-
     define_tree(subject, action(a)),

@@ -158,6 +158,15 @@ void FactHooks::run_tick(Cell* frame, Keepsakes& kept, verify::Choices& choices,
   } catch (const std::exception&) {
     error = error ? error : std::current_exception();
   }
+  try {
+    if (error) {
+      std::rethrow_exception(error);
+    }
+  } catch (const Raised&) {
+    throw;
+  } catch (const std::exception&) {
+    return;  // It cannot pass through Prolog, so tick() throws it afterwards.
+  }
 }
 
 }  // namespace bt::swi

@@ -16,6 +16,7 @@ using verify::TreeSystem;
 using verify::Verdict;
 
 constexpr double seconds_between_reports = 3;
+constexpr std::size_t longest_trace = 2'000'000;
 
 PlTerm count_term(std::size_t count) { return integer_term(static_cast<std::int64_t>(count)); }
 
@@ -43,6 +44,9 @@ PlTerm result_term(const Verdict& verdict, TreeSystem& system, const Checker& ch
                     {atom_term(limit_names.at(static_cast<std::size_t>(verdict.limit)))});
   }
   const auto& [steps, loop_start] = verdict.counterexample;
+  if (steps.size() > longest_trace) {
+    return compound("too_long", {count_term(steps.size())});
+  }
   return compound("violated", {script_term(script_for(system, checker.explorer(), steps)),
                                count_term(loop_start ? *loop_start + 1 : 0)});
 }

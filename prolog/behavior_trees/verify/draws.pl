@@ -1,9 +1,10 @@
 :- module(bt_verify_draws,
           [ with_draws_as_choices/1,    % :Goal
-            must_not_draw/1             % :Goal
+            must_not_draw/1,            % :Goal
+            without_entropy/1           % :Goal
           ]).
-:- use_module(library(lists), [nth0/4]).
-:- use_module(library(prolog_wrap), [wrap_predicate/4]).
+:- use_module(library(lists), [member/2, nth0/4]).
+:- use_module(library(prolog_wrap), [current_predicate_wrapper/4, wrap_predicate/4]).
 :- use_module(library(random), []).
 :- use_module('../core/foreign', []).
 :- use_module('../core/task', []).
@@ -19,6 +20,7 @@ arguments to the original.
 :- meta_predicate
     with_draws_as_choices(0),
     must_not_draw(0),
+    without_entropy(0),
     with_global(+, +, 0).
 
 :- initialization(wrap_draws).
@@ -46,12 +48,14 @@ is_choosing :-
     nb_current('$bt_choosing', true).
 
 wrap_draws :-
-    forall(draw(Head, IsFinite, Outcome),
-           wrap_predicate(Head, bt_verify, Original,
-                          (   bt_verify_draws:(is_choosing, IsFinite)
-                          ->  bt_verify_draws:Outcome
-                          ;   Original
-                          ))).
+    forall(draw(Head, IsFinite, Outcome), wrap(Head, IsFinite, Outcome)).
+
+wrap(Head, Condition, Instead) :-
+    wrap_predicate(Head, bt_verify, Original,
+                   (   bt_verify_draws:(is_choosing, Condition)
+                   ->  bt_verify_draws:Instead
+                   ;   Original
+                   )).
 
 % draw(-Head, -IsFinite, -Outcome)
 draw(random:random(L, U, R), (integer(L), integer(U), L < U), offset(L, U - L, R)).
@@ -116,3 +120,24 @@ must_not_draw(Goal) :-
 has_drawn :-
     b_getval('$bt_generator', Generator),
     \+ random_property(state(Generator)).
+
+%!  without_entropy(:Goal) is semidet.
+%
+%   Calls Goal once, and refuses hooks that take random bits from the operating system. The
+%   libraries for that are not loaded for nothing, so if a hook autoloads one, Goal is called again.
+
+without_entropy(Goal) :-
+    with_mutex(bt_verify_draws, forall(unwatched(Head), wrap(Head, true, refuse(randomness)))),
+    (   once(Goal),
+        \+ unwatched(_)
+    ->  true
+    ;   unwatched(_)
+    ->  without_entropy(Goal)
+    ).
+
+unwatched(Module:Head) :-
+    \+ current_transaction(_),
+    member(Module:Head, [crypto:crypto_n_random_bytes(_, _), uuid:uuid(_, _)]),
+    functor(Head, Name, Arity),
+    current_predicate(Module:Name/Arity),
+    \+ current_predicate_wrapper(Module:Head, bt_verify, _, _).

@@ -6,10 +6,11 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [must_be/2, permission_error/3, type_error/2]).
+:- use_module(library(gensym), [gensym/2]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(modules), [in_temporary_module/3]).
 :- use_module('../core/foreign', []).
-:- use_module(draws, [must_not_draw/1, with_draws_as_choices/1]).
+:- use_module(draws, [must_not_draw/1, with_draws_as_choices/1, without_entropy/1]).
 :- use_module(messages, [refuse/1]).
 
 /** <module> Real hooks, with some dynamic predicates as part of the state
@@ -83,8 +84,10 @@ fact_value(Module:Head, (Module:Name/Arity)-Clauses) :-
 with_facts(Heads, Module:Goals, facts(context(Heads, Present, Viewer:Goals, Silence), Present),
            Goal) :-
     fact_values(Heads, Present),
+    gensym(bt_verify_goals_, Viewer),
     setup_call_cleanup(open_null_stream(Silence),
-                       in_temporary_module(Viewer, open_view(Viewer, Module, Heads), once(Goal)),
+                       in_temporary_module(Viewer, open_view(Viewer, Module, Heads),
+                                           without_entropy(Goal)),
                        close(Silence)).
 
 % A goal sees what the caller's module sees, and the facts, which are seldom exported.
@@ -171,7 +174,8 @@ keep_or_refuse(keep(Clause)) :-
 keep_or_refuse(refuse(Indicator)) :-
     refuse(undeclared_predicate(Indicator)).
 
-% State that a snapshot does not cover. Keys that start with `$` belong to the system.
+% State that a snapshot does not cover. Keys that start with `$` belong to the system,
+% except for the counters of gensym/2.
 global_state(State) :-
     findall(Key-Value, ( global(Key, Value), \+ is_system_key(Key) ), Pairs),
     msort(Pairs, State).
@@ -188,7 +192,8 @@ global(record(Key), Value) :-
 is_system_key(Global) :-
     arg(1, Global, Key),
     atom(Key),
-    sub_atom(Key, 0, _, _, $).
+    sub_atom(Key, 0, _, _, $),
+    \+ sub_atom(Key, 0, _, _, '$gs_').
 
 must_be_unchanged(Before) :-
     global_state(After),

@@ -2,9 +2,9 @@
           [ script_trace/5,             % +Model, +Hooks, +Script, +LoopStart, -Ticks
             replay_trace/2              % +Agent, +Ticks
           ]).
-:- use_module(library(apply), [foldl/6, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
-:- use_module(library(lists), [append/2, append/3, member/2, selectchk/3]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module('../core/foreign', [free_agent/1, reset_agent/1]).
 :- use_module('../core/groups', [new_group/6]).
 :- use_module('../trace', [with_trace/4]).
@@ -31,23 +31,38 @@ script_trace(Model, Hooks, [Start|Script], LoopStart, Ticks) :-
     ;   Mode = abstract,
         Heads = []
     ),
-    fact_values(Heads, Facts),
     setup_call_cleanup(new_group(agent, Name, Program, 1, [seed(0)], Agent),
-                       without_effects(record(Agent, Mode, Heads, Start, Script, Recorded, Ends)),
-                       discard(Agent, Start)),
-    findall(value(Key, Value), member(Key-Value, Facts), Values),
-    foldl(annotated(LoopStart), Recorded, Ends, Ticks,
-          [hooks(Mode), initial_choices(Start)|Values]-Facts, _).
+                       without_effects(record(replay(Agent, Mode, Heads, LoopStart), Start, Script,
+                                              Ticks)),
+                       discard(Agent, Start)).
 
-record(Agent, Mode, Heads, Start, Script, Recorded, Ends) :-
+record(Replay, Start, Script, Ticks) :-
+    Replay = replay(Agent, Mode, Heads, _),
+    fact_values(Heads, Facts),
+    findall(value(Key, Value), member(Key-Value, Facts), Values),
     (   bt_core_foreign:replay_start(Agent, Start),
-        with_trace(Agent, maplist(scripted_tick(Agent, Mode, Heads), Script, Ends), Recorded,
-                   [timing(false)])
+        record_ticks(Script, Replay, at(1, [hooks(Mode), initial_choices(Start)|Values], Facts),
+                     Ticks)
     ->  true
     ;   refuse(hidden_state)
     ).
 
-scripted_tick(Agent, Mode, Heads, Decisions, Decisions-Facts) :-
+% A piece at a time, so that it is the stack limit that ends a trace too large for the host.
+record_ticks([], _, _, []) :-
+    !.
+record_ticks(Script, Replay, At0, Ticks) :-
+    (   length(Piece, 1000),
+        append(Piece, Rest, Script)
+    ->  true
+    ;   Piece-Rest = Script-[]
+    ),
+    Replay = replay(Agent, _, _, LoopStart),
+    with_trace(Agent, maplist(scripted_tick(Replay), Piece, Ends), Recorded, [timing(false)]),
+    foldl(annotated(LoopStart), Recorded, Ends, Annotated, At0, At),
+    append(Annotated, More, Ticks),
+    record_ticks(Rest, Replay, At, More).
+
+scripted_tick(replay(Agent, Mode, Heads, _), Decisions, Decisions-Facts) :-
     catch(replay_tick(Agent, Mode, Decisions, _), Error, expected(Error)),
     fact_values(Heads, Facts).
 
@@ -62,22 +77,41 @@ discard(Agent, Start) :-
     ignore(bt_core_foreign:replay_start(Agent, Start)),
     free_agent(Agent).
 
-annotated(LoopStart, tick(Number, Status, Observed), Decisions-Facts, tick(Number, Status, Events),
-          Opening-Before, []-Facts) :-
-    (   Number =:= LoopStart
-    ->  Marks = [loop_start]
-    ;   Marks = []
+annotated(LoopStart, tick(_, Status, Observed), Decisions-Facts, tick(Number, Status, Events),
+          at(Number, Opening, Before), at(Next, [], Facts)) :-
+    Next is Number + 1,
+    append(Opening, Notes, Events),
+    notes(Number, LoopStart, Decisions, Before, Facts, Observed, Visits, Notes, Visits).
+
+notes(Number, LoopStart, Decisions, Before, After, Observed, Visits) -->
+    preamble(Observed, Number, Visits),
+    (   { Number =:= LoopStart }
+    ->  [loop_start]
+    ;   []
     ),
-    (   memberchk(time(Time), Observed)
-    ->  selectchk(time(Time), Observed, Timeless)
-    ;   Timeless = Observed
+    foldl(choice, Decisions),
+    foldl(change, Before, After).
+
+choice(Decision) -->
+    [choice(Decision)].
+
+change(Key-Old, Key-New) -->
+    (   { Old =@= New }
+    ->  []
+    ;   [changed(Key, Old, New)]
+    ).
+
+% The replay's clock says nothing, and only the first piece needs the values.
+preamble([Event|Events], Number, Visits) -->
+    { Event \= enter(_) },
+    !,
+    (   { Event = time(_) ; Event = value(_, _), Number > 1 }
+    ->  []
+    ;   [Event]
     ),
-    findall(changed(Key, Old, New),
-            ( member(Key-Old, Before), memberchk(Key-New, Facts), Old \=@= New ),
-            Changes),
-    findall(choice(Decision), member(Decision, Decisions), Choices),
-    append([Opening, Marks, Choices, Changes], Notes),
-    append(Notes, Timeless, Events).
+    preamble(Events, Number, Visits).
+preamble(Visits, _, Visits) -->
+    [].
 
 replay_tick(Agent, abstract, Decisions, Status) :-
     bt_core_foreign:replay_tick(Agent, false, Decisions, Status).

@@ -44,6 +44,9 @@ print_verdict(Table, Spec, verdict(Result, States, Seconds)) :-
     print_reason(Result, Table).
 
 print_reason(holds, _).
+print_reason(unknown(trace_length(Count)), _) :-
+    !,
+    format("    It has a counterexample of ~D ticks, which is too large to keep.~n", [Count]).
 print_reason(unknown(Limit), _) :-
     format("    The search stopped at ~q.~n", [Limit]).
 print_reason(violated(Ticks), Table) :-

@@ -93,8 +93,16 @@ result(unknown(Name), _, _, Settings, unknown(Limit)) :-
     Settings =.. [_|Values],
     nth0(Position, Values, Value),
     Limit =.. [Name, Value].
-result(violated(Script, LoopStart), Model, Hooks, _, violated(Ticks)) :-
-    script_trace(Model, Hooks, Script, LoopStart, Ticks).
+result(too_long(Count), _, _, _, unknown(trace_length(Count))).
+result(violated(Script, LoopStart), Model, Hooks, _, Result) :-
+    catch(( script_trace(Model, Hooks, Script, LoopStart, Ticks),
+            Result = violated(Ticks)
+          ),
+          error(resource_error(_), _),
+          ( Script = [_|Steps],
+            length(Steps, Count),
+            Result = unknown(trace_length(Count))
+          )).
 
 report_progress(States, Ticks, Seconds) :-
     print_message(informational, behavior_trees(verify_progress(States, Ticks, Seconds))).
