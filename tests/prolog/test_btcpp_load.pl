@@ -139,6 +139,7 @@ saved_as('<?xml version="1.0" encoding="UTF-16"?>', '\r\n', [encoding(utf16le), 
 saved_as('<?xml version="1.0" encoding="UTF-16"?>', '\n', [encoding(utf16be), bom(true)]).
 saved_as('<?xml version="1.0" encoding="ISO-8859-1"?>', '\n', [encoding(iso_latin_1)]).
 saved_as('<?xml version="1.0" encoding="windows-1252"?>', '\r\n', [encoding(iso_latin_1)]).
+saved_as('<!------- a -- b ------->', '\n', [encoding(utf8)]).
 saved_as('<!DOCTYPE root SYSTEM "absent.dtd"><!-- <Old/> && -->', '\r', [encoding(utf8)]).
 
 test(the_way_of_saving_makes_no_difference,

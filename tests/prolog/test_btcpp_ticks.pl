@@ -63,6 +63,13 @@ test(a_skip_that_a_sequence_absorbs_costs_no_flag, Children == [Guard, action('B
     Guard = custom('pre/post'([scripts=['_skipIf'], children=1, skip=success]),
                    [action('A'([])), named('_skipIf', check(done))]).
 
+test(a_wide_node_hears_of_each_skip, Values == [next]) :-
+    findall('<Show _skipIf="true"/>', between(1, 70, _), Skipped),
+    atomic_list_concat(Skipped, Children),
+    format(atom(Nodes), '<Fallback><PipelineSequence>~w</PipelineSequence><Show in="next"/>\c
+                         </Fallback>', [Children]),
+    shown_by(Nodes, Values).
+
 test(halt_agent_runs_on_halted, Value == true) :-
     load_nodes('<Sleep msec="100000" _onHalted="stopped := true"/>', Tree),
     tick(Tree, running),

@@ -19,9 +19,11 @@ A node is Type(Settings). Settings holds its ports and, where they apply:
 
   | children=N      | the first N children are its own; the rest are helpers  |
   | skip=How        | SKIPPED is reported as `success`, `failure` or `flag`   |
-  | may_skip=List   | these children report it by the flag                    |
-  | parks=List      | these children are parked when they finish              |
+  | may_skip=Set    | these children report it by the flag                    |
+  | parks=Set       | these children are parked when they finish              |
   | unreset=When    | `parked`, or `after_failure` if only a failure is kept  |
+
+A Set is a list of positions, or an integer with those bits set.
 
 A module of nodes defines behaviour(?Type, ?Step, ?Memory), with Memory the initial one, and
 call(Step, +Event, +Context, +Memory0, -Memory, -Orders). Context is context(Settings, N, Before),
@@ -184,7 +186,10 @@ pending(state(Count, Status, Memory), Pending, state(Count, Status, Memory, Pend
 
 listed(Name, I, node(_, _, Settings)) :-
     memberchk(Name=Children, Settings),
-    memberchk(I, Children).
+    (   integer(Children)
+    ->  getbit(Children, I) =:= 1
+    ;   memberchk(I, Children)
+    ).
 
 own_children(Settings, Count, N) :-
     (   memberchk(children=Own, Settings)

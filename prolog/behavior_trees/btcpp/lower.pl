@@ -138,7 +138,7 @@ driven(Type, Part, place(Scope, Skip, Unreset), custom(Term, Nodes)) -->
               (   member(Setting, Given)
               ;   \+ length(Nodes, N), Setting = (children=N)
               ;   skips(Part), Setting = (skip=Skip)
-              ;   MaySkip \== [], Setting = (may_skip=MaySkip)
+              ;   MaySkip \== [], child_set(MaySkip, Set), Setting = (may_skip=Set)
               ;   Parks \== [], parks_setting(What, Parks, Setting)
               ;   Unreset \== never, Setting = (unreset=Unreset)
               ),
@@ -188,7 +188,18 @@ unreset(Type, Count, Unreset, I, Child, ChildUnreset) :-
     ).
 
 parks_setting(guard, _, parks_child=true).
-parks_setting(builtin(_), Parks, parks=Parks).
+parks_setting(builtin(_), Parks, parks=Set) :-
+    child_set(Parks, Set).
+
+% Settings are copied at each step, so a long list would make a tick quadratic.
+child_set(Children, Set) :-
+    (   nth1(17, Children, _)
+    ->  foldl(add_bit, Children, 0, Set)
+    ;   Set = Children
+    ).
+
+add_bit(I, Bits0, Bits) :-
+    Bits is Bits0 \/ 1 << I.
 
 notices_reset(part(builtin(Type), Ports, _, _, _)) :-
     ( memberchk(Type, ['RateController', 'SingleTrigger', 'Sleep'])

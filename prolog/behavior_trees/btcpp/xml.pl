@@ -1,7 +1,7 @@
 :- module(bt_btcpp_xml,
           [ read_xml/2                  % +File, -Root
           ]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nextto/3]).
 :- use_module(library(memfile), [new_memory_file/1, open_memory_file/4]).
 :- use_module(library(sgml),
@@ -43,8 +43,7 @@ only_root(_, File, _) :-
     refuse(one_root, at(File, 1)).
 
 % Without a byte-order mark the parser gets bytes, and decodes them as the document declares.
-% Scripts are commonly written with a bare &&, which BehaviorTree.CPP accepts. The final newline
-% is for the parser, which cannot take an empty stream.
+% The final newline is for the parser, which cannot take an empty stream.
 open_document(File, In) :-
     setup_call_cleanup(open(File, read, Raw, [encoding(octet)]),
                        ( (   set_stream(Raw, encoding(bom))
@@ -54,13 +53,33 @@ open_document(File, In) :-
                          read_string(Raw, _, Text)
                        ),
                        close(Raw)),
-    atomic_list_concat(Parts, '&&', Text),
-    atomic_list_concat(Parts, '&amp;&amp;', Escaped),
+    well_formed(Text, Document),
     new_memory_file(Copy),
     setup_call_cleanup(open_memory_file(Copy, write, Out, [encoding(Encoding)]),
-                       writeln(Out, Escaped),
+                       writeln(Out, Document),
                        close(Out)),
     open_memory_file(Copy, read, In, [encoding(Encoding), free_on_close(true)]).
+
+% BehaviorTree.CPP accepts two things that XML forbids, and people write both: a bare && in a
+% script, and a row of hyphens in a comment.
+well_formed(Text, Document) :-
+    replaced('&&', '&amp;&amp;', Text, Escaped),
+    atomic_list_concat(Parts, '-->', Escaped),
+    maplist(plain_comment, Parts, Plain),
+    atomic_list_concat(Plain, '-->', Document).
+
+plain_comment(Part, Plain) :-
+    (   sub_atom(Part, Start, _, After, '<!--')
+    ->  sub_atom(Part, 0, Start, _, Before),
+        sub_atom(Part, _, After, 0, Comment),
+        replaced(-, ' ', Comment, Blanked),
+        atomic_list_concat([Before, '<!--', Blanked], Plain)
+    ;   Plain = Part
+    ).
+
+replaced(Old, New, Text0, Text) :-
+    atomic_list_concat(Parts, Old, Text0),
+    atomic_list_concat(Parts, New, Text).
 
 close_document(In) :-
     retractall(event(_, _)),
@@ -68,6 +87,7 @@ close_document(In) :-
 
 events(In, Events) :-
     nb_setval(bt_btcpp_depth, 0),
+    nb_setval(bt_btcpp_elements, 0),
     nb_setval(bt_btcpp_input, In),
     setup_call_cleanup(new_sgml_parser(Parser, []), parse(Parser, In), free_sgml_parser(Parser)),
     findall(Event-Line, event(Event, Line), Events).
@@ -85,15 +105,19 @@ parse(Parser, In) :-
 :- public on_begin/3, on_end/2, on_text/2, on_declaration/2, on_error/3.
 
 on_begin(Tag, Attributes, Parser) :-
-    nest(1, Depth),
+    add(bt_btcpp_depth, 1, Depth),
+    add(bt_btcpp_elements, 1, Elements),
     (   limit(depth, Most),
         Depth > Most + 2                % <root> and <BehaviorTree> are not nodes
     ->  stop(limit(depth), Parser)
+    ;   limit(nodes, Most),
+        Elements > Most + 2
+    ->  stop(limit(nodes), Parser)
     ;   note(begin(Tag, Attributes), Parser)
     ).
 
 on_end(Tag, Parser) :-
-    nest(-1, _),
+    add(bt_btcpp_depth, -1, _),
     note(end(Tag), Parser).
 
 on_text(Text, Parser) :-
@@ -114,10 +138,10 @@ on_error(_, Message, Parser) :-
     ;   stop(xml(Message), Parser)
     ).
 
-nest(Step, Depth) :-
-    nb_getval(bt_btcpp_depth, Depth0),
-    Depth is Depth0 + Step,
-    nb_setval(bt_btcpp_depth, Depth).
+add(Counter, Step, Count) :-
+    nb_getval(Counter, Count0),
+    Count is Count0 + Step,
+    nb_setval(Counter, Count).
 
 note(Event, Parser) :-
     get_sgml_parser(Parser, line(Line)),
