@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A courier drives to its goal, plans again twice a second, and tries to free itself when stuck. -->
+<!-- A courier drives to its goal, plans again twice a second, and frees itself when stuck. -->
 <root BTCPP_format="4" main_tree_to_execute="Courier">
   <BehaviorTree ID="Courier">
     <ReactiveSequence>

@@ -10,8 +10,9 @@
 piece(Piece) :-
     random_member(Piece,
                   [ '', '<', '>', '/', '"', '&', '&#9;', '\xe9\', '<!--', '<![CDATA[', '<?x?>', '{',
-                    '}', '<!DOCTYPE r [', '<A/>', '<SubTree ID="S0"/>', '<include path="tree.xml"/>',
-                    ' name="n"', ' _skipIf="k"', ' _while="!b"', ' _onHalted="x += 0.5"', ' ID="A0"'
+                    '}', '<!DOCTYPE r [', '<A/>', '<SubTree ID="S0"/>', ' name="n"', ' ID="A0"',
+                    '<include path="tree.xml"/>', ' _skipIf="k"', ' _while="!b"',
+                    ' _onHalted="x += 0.5"'
                   ]).
 
 value(Value) :-
@@ -30,8 +31,8 @@ value(Value) :-
 script(Depth, Text) :-
     random_between(0, 5, Form),
     (   ( Depth == 0 ; Form < 2 )
-    ->  random_member(Text, [ x, b, m, k, j, '@x', pi, running, '0', '2', '0.5', '0x7fffffffffffffff',
-                              true, '\'a\'', '\'1\'', '\'k\'', '\'\''
+    ->  random_member(Text, [ x, b, m, k, j, '@x', pi, running, '0', '2', '0.5', true,
+                              '0x7fffffffffffffff', '\'a\'', '\'1\'', '\'k\'', '\'\''
                             ])
     ;   Below is Depth - 1,
         script(Below, A),

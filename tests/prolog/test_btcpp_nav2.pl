@@ -56,7 +56,9 @@ counting_retries(GoalUpdated, counting) :-
     Count = update([retries := retries + 1, most := max(most, retries)]),
     Root = custom(Recovery, [Main, sequence([Recover, Count])]),
     define_tree(counting,
-                selector([sequence([Root, update([retries := 0])]), update([retries := 0], failure)]),
+                selector([ sequence([Root, update([retries := 0])]),
+                           update([retries := 0], failure)
+                         ]),
                 [blackboard([var(retries, between(0, 6), 0), var(most, between(0, 6), 0)])]).
 
 goal_updated(Leaf, condition('GoalUpdated'(_)), Leaf).

@@ -54,7 +54,8 @@ test(the_corpus_ticks_as_recorded, [condition(corpus_files('btcpp/traces.pl', _)
     corpus_files('btcpp/traces.pl', [File]),
     differing(File, Ids).
 
-test(a_skipped_condition_is_an_error, error(domain_error(status_of_child('IfThenElse'), skipped))) :-
+test(a_skipped_condition_is_an_error,
+     error(domain_error(status_of_child('IfThenElse'), skipped))) :-
     shown_by('<IfThenElse><Show _skipIf="true"/><Show/></IfThenElse>', _).
 
 test(a_skip_that_a_sequence_absorbs_costs_no_flag, Children == [Guard, action('B'([]))]) :-
@@ -183,7 +184,8 @@ test(scripts_compute_as_there, [forall(computes(Code, Expected)), Value == Expec
     tick(Tree, success),
     blackboard_get(Tree, v, Value).
 
-test(scripts_are_native_leaves, Root == sequence([check((n < 3, mode == go)), update([n := n+1])])) :-
+test(scripts_are_native_leaves,
+     Root == sequence([check((n < 3, mode == go)), update([n := n+1])])) :-
     load_nodes('<ReactiveSequence><ScriptCondition code="n < 3 && mode == \'go\'"/>\c
                 <Script code="n += 1"/></ReactiveSequence>', Tree),
     current_tree(Tree, Root).

@@ -6,7 +6,7 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module('../core/model', [model_children/2, tree_model/2]).
 :- use_module(catalogue, [builtin/4]).
-:- use_module(export_leaves, [hook_element/4, initialisation/4, native_leaf//4]).
+:- use_module(export_leaves, [element/4, hook_element/4, initialisation/4, native_leaf//4]).
 :- use_module(problems, [cannot_save/2]).
 :- use_module(write, [xml_tag/1]).
 
@@ -123,8 +123,6 @@ label(named(Name), Inner, node(Kind, Type, [name=Text|Attributes], Children, At)
       ;   element('Sequence', [], [Inner], node(Kind, Type, Attributes, Children, At))
       )
     }.
-
-element(Type, Attributes, Children, node(unknown, Type, Attributes, Children, none)).
 
 %   equal(+Kind, +Children, -Node) is semidet.
 

@@ -1,5 +1,6 @@
 :- module(bt_btcpp_export_leaves,
-          [ hook_element/4,             % +Kind, +Term, +Children, -Node
+          [ element/4,                  % +Type, +Attributes, +Children, -Node
+            hook_element/4,             % +Kind, +Term, +Children, -Node
             native_leaf//4,             % +Kind, +Source, +Variables, -Node
             initialisation/4            % +Items, +Variables, +Body, -Root
           ]).
@@ -15,6 +16,12 @@
 
 /** <module> The BehaviorTree.CPP nodes for hooks, checks and updates
 */
+
+%!  element(+Type, +Attributes, +Children, -Node) is det.
+%
+%   Node is a built-in node.
+
+element(Type, Attributes, Children, node(unknown, Type, Attributes, Children, none)).
 
 %!  hook_element(+Kind, +Term, +Children, -Node) is semidet.
 %
@@ -157,8 +164,6 @@ in_order([First, Second|Rest], Node) :-
 script(Texts, Node) :-
     atomic_list_concat(Texts, '; ', Code),
     element('Script', [code=Code], [], Node).
-
-element(Type, Attributes, Children, node(unknown, Type, Attributes, Children, none)).
 
 %!  initialisation(+Items, +Variables, +Body, -Root) is det.
 %

@@ -88,7 +88,8 @@ form(apply(Operation, Arguments), Format, Operands) :-
 % == on floats is approximate there.
 comparison(less(apply(fcompare, Pair), int(0)), '~w < ~w', '~w >= ~w', Pair).
 comparison(less(int(0), apply(fcompare, Pair)), '~w > ~w', '~w <= ~w', Pair).
-comparison(equal(apply(fcompare, [A, B]), int(0)), '~w <= ~w <= ~w', '!(~w <= ~w <= ~w)', [A, B, A]).
+comparison(equal(apply(fcompare, [A, B]), int(0)), '~w <= ~w <= ~w', '!(~w <= ~w <= ~w)',
+           [A, B, A]).
 comparison(less(int(N), B), '~w > ~w', '~w <= ~w', [B, int(N)]).
 comparison(less(A, B), '~w < ~w', '~w >= ~w', [A, B]).
 comparison(equal(A, B), '~w == ~w', '~w != ~w', [A, B]).

@@ -22,11 +22,15 @@ number. Flags spread by freeze/2, so one pass is enough whatever the order of th
 
 %!  key_types(+Needs, +Declarations, -Types) is det.
 %
-%   Types maps each key in Needs to `boolean`, `integer`, `float`, `text` or `unknown`. The user's
+%   Types maps each key to `boolean`, `integer`, `float`, `text` or `unknown`. The user's
 %   Declarations have the last word.
 
 key_types(Needs, Declarations, Types) :-
-    findall(Key, (member(Need, Needs), need_key(Need, Key)), Mentioned),
+    findall(Key,
+            (   member(Need, Needs), need_key(Need, Key)
+            ;   member(Declaration, Declarations), arg(1, Declaration, Key)
+            ),
+            Mentioned),
     sort(Mentioned, Keys),
     findall(Key-entry(t(_, _, _, _), _Assigned, _Declared), member(Key, Keys), Pairs),
     list_to_assoc(Pairs, Entries),
