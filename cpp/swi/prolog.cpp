@@ -56,6 +56,9 @@ void rethrow_as_raised() {
   } catch (const PlExceptionFail&) {
 #endif
   }
+  if (PL_exception(nullptr) == 0) {
+    throw Failed();
+  }
   throw Raised::take();
 }
 
@@ -66,6 +69,8 @@ void raise_in_prolog() {
       rethrow_as_raised();
     } catch (const Raised& raised) {
       PL_raise_exception(raw(raised.term()));
+    } catch (const Failed&) {
+      return;
     } catch (const std::bad_alloc&) {
       static_cast<void>(PL_resource_error("memory"));
     } catch (const std::exception& other) {

@@ -78,7 +78,14 @@ bool succeeded(Result result) {
   return static_cast<bool>(result);
 }
 
-/// Call while handling an exception: throws it again, as a Raised if it came from SWI-cpp2.
+/// The unify members of 9.0's PlTerm throw when they fail, which takes far longer than a tick.
+inline bool unify(PlTerm left, PlTerm right) { return succeeded(PL_unify(raw(left), raw(right))); }
+
+/// SWI-cpp2's PlFail as a standard exception: the predicate fails.
+struct Failed : std::exception {};
+
+/// Call while handling an exception: throws it again, as a Raised or Failed if it came from
+/// SWI-cpp2.
 [[noreturn]] void rethrow_as_raised();
 
 /// Lets nothing of SWI-cpp2's exception classes, which differ by version, out of `body`.

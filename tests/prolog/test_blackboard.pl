@@ -152,6 +152,11 @@ test(hooks_and_native_leaves_see_the_same_values, Events == [8]) :-
     tick(t, success),
     events(Events).
 
+test(reading_compares_with_a_given_value) :-
+    define(sequence([])),
+    blackboard_get(t, mode, idle),
+    \+ blackboard_get(t, mode, busy).
+
 test(a_condition_cannot_write,
      [ forall(member(Write, [blackboard_set(n, 3), blackboard_set(t, n, 3)])),
        error(permission_error(write, blackboard_variable, n))

@@ -23,7 +23,7 @@ BT_PREDICATE(make_group, 5) {
   const auto home = std::make_shared<Home>();
   home->is_default = kind == "default";
   home->group.emplace(tree_blob.get(A2), A3.as_size_t(), std::move(options));
-  return A5.unify_term((kind == "population" ? population_blob : agent_blob).make(home));
+  return unify(A5, (kind == "population" ? population_blob : agent_blob).make(home));
 }
 
 // tick(+Agent, ?Status)
@@ -100,15 +100,15 @@ BT_PREDICATE(live_agent, 2) {
 // agent_program(+Agent, -Program, -Name)
 BT_PREDICATE(agent_program, 3) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
-    return A2.unify_term(tree_blob.make(turn.group().tree())) &&
-           A3.unify_term(turn.is_by_name() ? A1 : turn.group().options().name.term());
+    return unify(A2, tree_blob.make(turn.group().tree())) &&
+           unify(A3, turn.is_by_name() ? A1 : turn.group().options().name.term());
   });
 }
 
 // agent_culprit(+Agent, -NodeId): 0 if there is none.
 BT_PREDICATE(agent_culprit, 2) {
   return Turn::with_agent(
-      A1, [&](const Turn& turn) { return A2.unify_term(id_term(turn.extras().culprit)); });
+      A1, [&](const Turn& turn) { return unify(A2, id_term(turn.extras().culprit)); });
 }
 
 }  // namespace bt::swi

@@ -31,7 +31,7 @@ HookWorld& action_world() {
 bool unify_kept(Kept kind, PlTerm term) {
   HookWorld& world = action_world();
   const Record kept = world.blackboard().kept().find({kind, world.current_call().node});
-  return !kept.empty() && term.unify_term(kept.term());
+  return !kept.empty() && unify(term, kept.term());
 }
 
 bool keep(Kept kind, PlTerm term) {
@@ -67,12 +67,12 @@ BT_PREDICATE(action_task, 1) { return unify_kept(Kept::Task, A1); }
 BT_PREDICATE(set_action_task, 1) { return keep(Kept::Task, A1); }
 
 // tick_time(-Seconds)
-BT_PREDICATE(tick_time, 1) { return A1.unify_term(seconds_term(current_world().now())); }
+BT_PREDICATE(tick_time, 1) { return unify(A1, seconds_term(current_world().now())); }
 
 // blackboard_get(+Key, -Value) is semidet.
 BT_PREDICATE(blackboard_get, 2) {
   const std::optional<PlTerm> value = current_world().blackboard().get(A1);
-  return value && A2.unify_term(*value);
+  return value && unify(A2, *value);
 }
 
 // blackboard_set(+Key, +Value)
@@ -87,7 +87,7 @@ BT_PREDICATE(blackboard_set, 2) {
 BT_PREDICATE(blackboard_get, 3) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
     const std::optional<PlTerm> value = turn.group().blackboard(turn.index(), A2).get(A2);
-    return value && A3.unify_term(*value);
+    return value && unify(A3, *value);
   });
 }
 

@@ -50,9 +50,9 @@ BT_PREDICATE(population_statuses, 2) {
       PL_new_atom("idle"), PL_new_atom("error")};
   return Turn::with_population(A1, [&](const Turn& turn) {
     Population& population = turn.group().population();
-    return A2.unify_term(list_over_agents(turn.group(), [&](std::size_t agent) {
-      return atom_term(names[static_cast<std::size_t>(population.outcome(agent))]);
-    }));
+    return unify(A2, list_over_agents(turn.group(), [&](std::size_t agent) {
+                   return atom_term(names[static_cast<std::size_t>(population.outcome(agent))]);
+                 }));
   });
 }
 
@@ -60,13 +60,13 @@ BT_PREDICATE(population_statuses, 2) {
 BT_PREDICATE(population_get, 3) {
   const PlTerm key = A2;
   return Turn::with_population(A1, [&](const Turn& turn) {
-    return A3.unify_term(list_over_agents(turn.group(), [&](std::size_t agent) {
-      const std::optional<PlTerm> value = turn.group().blackboard(agent, key).get(key);
-      if (!value) {
-        turn.group().tree()->throw_problem(none, compound("bad_key", {key}), agent);
-      }
-      return *value;
-    }));
+    return unify(A3, list_over_agents(turn.group(), [&](std::size_t agent) {
+                   const std::optional<PlTerm> value = turn.group().blackboard(agent, key).get(key);
+                   if (!value) {
+                     turn.group().tree()->throw_problem(none, compound("bad_key", {key}), agent);
+                   }
+                   return *value;
+                 }));
   });
 }
 

@@ -153,8 +153,7 @@ BT_PREDICATE(agent_state, 4) {
     const PlTerm state = compound(
         "state", {variable_values(blackboard), node_facts(program, blackboard.cells(), moment),
                   kept_terms(blackboard.kept()), integer_term(generator)});
-    return A2.unify_term(tree_blob.make(turn.group().tree())) && A3.unify_term(origin) &&
-           A4.unify_term(state);
+    return unify(A2, tree_blob.make(turn.group().tree())) && unify(A3, origin) && unify(A4, state);
   });
 }
 

@@ -6,11 +6,11 @@ namespace bt::swi {
 
 // compile_tree(+Model, +Source, -Program)
 BT_PREDICATE(compile_tree, 3) {
-  return A3.unify_term(tree_blob.make(std::make_shared<const Tree>(A1, A2)));
+  return unify(A3, tree_blob.make(std::make_shared<const Tree>(A1, A2)));
 }
 
 // program_model(+Program, -Model)
-BT_PREDICATE(program_model, 2) { return A2.unify_term(tree_blob.get(A1)->model()); }
+BT_PREDICATE(program_model, 2) { return unify(A2, tree_blob.get(A1)->model()); }
 
 // program_summary(+Program, -Nodes, -Cells, -Draws)
 BT_PREDICATE(program_summary, 4) {
