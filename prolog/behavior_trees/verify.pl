@@ -9,6 +9,7 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/3]).
 :- use_module(library(option), [option/2]).
 :- use_module(core/groups, [must_be_options/3]).
 :- use_module(core/model, [tree_model/2]).
@@ -94,39 +95,44 @@ verify_all(Tree, Results) :-
     verify_all(Tree, Results, []).
 
 verify_all(Tree, Results, Options) :-
-    verdicts(Tree, Options, _, _, Verdicts, _),
-    maplist(arg(1), Verdicts, Results).
+    subject(Tree, Options, Model, Specs),
+    (   Specs == [],
+        \+ wants_statistics(Options)
+    ->  Results = []
+    ;   search(Model, Specs, Options, Verdicts, _),
+        maplist(arg(1), Verdicts, Results)
+    ).
+
+wants_statistics(_:Options) :-
+    option(statistics(_), Options).
 
 %!  verify_report(+Tree) is semidet.
 %!  verify_report(+Tree, :Options) is semidet.
 %
 %   As verify_all/3, but prints each verdict, the counterexamples, and the nodes that are never
-%   ticked. Fails unless every specification holds, so `swipl -g` then exits with status 1.
+%   ticked. Fails unless every specification holds, so `swipl -g` then exits with status 1. A tree
+%   without specifications is checked for run-time errors.
 
 verify_report(Tree) :-
     verify_report(Tree, []).
 
 verify_report(Tree, Module:Options) :-
-    must_be(list, Options),
-    (   option(statistics(_), Options)
-    ->  All = Options
-    ;   All = [statistics(_)|Options]
+    subject(Tree, Module:Options, Model, Given),
+    (   Given == []
+    ->  Specs = [named('no run-time error', invariant(true))]
+    ;   Specs = Given
     ),
-    verdicts(Tree, Module:All, Model, Specs, Verdicts, Summary),
+    append(Options, [statistics(_)], All),
+    search(Model, Specs, Module:All, Verdicts, Summary),
     print_report(Model, Options, Specs, Verdicts, Summary),
     maplist(subsumes_term(verdict(holds, _, _)), Verdicts).
 
-verdicts(Tree, Module:Options, Model, Specs, Verdicts, Summary) :-
+subject(Tree, _:Options, Model, Specs) :-
     must_be_options(Options, [specifications]),
     tree_model(Tree, Model),
     (   option(specifications(Specs), Options)
     ->  must_be(list, Specs)
     ;   get_dict(specifications, Model, Specs)
-    ),
-    search(Model, Specs, Module:Options, Verdicts, Summary),
-    (   option(statistics(Statistics), Options)
-    ->  Statistics = Summary
-    ;   true
     ).
 
 must_be_options(Options, Further) :-

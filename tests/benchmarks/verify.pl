@@ -16,6 +16,7 @@ The baseline is the same tree ticked by a population, which stores and checks no
 :- initialization(main, main).
 
 main(_) :-
+    set_prolog_flag(verbose, silent),
     findall(Row, row(Row), Rows),
     print_table('Model checking',
                 [ 'Tree', 'Specifications', 'States', 'Ticks', 'Seconds', 'Million ticks/s',

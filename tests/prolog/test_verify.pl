@@ -73,7 +73,8 @@ counter(Type) :-
 :- begin_tests(propositions).
 
 test(a_variable_is_read_after_the_environment_update, Outcomes == [holds, holds, 1]) :-
-    outcomes(update([e := 1]), [environment([var(e, between(0, 2), 0)]), environment_update([e := 2])],
+    outcomes(update([e := 1]),
+             [environment([var(e, between(0, 2), 0)]), environment_update([e := 2])],
              [invariant(e =:= 2), invariant(before(e) =\= 1), invariant(before(e) =:= 2)],
              Outcomes).
 
@@ -282,7 +283,8 @@ test(a_counterexample_prints_as_a_trace) :-
 
 :- begin_tests(limits).
 
-test(each_limit_gives_unknown, forall(member(Limit, [max_states(1000), max_memory(100000), max_time(0.05)]))) :-
+test(each_limit_gives_unknown,
+     forall(member(Limit, [max_states(1000), max_memory(100000), max_time(0.05)]))) :-
     counter(integer),
     verify_all(counter, Results,
                [Limit, specifications([invariant(n > 0), ctl(ag(ef(n > 0))), invariant(n < 5)])]),
@@ -300,6 +302,10 @@ test(one_long_tick_can_be_interrupted, Result == unknown(max_time(0.05))) :-
 test(a_counterexample_may_be_too_long, Result == unknown(trace_length(2000001))) :-
     counter(integer),
     verify(counter, invariant(n =< 2000000), Result).
+
+test(no_specification_needs_no_search, Results == []) :-
+    counter(integer),
+    verify_all(counter, Results).
 
 test(a_misspelt_option_is_refused, error(domain_error(verify_option, fact([])))) :-
     counter(integer),
@@ -362,5 +368,10 @@ test(it_fails_on_a_violation, Verdict == failed) :-
     report([ltl(eventually(status(root, success)))], Verdict, Text),
     maplist(contains(Text),
             ["violated", "for ever", "action(a) running", "not be possible with the real hooks"]).
+
+test(without_specifications_it_looks_for_errors) :-
+    counter(between(0, 3)),
+    with_output_to(string(Text), \+ verify_report(counter)),
+    maplist(contains(Text), ["no run-time error", "4  error", "for variable n"]).
 
 :- end_tests(report).

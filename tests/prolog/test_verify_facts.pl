@@ -125,7 +125,8 @@ test(hooks_share_the_blackboard, Results == [holds, holds]) :-
                ]).
 
 test(an_error_in_a_hook_is_a_counterexample, Formal == evaluation_error(zero_divisor)) :-
-    check(action(do((random_between(0, 3, X), _ is 1 // (X - 2)))), invariant(true), violated(Ticks)),
+    check(action(do((random_between(0, 3, X), _ is 1 // (X - 2)))), invariant(true),
+          violated(Ticks)),
     last(Ticks, tick(1, error, Events)),
     memberchk(raised(1, error(Formal, _)), Events).
 

@@ -136,7 +136,11 @@ silently(Silence, Goal) :-
     current_output(Current),
     stream_property(Output, alias(user_output)),
     stream_property(Error, alias(user_error)),
-    setup_call_cleanup(redirect(Silence, Silence, Silence),
+    (   stream_property(Error, tty(true))       % Ctrl-C asks its question there
+    ->  Prompt = Error
+    ;   Prompt = Silence
+    ),
+    setup_call_cleanup(redirect(Silence, Silence, Prompt),
                        once(Goal),
                        redirect(Current, Output, Error)).
 

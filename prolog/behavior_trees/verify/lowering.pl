@@ -29,10 +29,15 @@ lower_specification(Normal, specification(Logic, Id, Assumptions)) -->
     foldl(atom_number_of, Fairness, Assumptions).
 
 % An invariant needs no edges, and its counterexamples are found early.
-simplest(specification(invariant, P, _), specification(invariant, P, [])) :- !.
-simplest(specification(ltl, always(0, inf, prop(P)), []), specification(invariant, prop(P), [])) :- !.
-simplest(specification(ctl, ag(prop(P)), []), specification(invariant, prop(P), [])) :- !.
-simplest(Specification, Specification).
+simplest(Specification, Simplest) :-
+    (   invariant_of(Specification, P)
+    ->  Simplest = specification(invariant, prop(P), [])
+    ;   Simplest = Specification
+    ).
+
+invariant_of(specification(invariant, prop(P), _), P).
+invariant_of(specification(ltl, always(0, inf, prop(P)), []), P).
+invariant_of(specification(ctl, ag(prop(P)), []), P).
 
 lower(Formula, Id) -->
     (   { Formula = lowered(Id) }

@@ -25,11 +25,8 @@ print_report(Model, Options, Specs, Verdicts, Summary) :-
     brief(Name, Title),
     format("Tree ~w: ~D states, ~D ticks explored, ~2f s~n~n", [Title, States, Ticks, Seconds]),
     pairs_keys_values(Pairs, Specs, Verdicts),
-    (   Pairs == []
-    ->  format("It has no specifications.~n")
-    ;   format("verdict~t~10|~tstates~12+~tseconds~9+  specification~n"),
-        forall(member(Spec-Verdict, Pairs), print_verdict(Table, Spec, Verdict))
-    ),
+    format("verdict~t~10|~tstates~12+~tseconds~9+  specification~n"),
+    forall(member(Spec-Verdict, Pairs), print_verdict(Table, Spec, Verdict)),
     nl,
     print_unticked(Model, Table, Unticked),
     forall(caveat(Model, Options, Verdicts, Caveat), format("~w~n", [Caveat])).

@@ -42,7 +42,8 @@ search(Model, Specs, Module:Options, Verdicts, Summary) :-
     ;   Outcome = outcome(Found, summary(States, Ticks, Seconds, Bytes, Unticked)),
         maplist(verdict(Model, Hooks, Settings), Found, Verdicts),
         Summary = statistics{states:States, ticks:Ticks, seconds:Seconds, bytes:Bytes,
-                             never_ticked:Unticked}
+                             never_ticked:Unticked},
+        option(statistics(Summary), Options, Summary)
     ).
 
 settings(Options, settings(States, Bytes, Seconds, Coverage)) :-
@@ -83,7 +84,7 @@ foreign_search(Model, Problem, Hooks, settings(States, Bytes, Seconds, Coverage)
                                settings(States, Bytes, Seconds, Coverage, Terms), Outcome),
         trie_destroy(Terms)).
 
-verdict(Model, Hooks, Settings, verdict(Found, States, Seconds), verdict(Result, States, Seconds)) :-
+verdict(Model, Hooks, Settings, verdict(Found, States, Time), verdict(Result, States, Time)) :-
     result(Found, Model, Hooks, Settings, Result).
 
 result(holds, _, _, _, holds).
