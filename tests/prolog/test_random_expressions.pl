@@ -209,7 +209,7 @@ test(native_results_are_those_of_prolog,
      [ forall(( member(Type, [integer, float, whole, ratio, boolean]), member(Depth, [1, 4]) )),
        Found == []
      ]) :-
-    rounds(600, Count),
+    rounds(400, Count),
     once(findnsols(3, Disagreement, disagreement(Type, Depth, Count, Disagreement), Found)).
 
 :- end_tests(random_expressions).

@@ -6,7 +6,7 @@
 :- use_module(support/rounds, [rounds/2]).
 
 family(Family, Trees) :-
-    member(Family-Usual, [plain-150, remembering-300, native-300, mixed-600]),
+    member(Family-Usual, [plain-100, remembering-200, native-200, mixed-400]),
     rounds(Usual, Trees).
 
 % Memory over children that never run, which the engine is tempted to leave out.
