@@ -3,11 +3,17 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [last/2, member/2]).
-:- use_module(library(plunit), [current_test/5, current_test_unit/2, run_tests/0]).
+:- use_module(library(plunit),
+              [current_test/5, current_test_unit/2, run_tests/0, set_test_options/1]).
 :- use_module(counts, [complaints/1, print_counts/1]).
 
 /** <module> Run one plunit file and count its results alike on every version of plunit
 */
+
+% Under a time limit of its own, plunit takes any time_limit_exceeded in a test for that one.
+:- if(( current_prolog_flag(version, Version), Version >= 90200 )).
+:- set_test_options([timeout(0)]).
+:- endif.
 
 :- dynamic summary/1, fault/0.
 :- multifile user:message_hook/3.
