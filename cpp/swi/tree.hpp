@@ -13,7 +13,7 @@ namespace bt::swi {
 /// A compiled tree: the engine's Program, and the Prolog terms that its numbers stand for.
 class Tree {
  public:
-  /// `model` is the dict that core/link.pl makes, and `source` the parts of it that are compiled:
+  /// `model` is the dict that core/compiler.pl makes, and `source` the parts of it that are compiled:
   /// `source(Name, Nodes, Patterns, Variables, Routines, Open)`.
   Tree(PlTerm model, PlTerm source);
 

@@ -1,4 +1,4 @@
-// Making, ticking and halting agents. The Prolog side is in core/agents.pl.
+// Making, ticking and halting agents. The Prolog side is in core/groups.pl and core/running.pl.
 
 #include "swi/turn.hpp"
 

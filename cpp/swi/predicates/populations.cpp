@@ -1,4 +1,4 @@
-// Whole populations at once. The Prolog side is in core/populations.pl.
+// Whole populations at once.
 
 #include <array>
 

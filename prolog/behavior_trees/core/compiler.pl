@@ -3,14 +3,15 @@
           ]).
 :- use_module(declarations, [declarations//3]).
 :- use_module(expansion, [expand_tree/5, at_place/4]).
-:- use_module(foreign, [compile_tree/3]).
+:- use_module(foreign, [compile_tree/3, term_fingerprint/2]).
 :- use_module(limits, [within_limit/2]).
 :- use_module(memory, [allocated/1]).
 :- use_module(nodes, [hook_term/2]).
 :- use_module(scope, [empty_scope/1, restricted/3]).
 :- use_module(statements, [native_kind//4, block//4]).
 :- use_module(types, [element_count/2]).
-:- autoload(library(apply), [convlist/3, foldl/4, maplist/2, maplist/4, partition/4]).
+:- autoload(library(apply),
+            [convlist/3, exclude/3, foldl/4, maplist/2, maplist/3, maplist/4, partition/4]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [append/2, list_to_set/2, member/2, sum_list/2]).
 
@@ -34,8 +35,9 @@ compile_definition(Inserts, Subject, Root, Options, Program, Uses) :-
     option_items(specifications, [Options], Specifications),
     Model = model{name:Name, nodes:Nodes, variables:Variables, scope:Scope,
                   environment_update:Environment, specifications:Specifications,
-                  options:OptionLists},
+                  options:OptionLists, fingerprint:Fingerprint},
     source(Model, Source),
+    fingerprint(Source, OptionLists, Fingerprint),
     compile_tree(Model, Source, Program),
     length(Nodes, Count),
     allocated(Count * 400 + Elements * 24).
@@ -117,6 +119,17 @@ source(Model, source(NamePattern, Nodes, Patterns, Variables, Routines, Open)) :
     ->  Open = false
     ;   Open = true
     ).
+
+% The numbers of the variables say which of them are the same.
+fingerprint(source(_, Nodes, Patterns, _, _, _), OptionLists, Fingerprint) :-
+    maplist(written_node, Nodes, Written),
+    maplist(pattern_lists, Patterns, _, Numbers),
+    append(OptionLists, All),
+    exclude(subsumes_term(specifications(_)), All, Options),
+    term_fingerprint(tree(Written, Numbers, Options), Hash),
+    format(atom(Fingerprint), "~`0t~16r~16|", [Hash]).
+
+written_node(node(_, Parent, _, _, Source), Parent-Source).
 
 initialisations(Storages, Variables, IRs) :-
     convlist(initialisation(Storages), Variables, IRs).

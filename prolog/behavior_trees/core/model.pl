@@ -7,10 +7,8 @@
 :- use_module(foreign, [agent_program/3, program_model/2]).
 :- use_module(groups, [is_agent_handle/1]).
 :- use_module(trees, [tree_program/2]).
-:- autoload(library(apply), [convlist/3, exclude/3, maplist/2, maplist/3]).
-:- autoload(library(lists), [append/2]).
+:- autoload(library(apply), [convlist/3, maplist/2]).
 :- autoload(library(pairs), [group_pairs_by_key/2]).
-:- autoload(library(sha), [sha_hash/3, hash_atom/2]).
 
 /** <module> A tree as the libraries see it
 
@@ -74,43 +72,8 @@ set_children(Children, Parent-Ids) :-
 
 %!  model_fingerprint(+Model, -Fingerprint:atom) is det.
 %
-%   A hash of the tree as written, without its labels and specifications. Snapshots store it, so it
-%   must stay the same in every release: hence plain text, and not variant_sha1/2.
+%   A hash of the tree as written, without its name, labels and specifications. Stored files hold it,
+%   so it must stay the same in every release.
 
 model_fingerprint(Model, Fingerprint) :-
-    model{nodes:Nodes, options:OptionLists} :< Model,
-    maplist(written_node, Nodes, Written),
-    append(OptionLists, All),
-    exclude(subsumes_term(specifications(_)), All, Options),
-    copy_term(Written-Options, Copy),
-    numbervars(Copy, 0, _, [functor_name('$variable')]),
-    with_output_to(string(Text), write_plainly(Copy)),
-    sha_hash(Text, Hash, [algorithm(sha256), encoding(utf8)]),
-    hash_atom(Hash, Fingerprint).
-
-written_node(node(_, Parent, _, _, Source), Parent-Source).
-
-% Prefix notation with counted text, which no flag, operator or rule for quotes can change.
-write_plainly(Term), compound(Term) =>
-    compound_name_arguments(Term, Name, Arguments),
-    length(Arguments, Arity),
-    format("~d/", [Arity]),
-    write_plainly(Name),
-    maplist(write_plainly, Arguments).
-write_plainly(Float), float(Float) =>
-    (   float_class(Float, Class), memberchk(Class, [nan, infinite])
-    ->  Sign is copysign(1, Float),
-        format("f~w~0f;", [Class, Sign])
-    ;   Exact is rational(Float),
-        rational(Exact, Numerator, Denominator),
-        format("f~d/~d;", [Numerator, Denominator])
-    ).
-write_plainly(Number), rational(Number, Numerator, Denominator) =>
-    format("n~d/~d;", [Numerator, Denominator]).
-write_plainly(Atomic) =>
-    format(string(Text), "~w", [Atomic]),
-    string_length(Text, Length),
-    (   string(Atomic)
-    ->  format("s~d:~w", [Length, Text])
-    ;   format("a~d:~w", [Length, Text])
-    ).
+    get_dict(fingerprint, Model, Fingerprint).

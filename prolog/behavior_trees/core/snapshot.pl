@@ -133,11 +133,8 @@ restore(Fields, Module:Options, Agent) :-
                                Outcome,
                                ( Outcome == exit -> true ; retire_agent(Agent) )).
 
-% The general model, since the variables of the name are bound only while it is ticked.
 must_be_same_tree(Name, Model, Fingerprint) :-
-    get_dict(program, Model, Program),
-    program_model(Program, General),
-    (   model_fingerprint(General, Fingerprint)
+    (   model_fingerprint(Model, Fingerprint)
     ->  true
     ;   throw(error(domain_error(snapshot_of_current_tree, Name),
                     context(_, 'the tree has changed since the snapshot was made')))
