@@ -57,18 +57,24 @@ size_row(Branches-Count, [Nodes, Count, Save, Load, View, Kilobytes, Opens, Seek
     size_file(Page, Bytes),
     Kilobytes is Bytes // 1000,
     uri_file_name(URL, Page),
-    visit(URL),
-    js("performance.getEntriesByType('navigation')[0].loadEventEnd", Opens),
-    js("(() => {
-          const times = Array.from({length: 21}, (_, i) => {
-            const start = performance.now();
-            viewer.seek(i * 7919 % viewer.lastIndex);
-            viewer.draw();
-            document.body.getBoundingClientRect();
-            return performance.now() - start;
-          });
-          return times.sort((a, b) => a - b)[10];
-        })()", Seeks).
+    page_milliseconds(visit(URL), Opens),
+    page_milliseconds(forall(between(1, 50, I), seek(I)), All),
+    Seeks is All / 50.
+
+seek(I) :-
+    format(string(Code), "viewer.seek(~d * 7919 % viewer.lastIndex)", [I]),
+    js(Code, _).
+
+% The CPU time of the page's main thread.
+page_milliseconds(Goal, Milliseconds) :-
+    devtools('Performance.enable', _{timeDomain:threadTicks}, _),
+    call(Goal),
+    js("0", _),
+    devtools('Performance.getMetrics', _{}, Reply),
+    devtools('Performance.disable', _{}, _),
+    get_dict(metrics, Reply, Metrics),
+    memberchk(_{name:"TaskDuration", value:Seconds}, Metrics),
+    Milliseconds is 1000 * Seconds.
 
 milliseconds(Goal, Milliseconds) :-
     statistics(cputime, Start),

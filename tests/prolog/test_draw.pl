@@ -57,7 +57,9 @@ random_tree(Depth, Tree) :-
 test(shows_names_parameters_and_shared_variables) :-
     define_tree(fetch(X), inverter(action(grab(X)))),
     define_tree(t, parallel(quorum(1, 2), with_true_memory,
-                            [sequence([condition(sees(E)), named(get, insert(fetch(E)))]), wait(2)])),
+                            [ sequence([condition(sees(E)), named(get, insert(fetch(E)))]),
+                              wait(2)
+                            ])),
     printed(t, [], Lines),
     assertion(Lines == [ "⇉ parallel(quorum(1, 2), with_true_memory)",
                          "├── → sequence",
@@ -146,7 +148,8 @@ tidy(Direction) :-
     random_tree(3, Root),
     define_tree(t, Root),
     tree_outline(t, Outline),
-    findall(W-H, ( outline_node(Outline, _, _), random_between(9, 300, W), random_between(9, 90, H) ),
+    findall(W-H,
+            ( outline_node(Outline, _, _), random_between(9, 300, W), random_between(9, 90, H) ),
             List),
     Sizes =.. [sizes|List],
     tree_layout(Outline, Sizes, Direction, Boxes, Width-Height),

@@ -331,7 +331,8 @@ mutated(Bytes, Mutant) :-
     random_member(Drop, [0, 1, 1, 2, 7]),
     ( length(Dropped, Drop), append(Dropped, After, Rest) -> true ; After = [] ),
     random_between(0, 255, Byte),
-    random_member(New, [[], [Byte], `0`, `2`, `9`, `_`, `X`, `-`, `,`, `[]`, `|_`, `.`, `'`, `f(x)`]),
+    random_member(New,
+                  [[], [Byte], `0`, `2`, `9`, `_`, `X`, `-`, `,`, `[]`, `|_`, `.`, `'`, `f(x)`]),
     append([Before, New, After], Mutant).
 
 refused_or_shown(Bytes, [Html, Dot]) :-

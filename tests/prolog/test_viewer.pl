@@ -20,7 +20,10 @@ send(URL, Method, Name, Headers, Stream) :-
     address(URL, Port, Path),
     tcp_connect('127.0.0.1':Port, Stream, [bypass_proxy(true)]),
     format(atom(Host), 'Host: 127.0.0.1:~d', [Port]),
-    ( Headers = [First|_], sub_atom(First, 0, _, _, 'Host') -> All = Headers ; All = [Host|Headers] ),
+    (   Headers = [First|_], sub_atom(First, 0, _, _, 'Host')
+    ->  All = Headers
+    ;   All = [Host|Headers]
+    ),
     ( sub_atom(Name, 0, _, _, /) -> Target = Name ; atom_concat(Path, Name, Target) ),
     format(Stream, '~w ~w HTTP/1.1\r\n', [Method, Target]),
     forall(member(Header, All), format(Stream, '~w\r\n', [Header])),
@@ -122,8 +125,9 @@ test(prolog_exits_cleanly_with_a_paused_agent) :-
     module_property(bt_viewer, file(Viewer)),
     module_property(behavior_trees, file(Core)),
     process_create(Swipl,
-                   [ '-f', none, '-g', 'define_tree(t, wait(9)), start_viewer(t, [url(_), paused(true)]), \c
-                                        thread_create(tick(t, _), _), sleep(0.2)',
+                   [ '-f', none,
+                     '-g', 'define_tree(t, wait(9)), start_viewer(t, [url(_), paused(true)]), \c
+                            thread_create(tick(t, _), _), sleep(0.2)',
                      '-t', halt, Core, Viewer
                    ],
                    [stderr(pipe(Errors)), process(Process)]),
@@ -281,6 +285,8 @@ test(five_hundred_nodes_and_ten_thousand_ticks) :-
     replay(wide, Ticks),
     press('End'),
     shows('#blackboard ins', ["10000", "1"]),
+    centre('[data-node="501"]', X-Y),
+    assertion(( X > 0, X < 1030, Y > 50, Y < 740 )),
     press(/),
     devtools('Input.insertText', _{text:"branch(77)"}, _),
     press('Enter'),

@@ -174,9 +174,9 @@ note(value(Key, Value), Note) :-
     note("~w = ~w", [Key, Value], Note).
 note(changed(Key, Old, New), Note) :-
     changed_element(Old, New, Indices, From, To),
-    maplist(short_value, [Key, From, To], [KeyText|Texts]),
+    maplist(short_value, [Key, From, To], [KeyText, FromText, ToText]),
     format(string(Note), "~w~@: ~w → ~w",
-           [KeyText, forall(member(Index, Indices), write([Index]))|Texts]).
+           [KeyText, forall(member(Index, Indices), write([Index])), FromText, ToText]).
 note(added(Key, Value), Note) :-
     note("~w is set to ~w", [Key, Value], Note).
 note(removed(Key, _), Note) :-

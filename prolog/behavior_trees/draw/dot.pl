@@ -29,7 +29,7 @@ widest_row_of_frames(1800).
 style(heading, 13, '<b>', '</b>').
 style(remark, 10, '', '').
 style(name, 11, '<b><i>', '</i></b>').
-style(symbol, 21, '<font face="DejaVu Sans">', '</font>').
+style(symbol, 21, '<font face="DejaVu Sans,sans-serif">', '</font>').
 style(title, 12, '', '').
 style(note, 10, '', '').
 style(port, 10, '', '').
@@ -169,7 +169,9 @@ write_node(Frame, node(Id, _, _, _, look(Class, _, _)), Box, Paint, Rows) :-
     ( Paint == skipped -> Grey = ',dashed", fontcolor="#6f7987' ; Grey = '' ),
     arg(1, Frame, Index),
     format('n~d_~d [shape=~w, style="~w~w", fillcolor="~w", color="~w", ~@, label=<~@>];~n',
-           [Index, Id, Shape, Style, Grey, Fill, Line, write_box(Frame, Box), write_rows('', Rows)]).
+           [ Index, Id, Shape, Style, Grey, Fill, Line, write_box(Frame, Box),
+             write_rows('', Rows)
+           ]).
 
 write_order(Frame, node(Id, _, _, _, look(Class, _, _)), box(X0, Y0, Width0, Height0, _), Order) :-
     ( Class == condition -> Corner = 0.41 ; Corner = 0.48 ),

@@ -5,8 +5,8 @@
             close_trace_file/1,         % +Stream
             read_trace_file/3           % +File, -RecordedTree, -Ticks
           ]).
-:- use_module(library(apply), [maplist/2]).
-:- use_module(outline, [outline_term/2, tree_outline/2]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(outline, [node_table/3, outline_term/2, tree_outline/2]).
 :- use_module(ticks, [must_be_tick/2]).
 
 /** <module> The trace file: its version, the tree, then one tick a line
@@ -100,9 +100,10 @@ read_trace(Stream, File, Tree, Ticks) :-
     ->  at_line(File, Line, tree_outline(Tree, Outline))
     ;   throw(error(type_error(recorded_tree, Tree), file(File, Line, -1, _)))
     ),
-    read_ticks(Stream, File, Outline, 0, Ticks).
+    node_table(Outline, visits(_, _, _, _), Shared),
+    read_ticks(Stream, File, Outline-Shared, 0, Ticks).
 
-read_ticks(Stream, File, Outline, Count, Ticks) :-
+read_ticks(Stream, File, Outline-Shared, Count, Ticks) :-
     catch(read_data(Stream, Term, Line), error(syntax_error(Cause), Place), true),
     (   nonvar(Cause)
     ->  Ticks = [],
@@ -113,10 +114,26 @@ read_ticks(Stream, File, Outline, Count, Ticks) :-
     ;   Term == end_of_file
     ->  Ticks = []
     ;   at_line(File, Line, must_be_tick(Outline, Term)),
-        Ticks = [Term|Rest],
+        Term = tick(Number, Status, Read),
+        maplist(shared_event(Shared), Read, Events),
+        Ticks = [tick(Number, Status, Events)|Rest],
         Next is Count + 1,
-        read_ticks(Stream, File, Outline, Next, Rest)
+        read_ticks(Stream, File, Outline-Shared, Next, Rest)
     ).
+
+% Keeping one copy of each visit's events makes a long trace half as large.
+shared_event(Shared, Read, Event) :-
+    (   visit_column(Read, Id, Column)
+    ->  arg(Id, Shared, Visits),
+        arg(Column, Visits, Event),
+        ( var(Event) -> Event = Read ; true )
+    ;   Event = Read
+    ).
+
+visit_column(enter(Id), Id, 1).
+visit_column(leave(Id, success), Id, 2).
+visit_column(leave(Id, failure), Id, 3).
+visit_column(leave(Id, running), Id, 4).
 
 only_layout_left(Stream) :-
     get_char(Stream, Char),

@@ -6,6 +6,7 @@
 :- use_module(library(apply), [foldl/4, maplist/2]).
 :- use_module(library(error),
               [domain_error/2, instantiation_error/1, must_be/2, type_error/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module(outline, [node_table/3, outline_size/2]).
 
 :- set_prolog_flag(optimise, true).
@@ -20,7 +21,7 @@
 
 must_be_ticks(Outline, Ticks) :-
     must_be(list, Ticks),
-    maplist(must_be_tick(Outline), Ticks).
+    forall(member(Tick, Ticks), must_be_tick(Outline, Tick)).
 
 must_be_tick(Outline, Tick) :-
     must_be(nonvar, Tick),
@@ -67,7 +68,7 @@ status(running).
 %
 %   Marks holds mark(Orders, Status, Halted) at each node's id. Orders has the node's places in the
 %   order of evaluation, latest first. Status is that of its last visit, `error` if an exception cut
-%   the visit short, or `skipped`. Halted is `true` if a halt was the last thing that happened to it.
+%   the visit short, or `skipped`. Halted is `true` if a halt was the last to happen to it.
 
 tick_marks(Outline, tick(_, _, Events), Marks) :-
     node_table(Outline, mark([], skipped, false), Marks),

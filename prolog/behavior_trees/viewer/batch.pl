@@ -2,8 +2,9 @@
           [ nodes_json/2,               % +Outline, -Json
             batch_json/3                % +Outline, +Ticks, -Json
           ]).
-:- use_module(library(apply), [foldl/5, maplist/3]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../draw/caption', [node_label/2, node_rows/2]).
 :- use_module('../draw/text', [clipped/3, term_text/2, value_text/2]).
 :- use_module('../trace/outline', [outline_nodes/2]).
@@ -36,22 +37,25 @@ node_json(Node, json([parent=Parent, class=Class, rule=Rule, label=Label, text=T
 %!  batch_json(+Outline, +Ticks:list, -Json) is det.
 
 batch_json(Outline, Ticks, json([flows=Flows, ticks=TicksJson, spent=Spent])) :-
-    setup_call_cleanup(trie_new(Known),
-                       foldl(tick_json(Known), Ticks, TicksJson, 0-Flows, _-[]),
+    setup_call_cleanup(trie_new(Known), ticks_json(Known, Ticks, TicksJson, Flows),
                        trie_destroy(Known)),
     node_nanoseconds(Outline, Ticks, Table),
     compound_name_arguments(Table, _, Spent).
 
-tick_json(Known, tick(Number, Status, Events), Json, Count0-Flows0, Count-Flows) :-
+% Backtracking frees what each tick needed, where a long trace leaves the collector no room.
+ticks_json(Known, Ticks, Json, Flows) :-
+    findall(One, ( member(Tick, Ticks), tick_json(Known, Tick, One) ), Json),
+    findall(Index-Text, ( trie_gen(Known, Flow, Index), atom_string(Flow, Text) ), Pairs),
+    keysort(Pairs, Sorted),
+    pairs_values(Sorted, Flows).
+
+tick_json(Known, tick(Number, Status, Events), Json) :-
     steps(Events, 0, Codes, Others),
     atomic_list_concat(Codes, ' ', Flow),
     (   trie_lookup(Known, Flow, Index)
-    ->  Count-Flows = Count0-Flows0
-    ;   Index = Count0,
-        trie_insert(Known, Flow, Index),
-        Count is Count0 + 1,
-        atom_string(Flow, Text),
-        Flows0 = [Text|Flows]
+    ->  true
+    ;   trie_property(Known, value_count(Index)),
+        trie_insert(Known, Flow, Index)
     ),
     findall(Key=Value, field(Key, Status, Others, Value), Fields),
     Json = json([number=Number, status=Status, flow=Index|Fields]).
@@ -84,7 +88,8 @@ status_kind(failure, 2).
 status_kind(running, 3).
 
 field(start, _, Others, Start) :-
-    findall([Key, Text], ( member(_-value(K, V), Others), maplist(value_text, [K, V], [Key, Text]) ),
+    findall([Key, Text],
+            ( member(_-value(K, V), Others), maplist(value_text, [K, V], [Key, Text]) ),
             Start),
     Start \== [].
 field(changes, _, Others, Changes) :-
@@ -102,6 +107,8 @@ field(took, Status, Others, Nanoseconds) :-
     Status \== error,
     memberchk(_-durations(Durations), Others),
     last(Durations, Nanoseconds).
+field(truncated, _, Others, 1) :-
+    memberchk(_-truncated, Others).
 field(loop, _, Others, 1) :-
     memberchk(_-loop_start, Others).
 

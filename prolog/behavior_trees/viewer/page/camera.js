@@ -1,15 +1,16 @@
-// Pan and zoom. Until the user moves it, the camera keeps the whole tree in view.
+// Pan and zoom. The camera aims at the whole tree or at where the tick is, until the user moves it.
 
 class Camera {
   x = 0;
   y = 0;
   scale = 1;
-  fitted = true;
+  placed = false;
   dragged = false;
+  #aim = 'tree';  // or 'tick', or null
   #pointers = new Map();
 
-  constructor(frame, scene) {
-    Object.assign(this, {frame, scene});
+  constructor(frame, scene, onAim) {
+    Object.assign(this, {frame, scene, onAim});
     frame.addEventListener('wheel', event => {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
@@ -26,9 +27,13 @@ class Camera {
     new ResizeObserver(() => this.show(this.bounds)).observe(frame);
   }
 
+  get aim() { return this.#aim; }
+
+  set aim(aim) { this.onAim(this.#aim = aim); }
+
   show(bounds) {
     this.bounds = bounds;
-    if (this.fitted && bounds) this.fit();
+    if (this.aim === 'tree' && bounds) this.fit();
   }
 
   scaleToFit({left, top, right, bottom}) {
@@ -40,17 +45,28 @@ class Camera {
     const {left, top, right, bottom} = this.bounds;
     this.scale = this.scaleToFit(this.bounds);
     this.#centre((left + right) / 2, (top + bottom) / 2 + 14 / this.scale);
-    this.fitted = true;
+    this.aim = 'tree';
   }
 
   // Brings a node into view, large enough to read.
   reveal(node) {
     const x = this.x + node.x * this.scale, y = this.y + node.y * this.scale;
     const inside = (at, size, room) => Math.abs(at - room / 2) < (room - size * this.scale) / 2;
-    if (this.scale >= 0.5 && inside(x, node.width, this.frame.clientWidth) &&
+    if (this.placed && this.scale >= 0.5 && inside(x, node.width, this.frame.clientWidth) &&
         inside(y, node.height, this.frame.clientHeight)) return;
     this.scale = Math.max(this.scale, 0.85);
-    this.#centre(node.x, node.y);
+    const {left, top, right, bottom} = this.bounds;
+    const towards = (at, low, high, pixels) => {  // shows as little empty space as it can
+      const half = (pixels / 2 - 48) / this.scale;
+      return high - low < 2 * half ? (low + high) / 2 : clamp(at, low + half, high - half);
+    };
+    this.#centre(towards(node.x, left, right, this.frame.clientWidth),
+                 towards(node.y, top, bottom, this.frame.clientHeight));
+  }
+
+  follow(node) {
+    this.reveal(node);
+    this.aim = 'tick';
   }
 
   zoom(factor, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {
@@ -62,7 +78,8 @@ class Camera {
   pan(dx, dy) {
     this.x += dx;
     this.y += dy;
-    this.fitted = false;
+    this.aim = null;
+    this.placed = true;
     this.scene.setAttribute('transform', `translate(${this.x} ${this.y}) scale(${this.scale})`);
   }
 

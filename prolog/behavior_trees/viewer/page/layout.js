@@ -5,7 +5,7 @@
 function layOut(nodes, sideways) {
   const across = node => sideways ? node.height + 24 : node.width + 26;
   const along = node => sideways ? node.width : node.height;
-  const levelGap = sideways ? 52 : 58;
+  const levelGap = sideways ? 44 : 58;
   const shown = new Map(nodes.map(node => [node.id, {offset: 0, children: []}]));
   const levels = [];
   for (const node of nodes) {

@@ -25,6 +25,7 @@ const COMMANDS = [
   [['+', '='], 'zoom-in', () => camera.zoom(1.3)],
   [['-'], 'zoom-out', () => camera.zoom(1 / 1.3)],
   [['f'], 'fit', () => camera.fit()],
+  [['a'], 'follow', () => viewer.toggleFollow()],
   [['t'], 'turn', () => viewer.turn()],
   [['d'], 'ports', () => viewer.togglePorts()],
   [['Shift+ArrowLeft'], null, () => camera.pan(80, 0)],

@@ -72,7 +72,8 @@ function tickRows(nodes, tick) {
 
 function eventsPanel(nodes, tick, position) {
   const rows = tickRows(nodes, tick);
-  const current = position < tick.flow.length ? rows.findLastIndex(r => r.position <= position) : -1;
+  const current = position < tick.flow.length
+    ? rows.findLastIndex(row => row.position <= position) : -1;
   const first = clamp(current - LIST_ROWS / 2, 0, Math.max(0, rows.length - LIST_ROWS));
   const shown = rows.slice(first, first + LIST_ROWS).map((row, index) => {
     const state = first + index === current ? 'current' : row.position > position ? 'later' : '';

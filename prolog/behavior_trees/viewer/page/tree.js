@@ -51,7 +51,7 @@ class TreeView {
     this.showPorts(true);
     if (this.hasPorts && Math.max(fit(true), fit(false)) < READABLE_SCALE) this.showPorts(false);
     this.sideways = fit(true) > 1.25 * fit(false);
-    this.overflows = fit(this.sideways) < READABLE_SCALE / 3;
+    this.overflows = fit(this.sideways) < READABLE_SCALE / 2;
   }
 
   showPorts(ports) {

@@ -36,7 +36,8 @@ class Viewer {
     this.nodes = linkNodes(data.nodes);
     this.trace = new Trace(this.nodes);
     this.trace.append(data.batch);
-    this.camera = new Camera($('tree'), $('scene'));
+    this.camera = new Camera($('tree'), $('scene'), aim =>
+      $('follow').setAttribute('aria-pressed', aim === 'tick'));
     this.tree = new TreeView(this.nodes, this.camera);
     this.timeline = new Timeline($('timeline'), index => this.seek(index));
     this.following = data.live;
@@ -44,7 +45,7 @@ class Viewer {
       this.link = new LiveLink(batch => this.#receive(batch));
       this.link.follow();
     }
-    this.foldSkipped = this.tree.overflows;
+    if (this.tree.overflows) this.camera.aim = 'tick';
     $('name').textContent = data.name;
     $('ports').hidden = !this.tree.hasPorts;
     this.draw();
@@ -132,7 +133,12 @@ class Viewer {
 
   turn() {
     this.tree.sideways = !this.tree.sideways;
-    this.camera.fitted = true;
+    this.camera.aim ??= 'tree';
+    this.change({});
+  }
+
+  toggleFollow() {
+    this.camera.aim = this.camera.aim === 'tick' ? null : 'tick';
     this.change({});
   }
 
@@ -183,6 +189,7 @@ class Viewer {
       node => ({...this.#look(mode, node, marks.get(node.id)), ring: ring(node)}),
       node => this.folded.has(node.id) ||
               this.foldSkipped && mode === 'tick' && !whole.has(node.id) && !holdsSelection(node));
+    if (this.camera.aim === 'tick') this.camera.follow(this.#lastEntered(position));
     this.timeline.draw(this.trace.ticks, this.#statuses(), this.index,
                        selected ? nodes[selected].label : 'Root');
     $('node').replaceChildren(
@@ -194,6 +201,12 @@ class Viewer {
       : mode === 'profile' ? profilePanel(this.trace) : eventsPanel(nodes, tick, position));
     $('list').querySelector('.current')?.scrollIntoView({block: 'nearest'});
     this.#drawControls(mode);
+  }
+
+  #lastEntered(position) {
+    const code = this.tick?.flow.subarray(0, position).findLast(c => stepKind(c) === 'enter');
+    const id = code ? stepNode(code) : 1;
+    return this.tree.visible.findLast(node => node.id <= id);
   }
 
   #look(mode, node, mark) {
@@ -222,6 +235,7 @@ class Viewer {
     const missed = tick?.number - before?.number - 1;
     $('facts').textContent = [
       tick?.loop && '↻ the loop starts here',
+      tick?.truncated && 'too long to record in full',
       missed > 0 && `after a gap of ${count(missed)}`,
       tick?.time !== undefined && `clock ${Number(tick.time.toFixed(3))} s`,
       tick?.took !== undefined && `took ${duration(tick.took)}`,
