@@ -103,9 +103,9 @@ Cell FactHooks::first_state() {
   return state_number(facts_[2], {});
 }
 
-Cell FactHooks::state_number(PlTerm clauses, Keepsakes kept) {
+Cell FactHooks::state_number(PlTerm clauses, const Keepsakes& kept) {
   const Cell state = terms_.number(compound("state", {clauses, kept_term(kept)}));
-  kept_by_state_.try_emplace(state, std::move(kept));
+  kept_by_state_.try_emplace(state, kept);
   return state;
 }
 
@@ -132,7 +132,7 @@ void FactHooks::tick(const verify::FrameLayout& layout, Cell* frame, verify::Cho
   for (CellIndex slot = 0; slot < layout.term_count(); ++slot) {
     frame[layout.term_cell(slot)] = terms_.number(kept.take(slot_key(slot)).term());
   }
-  state = state_number(clauses, std::move(kept));
+  state = state_number(clauses, kept);
   for_each_item(truths, [&](PlTerm input) { watcher.inputs().at(input.as_size_t()) = 1; });
   terms_frame.rewind();
 }

@@ -27,7 +27,7 @@ class FactHooks final : public verify::RealHooks {
  private:
   void run_tick(Cell* frame, Keepsakes& kept, verify::Choices& choices, Observer& observer,
                 std::exception_ptr& error);
-  Cell state_number(PlTerm clauses, Keepsakes kept);
+  Cell state_number(PlTerm clauses, const Keepsakes& kept);
 
   verify::Budget& budget_;
   const Tree& tree_;

@@ -144,9 +144,9 @@ class Search {
 // Hooks is `abstract` or facts(Context, Clauses). Out is outcome(Verdicts, Summary), or else
 // bad_atom(Index, Error) if a proposition could not be evaluated.
 BT_PREDICATE(search, 6) {
-  const std::shared_ptr<const Tree> tree = tree_blob.get(A1);
-  require_c_stack(tree->levels());
-  return A6.unify_term(std::make_unique<Search>(*tree, A2, A3, A4, A5)->run());
+  const Tree& tree = *tree_blob.get(A1);
+  require_c_stack(tree.levels());
+  return A6.unify_term(std::make_unique<Search>(tree, A2, A3, A4, A5)->run());
 }
 
 // run_prepared_tick
