@@ -29,6 +29,12 @@ write_spaced(Term, Priority) :-
     spaced_form(Name, Arguments, Term, Form),
     !,
     write_form(Form, Priority).
+write_spaced(Operator, Priority) :-
+    atom(Operator),
+    Priority < 999,
+    current_op(_, _, bt_draw_text:Operator),
+    !,
+    format('(~q)', [Operator]).
 write_spaced(Term, Priority) :-
     write_term(Term, [quoted(true), numbervars(true), spacing(next_argument), priority(Priority)]).
 
