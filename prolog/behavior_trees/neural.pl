@@ -84,18 +84,18 @@ network_for(Spec, Items, Handle, InputCount, OutputCount) :-
 
 network(Spec, Handle, InputCount, OutputCount) :-
     must_be(ground, Spec),
-    load_runtime,
+    runtime(Load),
     network_file(Spec, File),
-    call(bt_core_foreign:load_network, File, Result),
+    call(Load, File, Result),
     (   Result = refused(Why)
     ->  throw(error(domain_error(onnx_network, File), context(_, Why)))
     ;   Result = network(Handle, InputCount, OutputCount)
     ).
 
-load_runtime :-
+runtime(bt_core_foreign:load_network) :-
     current_predicate(bt_core_foreign:load_network/2),
     !.
-load_runtime :-
+runtime(bt_core_foreign:load_network) :-
     catch(foreign_module(behavior_trees_neural, Module),
           error(existence_error(foreign_module, _), _),
           existence_error(library, onnxruntime)),

@@ -41,7 +41,7 @@ pair(File) :-
 
 % |a - b|, and 10 - a.
 mixer(File) :-
-    network(perceptron([ [[1, -1]-0, [-1, 1]-0, [1, 0]-100], [[1, 1, 0]-0, [0, 0, -1]-110] ]), File).
+    network(perceptron([[[1, -1]-0, [-1, 1]-0, [1, 0]-100], [[1, 1, 0]-0, [0, 0, -1]-110]]), File).
 
 write_bytes(File, Bytes) :-
     setup_call_cleanup(open(File, write, Out, [type(binary)]), format(Out, '~s', [Bytes]),
@@ -108,7 +108,8 @@ test(results_stay_right_when_the_memo_starts_afresh, Sum =:= 2 * 10000 * 9999 / 
     blackboard_get(net, sum, Sum).
 
 test(the_file_may_be_a_parameter, U == 5.0) :-
-    define_tree(net(File), neural(File, [u + 3.5], regress([u])), [blackboard([var(u, float, 1.5)])]),
+    define_tree(net(File), neural(File, [u + 3.5], regress([u])),
+                [blackboard([var(u, float, 1.5)])]),
     network(identity(float, [1]), Network),
     tick(net(Network), success),
     blackboard_get(net(Network), u, U).
@@ -148,7 +149,8 @@ test(wrong_shape, [ forall(member(Inputs-Use-Expected,
                     true(subsumes_term(Expected, Formal))
                   ]) :-
     pair(File),
-    catch(define(neural(File, Inputs, Use)), error(Formal, tree_context(place(net, _, _), _)), true).
+    catch(define(neural(File, Inputs, Use)), error(Formal, tree_context(place(net, _, _), _)),
+          true).
 
 test(no_such_output, error(domain_error(between(0, 1), 2))) :-
     pair(File),
@@ -213,7 +215,8 @@ population(Root, Count, Population) :-
 
 test(chained_networks, [forall(member(Threads, [1, 3])), true(Ys == Expected)]) :-
     mixer(File),
-    population(update([y := round(regress(File, [regress(File, [x, 500], 0), 7], 0))]), 1000, Agents),
+    population(update([y := round(regress(File, [regress(File, [x, 500], 0), 7], 0))]),
+               1000, Agents),
     tick_population(Agents, [threads(Threads)]),
     population_get(Agents, y, Ys),
     findall(Y, (between(1, 1000, X), Y is abs(abs(X - 500) - 7)), Expected).
@@ -233,7 +236,8 @@ test(a_model_that_mixes_its_rows_is_run_singly, Distinct == [1.0]) :-
     population_get(Agents, u, Us),
     sort(Us, Distinct).
 
-test(a_bad_row_fails_its_own_agent_only, Statuses-Us == [success, success, error]-[6.0, 7.0, 1.5]) :-
+test(a_bad_row_fails_its_own_agent_only,
+     Statuses-Us == [success, success, error]-[6.0, 7.0, 1.5]) :-
     network(lookup([5, 6, 7]), File),
     population(neural(File, [x], regress([u])), 3, Agents),
     catch(tick_population(Agents), error(evaluation_error(undefined), _), true),

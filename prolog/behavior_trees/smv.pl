@@ -1,0 +1,140 @@
+:- module(bt_smv,
+          [ export_smv/2                % +Tree, +File
+          ]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
+:- use_module(library(lists), [member/2, reverse/2]).
+:- use_module('../behavior_trees', []).
+:- use_module(core/model, [node_place/3, tree_model/2]).
+:- use_module(core/types, [type_symbols/2]).
+:- use_module(smv/cells, [close_cells//0, copy_start//0, declare_variable//1, smv_type/2]).
+:- use_module(smv/circuit, [at_site//3, emit//2, new_circuit/3]).
+:- use_module(smv/nodes, [tick_root//0]).
+:- use_module(smv/outline, [outline/2]).
+:- use_module(smv/specifications, [specifications//1]).
+:- use_module(smv/statements, [execute//2, initialise//1]).
+:- use_module(smv/writer, [write_module/3]).
+
+/** <module> Export a tree to NuSMV and nuXmv
+
+```
+:- use_module(library(behavior_trees)).
+:- use_module(library(behavior_trees/smv)).
+
+:- define_tree(counter, update([n := (n + 1) mod 4]),
+               [ blackboard([var(n, between(0, 3), 0)]),
+                 specifications([ltl(always(eventually(n =:= 0)))])
+               ]).
+
+?- export_smv(counter, 'counter.smv'), shell('NuSMV counter.smv').
+```
+*/
+
+%!  export_smv(+Tree, +File) is det.
+%
+%   Writes Tree with its specifications to File as an SMV model that makes one transition a tick.
+%   It means what library(behavior_trees/verify) checks by default: a hook may give any status, and
+%   a timer may or may not have expired. If a run-time error cannot be ruled out, a last invariant
+%   says that there is none. File is not touched if Tree is refused.
+%
+%   @error domain_error(smv_expressible, What) for `custom(Node)`, for a `variable(Key, Type)` that
+%          has no finite type, for a `term(Term)`, and for `integers(Low, High)` beyond 32 bits.
+%   @error resource_error(Limit) if the model would be too large.
+
+export_smv(Tree, File) :-
+    tree_model(Tree, Model),
+    catch(model_items(Model, Items), smv_refusal(Problem, Id), refuse(Problem, Model, Id)),
+    get_dict(name, Model, Name),
+    absolute_file_name(File, Path),
+    setup_call_cleanup(open(Path, write, Out, [encoding(utf8)]),
+                       write_module(Out, Name, Items),
+                       close(Out)).
+
+model_items(Model, Items) :-
+    outline(Model, Outline),
+    get_dict(variables, Model, Variables),
+    maplist(indexed_variable, Variables, Indexed),
+    compound_name_arguments(Table, variables, Indexed),
+    symbols(Variables, Symbols),
+    new_circuit(circuit{outline:Outline, variables:Table}, Symbols, Circuit0),
+    model(Model, Symbols, Circuit0, Circuit),
+    get_dict(items, Circuit, Reversed),
+    reverse(Reversed, Items).
+
+indexed_variable(variable(Id, Key, Side, Storage, Type, List),
+                 variable(Id, Key, Side, Storage, Type, Definition)) :-
+    compound_name_arguments(Definition, elements, List).
+
+symbols(Variables, Symbols) :-
+    findall(Symbol,
+            (   member(variable(_, _, _, _, Type, _), Variables),
+                type_symbols(Type, Atoms),
+                member(Symbol, Atoms)
+            ;   member(Symbol, [success, failure, running])
+            ),
+            All),
+    sort(All, Symbols).
+
+model(Model, Symbols) -->
+    { model{variables:Variables, environment_update:Environment} :< Model,
+      convlist(initialisation([persistent, transient]), Variables, Initialisation),
+      convlist(initialisation([transient]), Variables, Reset)
+    },
+    emit(constants, constants(Symbols)),
+    foldl(declare_variable, Variables),
+    initialise(Initialisation),
+    execute(true, Reset),
+    copy_start,
+    tick_root,
+    (   { Environment == [] }
+    ->  []
+    ;   emit(definitions, comment(environment_update)),
+        at_site(0, [], environment),
+        execute(true, Environment)
+    ),
+    close_cells,
+    specifications(Model).
+
+%   A variable that SMV cannot hold is no obstacle until it is used.
+
+initialisation(Storages, variable(_, _, _, Storage, Type, [Statement]), Statement) :-
+    memberchk(Storage, Storages),
+    smv_type(Type, _).
+
+refuse(Problem, Model, Id) :-
+    (   Id =:= 0
+    ->  get_dict(name, Model, Name),
+        Place = tree(Name)
+    ;   node_place(Model, Id, Place)
+    ),
+    (   Problem = limit(Limit)
+    ->  Formal = resource_error(Limit)
+    ;   Formal = domain_error(smv_expressible, Problem)
+    ),
+    throw(error(Formal, tree_context(Place, []))).
+
+:- multifile prolog:error_message//1.
+
+prolog:error_message(domain_error(smv_expressible, What)) -->
+    [ 'SMV cannot express ' ],
+    inexpressible(What).
+prolog:error_message(resource_error(smv_visits(Limit))) -->
+    [ 'With its loops and random orders unrolled, the tree is past the limit of ~D nodes in SMV'-
+      [Limit]
+    ].
+prolog:error_message(resource_error(smv_table_rows(Limit))) -->
+    [ 'An expression that SMV cannot compute needs a table past the limit of ~D rows'-[Limit] ].
+prolog:error_message(resource_error(smv_size(Limit))) -->
+    [ 'The SMV model is past the limit of ~D operations'-[Limit] ].
+
+inexpressible(custom(Node)) -->
+    [ 'the custom node ~p, whose behaviour is Prolog code'-[Node] ].
+inexpressible(variable(Key, Type)) -->
+    [ 'the variable ~q of type ~q.'-[Key, Type], nl,
+      '  It can hold boolean, oneof/1, and between/2 within 32 bits.'
+    ].
+inexpressible(term(Term)) -->
+    [ 'the Prolog term ~p'-[Term] ].
+inexpressible(goal(Goal)) -->
+    [ 'goal(~p), which asks Prolog'-[Goal] ].
+inexpressible(integers(Low, High)) -->
+    [ 'a value that may lie anywhere from ~D to ~D: its integers have 32 bits'-[Low, High] ].

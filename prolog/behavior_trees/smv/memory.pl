@@ -1,0 +1,104 @@
+:- module(bt_smv_memory,
+          [ recall//8,                  % +Kind, +Node, +Visit, +Suffix, +Type, +Rest, ...
+            keep//2,                    % +Memory, +Value
+            keep_running//3,            % +Status, +Memory, +Value
+            kept_while//2,              % :Goal, ?Running
+            close_memories//0
+          ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
+:- use_module(cells, [lasting_memory//5, set_cell//3]).
+:- use_module(circuit,
+              [ declare//4, emit//2, field//2, local_stem//2, lookup//3, push//2, pushed_by//3,
+                share//3, store//3
+              ]).
+:- use_module(terms, [simplified/2]).
+
+/** <module> What nodes remember
+
+Halting needs no steps of its own in the model. A node that is not running has no running
+descendant, and a running one is ticked or halted in every tick. So what a halt would clear lasts
+into the next tick exactly if the node and all its ancestors returned `running` in this one.
+*/
+
+:- meta_predicate kept_while(//, ?, ?, ?).
+
+%!  recall(+Kind, +Node, +Visit, +Suffix, +Type, +Rest, -Memory, -Value)// is det.
+%
+%   Value is what a visit finds in the node's memory named Suffix, which starts as Rest. Kind is
+%   `none`, `partial`, `true` or `latch`. All but a latch stay at Rest if the node never runs.
+
+recall(Kind, Node, visit(Ticked, Halted, _), Suffix, Type, Rest, Memory, Value) -->
+    { node{id:Id, may_run:MayRun} :< Node },
+    (   { Kind == none ; Kind \== latch, MayRun == false }
+    ->  { Memory = none, Value = Rest }
+    ;   { Kind == partial }
+    ->  passing_memory(Id, Suffix, Type, Rest, Variable),
+        local_stem(finds, Stem),
+        share(Stem, cases([Halted-Rest], Variable), Value),
+        { Memory = passing(Variable, Rest) }
+    ;   lasting_memory(node(Id, Suffix), Suffix, Type, Rest, Value),
+        { Memory = lasting(node(Id, Suffix), Ticked, Rest) }
+    ).
+
+passing_memory(Id, Suffix, Type, Rest, Variable) -->
+    (   lookup(memories, Id-Suffix, Known)
+    ->  { Variable = Known }
+    ;   local_stem(Suffix, Stem),
+        declare(control, Stem, Type, Variable),
+        emit(initial, init(Variable, Rest)),
+        store(memories, Id-Suffix, Variable)
+    ).
+
+%!  keep(+Memory, +Value)// is det.
+%
+%   The visit leaves Value in Memory. A partial memory keeps it only while its node runs.
+
+keep(none, _) --> [].
+keep(passing(Variable, Rest), Value) --> push(keeps, value(Variable-Rest, Value)).
+keep(lasting(Key, Ticked, _), Value) --> set_cell(Key, Ticked, Value).
+
+%!  keep_running(+Status, +Memory, +Value)// is det.
+%
+%   As keep//2, but a Status other than `running` clears true memory as well.
+
+keep_running(Status, Memory, Value) -->
+    (   { Memory = lasting(_, _, Rest) }
+    ->  keep(Memory, cases([(Status = symbol(running))-Value], Rest))
+    ;   keep(Memory, Value)
+    ).
+
+%!  kept_while(:Goal, ?Running)// is det.
+%
+%   What Goal leaves in partial memories is kept only if the sketch Running, which
+%   Goal completes, is true.
+
+kept_while(Goal, Running) -->
+    pushed_by(keeps, Goal, Items),
+    (   { Items == [] }
+    ->  []
+    ;   local_stem(runs_on, Stem),
+        push(keeps, node(Stem, Running, Items))
+    ).
+
+%!  close_memories// is det.
+
+close_memories -->
+    field(keeps, Items),
+    pushed_by(keeps, foldl(settle(true), Items), Writes),
+    { keysort(Writes, Sorted),
+      group_pairs_by_key(Sorted, Memories)
+    },
+    foldl(close_memory, Memories).
+
+settle(Above, Item) -->
+    (   { Item = node(Stem, Running, Items) }
+    ->  share(Stem, and([Above, Running]), Kept),
+        foldl(settle(Kept), Items)
+    ;   { Item = value(Memory, Value) },
+        push(keeps, Memory-(Above-Value))
+    ).
+
+close_memory((Variable-Rest)-Pairs) -->
+    { simplified(cases(Pairs, Rest), Value) },
+    emit(transition, next(Variable, Value)).

@@ -1,0 +1,87 @@
+:- module(bt_smv_outline,
+          [ outline/2                   % +Model, -Outline
+          ]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(lists), [member/2, reverse/2, sum_list/2]).
+:- use_module('../core/model', [model_children/2]).
+:- use_module(identifiers, [stem/2]).
+
+/** <module> What is known of each node before the tick is unrolled
+*/
+
+%!  outline(+Model, -Outline) is det.
+%
+%   Argument Id of Outline is a dict about that node: its `id`, `kind`, `source`, `children` (their
+%   ids), a `stem` for names, whether it `may_run`, and how many `visits` it unrolls to.
+%
+%   @throws smv_refusal(Problem, Id) for a custom node, or for too many visits.
+
+outline(Model, Outline) :-
+    get_dict(nodes, Model, Nodes),
+    model_children(Model, Children),
+    length(Nodes, Count),
+    functor(Outline, outline, Count),
+    reverse(Nodes, Upwards),
+    maplist(describe(Children, Outline), Upwards).
+
+describe(AllChildren, Outline, node(Id, _, Kind, Labels, Source)) :-
+    arg(Id, AllChildren, Children),
+    maplist(fact(Outline, visits), Children, Counts),
+    maplist(fact(Outline, may_run), Children, Runners),
+    sum_list(Counts, Below),
+    copies(Kind, Children, Copies),
+    Visits is 1 + Copies * Below,
+    must_be_expressible(Kind, Visits, Id),
+    (   ( starts_running(Kind) ; memberchk(true, Runners) )
+    ->  MayRun = true
+    ;   MayRun = false
+    ),
+    node_stem(Id, Labels, Source, Stem),
+    arg(Id, Outline, node{id:Id, kind:Kind, source:Source, children:Children, stem:Stem,
+                          may_run:MayRun, visits:Visits}).
+
+fact(Outline, Key, Id, Value) :-
+    arg(Id, Outline, Node),
+    get_dict(Key, Node, Value).
+
+must_be_expressible(Kind, Visits, Id) :-
+    Limit = 100_000,
+    (   Kind = custom(Node)
+    ->  throw(smv_refusal(custom(Node), Id))
+    ;   Visits > Limit
+    ->  throw(smv_refusal(limit(smv_visits(Limit)), Id))
+    ;   true
+    ).
+
+copies(repeat(Rounds, at_once), _, Rounds) :- integer(Rounds), !.
+copies(retry(Rounds, at_once), _, Rounds) :- integer(Rounds), !.
+copies(random_selector(_), Children, Count) :- !, length(Children, Count).
+copies(utility_selector(_), Children, Count) :- !, length(Children, Count).
+copies(_, _, 1).
+
+starts_running(action(_)).
+starts_running(wait(_)).
+starts_running(delay(_)).
+starts_running(update(_, Status)) :- \+ finishes(Status).
+starts_running(remap(OnSuccess, OnFailure, _)) :- memberchk(running, [OnSuccess, OnFailure]).
+starts_running(repeat(Rounds, Pace)) :- ( Rounds == inf ; Pace == per_tick ).
+starts_running(retry(Rounds, Pace)) :- ( Rounds == inf ; Pace == per_tick ).
+
+finishes(symbol(Status)) :- Status \== running.
+finishes(select(_, Statuses)) :- maplist(finishes, Statuses).
+finishes(cases([Else])) :- finishes(Else).
+finishes(cases([_, Status|Cases])) :- finishes(Status), finishes(cases(Cases)).
+
+node_stem(Id, Labels, Source, Stem) :-
+    (   member(named(Name), Labels),
+        stem(Name, Stem),
+        Stem \== ''
+    ->  true
+    ;   (   memberchk(Source, [action(Goal), condition(Goal)]),
+            stem(Goal, Word),
+            Word \== ''
+        ->  true
+        ;   functor(Source, Word, _)
+        ),
+        atom_concat(Word, Id, Stem)
+    ).
