@@ -3,8 +3,21 @@
 #include "swi/hook_world.hpp"
 
 namespace bt::swi {
+namespace {
 
 using Kept = Keepsakes::Kind;
+
+/// Leaves `variable` as it is if this tick has bound or constrained it to something else.
+void recall(PlTerm variable, PlTerm value) {
+  if (PL_is_variable(raw(variable)) && !PL_is_attvar(raw(variable))) {
+    check(PL_unify(raw(variable), raw(value)));
+  } else {
+    // PL_unify would leave the constraints to wake up in the next hook, and to fail it.
+    call("system", "call", {compound("=", {variable, value})});
+  }
+}
+
+}  // namespace
 
 void HookWorld::bind_name(PlTerm name) {
   check(PL_unify(raw(tree_.name().instantiate(bindings_)), raw(name)));
@@ -44,13 +57,8 @@ void HookWorld::recall_bindings(NodeId parent, NodeId first, NodeId last) {
        ++entry) {
     guarded([&] {
       const Frame frame;
-      for_each_item(entry->second.term(), [&](PlTerm pair) {
-        const Frame attempt;
-        // A binding that this tick has already made is the fresher one.
-        if (!succeeded(PL_unify(raw(bindings_.get(pair[1].as_uint32_t())), raw(pair[2])))) {
-          attempt.rewind();
-        }
-      });
+      for_each_item(entry->second.term(),
+                    [&](PlTerm pair) { recall(bindings_.get(pair[1].as_uint32_t()), pair[2]); });
     });
   }
 }

@@ -121,6 +121,14 @@ test(memory_restores_only_what_it_skips, Events == [1-2, 3-2, halt(3-2)]) :-
     events(Halts),
     append(Ticks, Halts, Events).
 
+test(a_new_constraint_beats_a_remembered_binding, Events =@= [2, 2, _]) :-
+    flag(draws, _, 0),
+    ticked(sequence([ condition(if(( flag(draws, N, N + 1), dif(X, N) ))),
+                      sequence(with_partial_memory,
+                               [condition(if(X = 2)), action(say(X, running))])
+                    ]),
+           3, Events).
+
 test(thousands_of_variables_stay_apart, Events == Numbers) :-
     numlist(1, 3000, Numbers),
     findall(sequence([condition(if(X = N)), action(say(X, success))]), member(N, Numbers), Steps),
