@@ -147,7 +147,9 @@ const HookWorld* Turn::enclosing_tick() const {
 }
 
 void Turn::require_idle(const char* action) const {
-  if (whole_population_ ? home_->lock.is_reentered() : enclosing_tick() != nullptr) {
+  // Clocks and signal handlers also run during a turn, outside any tick.
+  const bool is_member = !whole_population_ && group().options().is_population;
+  if (is_member ? enclosing_tick() != nullptr : home_->lock.is_reentered()) {
     throw_about("permission_error", action, "it is being ticked or halted by this thread");
   }
 }

@@ -47,7 +47,7 @@ class Turn {
 
   /// The tick or halt of this agent that we were called from, if any.
   [[nodiscard]] const HookWorld* enclosing_tick() const;
-  /// Raises a permission error for `action` if we were called from a hook of what we took.
+  /// Raises a permission error for `action` if this thread was already using what we took.
   void require_idle(const char* action) const;
 
   /// Halts every agent and releases the group's memory.

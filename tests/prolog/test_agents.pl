@@ -80,6 +80,12 @@ test(a_bad_clock_is_an_error, error(type_error(number, noon))) :-
     new_agent(t, Agent, [clock(=(noon))]),
     tick(Agent, _).
 
+test(a_clock_cannot_free_its_agent, error(permission_error(free, agent, _))) :-
+    define_tree(t, wait(1)),
+    new_agent(t, Agent, [clock([0]>>( nb_getval(clocked, Own), free_agent(Own) ))]),
+    nb_setval(clocked, Agent),
+    save_agent(Agent, _).
+
 test(the_default_clock_moves, Status == success) :-
     define_tree(t, wait(0.01)),
     run_agent(t, Status, [rate(500)]).
