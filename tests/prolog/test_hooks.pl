@@ -23,6 +23,12 @@ behavior_trees:user_action(count_to(Limit), Status) :-
     ).
 behavior_trees:user_action(threaded(Goal), Status) :-
     run_in_thread(Goal, Status).
+behavior_trees:user_action(threaded(First, Second), Status) :-
+    (   action_state(second)
+    ->  run_in_thread(Second, Status)
+    ;   ignore(( run_in_thread(First, Result), Result == success, set_action_state(second) )),
+        Status = running
+    ).
 behavior_trees:user_action(messy(_), running).
 
 behavior_trees:user_halt(count_to(_)) :-
@@ -149,6 +155,15 @@ test(its_failure_and_its_exception_come_back, Status-Ball == failure-oops) :-
     run_agent(t, Status, [rate(200)]),
     define_tree(t, action(threaded(throw(oops)))),
     catch(run_agent(t, _, [rate(200)]), Ball, true).
+
+test(one_goal_can_follow_another, Events == [1, 2]) :-
+    ticked(action(threaded(note(1), note(2))), 0, _),
+    run_agent(t, success, [rate(200)]),
+    events(Events).
+
+test(a_goal_that_exits_its_thread_ends, Status == failure) :-
+    define_tree(t, action(threaded(thread_exit(early)))),
+    run_agent(t, Status, [rate(200), max_ticks(2000)]).
 
 test(a_halt_ends_even_a_goal_that_catches_everything, Events == [cleaned_up]) :-
     thread_self(Me),

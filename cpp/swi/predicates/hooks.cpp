@@ -66,6 +66,13 @@ BT_PREDICATE(action_task, 1) { return unify_kept(Kept::Task, A1); }
 // set_action_task(+Task)
 BT_PREDICATE(set_action_task, 1) { return keep(Kept::Task, A1); }
 
+// forget_action_task
+BT_PREDICATE(forget_action_task, 0) {
+  HookWorld& world = action_world();
+  world.blackboard().kept().take({Kept::Task, world.current_call().node});
+  return true;
+}
+
 // tick_time(-Seconds)
 BT_PREDICATE(tick_time, 1) { return unify(A1, seconds_term(current_world().now())); }
 

@@ -5,7 +5,7 @@
             halt_agent/1, reset_agent/1, free_agent/1, retire_agent/1, live_agent/2,
             agent_program/3, agent_culprit/2, agent_state/4, set_agent_state/2,
             first_tick/0, action_state/1, set_action_state/1, action_task/1, set_action_task/1,
-            enter_action/1, tick_time/1,
+            forget_action_task/0, enter_action/1, tick_time/1,
             blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
             population_size/2, tick_group/3, free_population/1, population_statuses/2,
             population_get/3, population_set/3,

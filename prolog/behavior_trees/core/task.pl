@@ -2,7 +2,7 @@
           [ run_in_thread/2,            % :Goal, -Status
             cancel_task/1               % +Task
           ]).
-:- use_module(foreign, [action_task/1, set_action_task/1]).
+:- use_module(foreign, [action_task/1, set_action_task/1, forget_action_task/0]).
 
 /** <module> A blocking goal as an action
 
@@ -14,34 +14,35 @@ The engine keeps the task with the action, and calls cancel_task/1 however the a
 %!  run_in_thread(:Goal, -Status) is det.
 
 run_in_thread(Goal, Status) :-
-    (   action_task(task(_, Queue))
+    (   action_task(task(Thread, Queue))
     ->  (   thread_peek_message(Queue, Outcome)
-        ->  outcome_status(Outcome, Goal, Status)
+        ->  sig_atomic(( thread_join(Thread, _), forget_action_task )),
+            outcome_status(Outcome, Goal, Status)
         ;   Status = running
         )
     ;   sig_atomic(start(Goal)),
         Status = running
     ).
 
+% The first message counts. The one sent at exit stands for a failure or a thread_exit/1.
 start(Goal) :-
     message_queue_create(Queue),
-    thread_create(work(Goal, Queue), Thread, []),
+    thread_create(work(Goal, Queue), Thread, [at_exit(thread_send_message(Queue, false))]),
     set_action_task(task(Thread, Queue)).
 
 work(Goal, Queue) :-
-    (   catch(Goal, Error, thread_send_message(Queue, exception(Error)))
-    ->  (   var(Error)
-        ->  thread_send_message(Queue, true(Goal))
-        ;   true
-        )
-    ;   thread_send_message(Queue, false)
-    ).
+    ignore(catch(( Goal, thread_send_message(Queue, true(Goal)) ),
+                 Error,
+                 thread_send_message(Queue, exception(Error)))).
 
 outcome_status(true(Answer), Goal, success) :-
     ignore(Goal = Answer).              % the action's arguments may have changed since it began
 outcome_status(false, _, failure).
-outcome_status(exception(Error), _, _) :-
-    throw(Error).
+outcome_status(exception(Error), _, Status) :-
+    (   subsumes_term(unwind(thread_exit(_)), Error)
+    ->  Status = failure
+    ;   throw(Error)
+    ).
 
 %!  cancel_task(+Task) is det.
 %
