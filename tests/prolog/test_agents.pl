@@ -96,6 +96,15 @@ test(a_tick_limit_leaves_the_agent_running, Status-Events == running-[a, a, a]) 
     run_agent(t, Status, [rate(inf), max_ticks(3)]),
     events(Events).
 
+test(a_time_limit_always_ends_a_run_with_a_halt) :-
+    define_tree(t, action(do(true, running))),
+    save_agent(t, AtRest),
+    forall(between(1, 20, _),
+           ( catch(call_with_time_limit(0.01, run_agent(t, _, [rate(inf)])), time_limit_exceeded,
+                   true),
+             assertion(save_agent(t, AtRest))
+           )).
+
 :- end_tests(clocks).
 
 :- begin_tests(threads).

@@ -27,7 +27,9 @@ run_agent(Agent, Status, Options) :-
     ),
     halt_count(Handle, Halts),
     get_time(Start),
-    run(run(Handle, Name, Halts, Period, Ticks), 1, Start, Last),
+    % A time limit or an abort may also come between two ticks.
+    catch(run(run(Handle, Name, Halts, Period, Ticks), 1, Start, Last), Error,
+          ( halt_if_allowed(Handle), throw(Error) )),
     Status = Last.
 
 period(Rate, Period) :-
@@ -52,7 +54,7 @@ run(Run, Tick, Due, Last) :-
         ;   get_time(Now),
             % A late tick is not made up for, and a step of the system clock costs one period.
             Next is max(Now, min(Due, Now) + Period),
-            catch(wait_until(Run, Next), Error, ( halt_quietly(Handle), throw(Error) )),
+            wait_until(Run, Next),
             Later is Tick + 1,
             run(Run, Later, Next, Last)
         )
@@ -72,8 +74,10 @@ wait_until(Run, Due) :-
     ;   true
     ).
 
-halt_quietly(Handle) :-
-    ignore(unless_freed(Handle, halt_agent(Handle))).
+halt_if_allowed(Handle) :-
+    catch(ignore(unless_freed(Handle, halt_agent(Handle))),
+          error(permission_error(_, agent, Handle), _),
+          true).
 
 :- meta_predicate unless_freed(+, 0).
 
