@@ -195,6 +195,20 @@ test(undeclared_keys_are_saved_too, Value == [1, 2]) :-
     restore_agent(Snapshot, Agent),
     blackboard_get(Agent, route(home), Value).
 
+test(any_term_comes_back,
+     [ forall(member(Value, [ _{x:1}, Tag{in:_{x:X}, tag:Tag, x:X}, point{x:1}, f(g(), _),
+                              ['$variable'(0), _], '$dict'(_, []), '$compound'(f, [_])
+                            ])),
+       Back =@= Value
+     ]) :-
+    define_tree(t, sequence([])),
+    blackboard_set(t, key, Value),
+    save_agent(t, Snapshot),
+    ground(Snapshot),
+    through_text(Snapshot, Read),
+    restore_agent(Read, Agent),
+    blackboard_get(Agent, key, Back).
+
 test(a_changed_tree_is_refused, error(domain_error(snapshot_of_current_tree, t))) :-
     define_tree(t, action(a)),
     save_agent(t, Snapshot),

@@ -12,7 +12,7 @@
 :- autoload(library(error), [domain_error/2, must_be/2, type_error/2]).
 :- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(option), [option/2]).
-:- autoload(library(terms), [mapsubterms/3]).
+:- autoload(library(terms), [mapsubterms/3, term_size/2]).
 
 /** <module> Save and restore agents
 
@@ -28,6 +28,8 @@ Version 1 is `agent_snapshot(1, Fields)`, with these fields in this order:
   | kept(Items)          | `kept(Kind, NodeId, ChildId, Term)` |
 
 A Term is `term(Ground)`, or `open(Count, Ground)` with `'$variable'(N)` for each of its variables.
+In Ground a dict is `'$dict'(Tag, Pairs)`, since a compound cannot be read as a tag, and a term that
+looks like one of these forms is `'$compound'(Name, Arguments)`.
 */
 
 :- meta_predicate restore_agent(+, -, :).
@@ -78,9 +80,20 @@ ground_form(Term, Stored) :-
     ;   ground(Term)
     ->  Stored = term(Term)
     ;   copy_term_nat(Term, Copy),
-        numbervars(Copy, 0, Count, [functor_name('$variable')]),
-        Stored = open(Count, Copy)
+        mapsubterms(escaped, Copy, Ground),
+        numbervars(Ground, 0, Count, [functor_name('$variable')]),
+        Stored = open(Count, Ground)
     ).
+
+escaped(Dict, Escaped), is_dict(Dict) =>
+    dict_pairs(Dict, Tag, Pairs),
+    mapsubterms(escaped, Pairs, Inner),
+    Escaped = '$dict'(Tag, Inner).
+escaped(Term, Escaped), compound(Term), compound_name_arguments(Term, Name, Arguments),
+        memberchk(Name, ['$variable', '$dict', '$compound']) =>
+    mapsubterms(escaped, Arguments, Inner),
+    Escaped = '$compound'(Name, Inner).
+escaped(_, _) => fail.
 
 original(term(Term), Term).
 original(open(Count, Ground), Term) :-
@@ -88,13 +101,19 @@ original(open(Count, Ground), Term) :-
     term_size(Ground, Size),
     between(1, Size, Count),
     functor(Variables, variables, Count),
-    mapsubterms(variable(Variables), Ground, Term).
+    mapsubterms(unescaped(Variables), Ground, Term).
 
-variable(Variables, '$variable'(N), Variable) :-
+unescaped(Variables, '$variable'(N), Variable) :-
     integer(N),
     Position is N + 1,
     Position > 0,
     arg(Position, Variables, Variable).
+unescaped(Variables, '$dict'(Tag0, Pairs0), Dict) :-
+    mapsubterms(unescaped(Variables), Tag0-Pairs0, Tag-Pairs),
+    dict_pairs(Dict, Tag, Pairs).
+unescaped(Variables, '$compound'(Name, Arguments0), Term) :-
+    mapsubterms(unescaped(Variables), Arguments0, Arguments),
+    compound_name_arguments(Term, Name, Arguments).
 
 %!  restore_agent(+Snapshot, -Agent, :Options) is det.
 
