@@ -76,7 +76,7 @@ run(Limit, Command, Ending, Seconds, Lines) :-
     Seconds is 60 * (UserMinutes + SystemMinutes) + User + System,
     (   Status == exit(0)
     ->  Ending = finished
-    ;   Seconds > 0.9 * Limit
+    ;   memberchk(Status, [exit(137), exit(152)])   % SIGKILL or SIGXCPU, from the limit
     ->  Ending = stopped
     ;   throw(error(process_error(Command, Status), _))
     ).
