@@ -96,15 +96,22 @@ void GuardRun::write_clause() {
   has_clause_ = true;
 }
 
-GuardRun::Answer GuardRun::ask(const Bindings& bindings, std::uint32_t count, term_t arguments) {
+std::optional<GuardRun::Answer> GuardRun::ask(const Bindings& bindings, std::uint32_t count,
+                                              term_t arguments) {
   check(PL_put_int64(arguments, key_) && PL_put_int64(arguments + 1, count));
   if (!variables_.empty()) {
     check(PL_put_term(arguments + 2, raw(values_of(variables_, bindings))));
   }
   try {
+    if (!call(first_guard, arguments)) {
+      has_clause_ = false;
+      cold_uses_ = 0;
+      return std::nullopt;
+    }
     int position = 0;
-    check(call(first_guard, arguments) && PL_get_integer(arguments + 3, &position));
-    return {static_cast<std::uint32_t>(position < 0 ? -1 - position : position), position >= 0};
+    check(PL_get_integer(arguments + 3, &position));
+    return Answer{static_cast<std::uint32_t>(position < 0 ? -1 - position : position),
+                  position >= 0};
   } catch (const Raised&) {
     cold_uses_ = 0;
     throw;

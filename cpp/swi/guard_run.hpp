@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "engine/cell.hpp"
 #include "swi/bindings.hpp"
@@ -35,8 +36,8 @@ class GuardRun {
   bool is_warm() { return cold_uses_.load(std::memory_order_acquire) >= warm || warm_up(); }
 
   /// Asks the first `count` guards. `arguments` are five new term references, the last of which
-  /// gets the action's status.
-  Answer ask(const Bindings& bindings, std::uint32_t count, term_t arguments);
+  /// gets the action's status. Asks nothing if a transaction has undone or hides the clause.
+  std::optional<Answer> ask(const Bindings& bindings, std::uint32_t count, term_t arguments);
 
  private:
   static constexpr unsigned warm = 100;

@@ -96,8 +96,10 @@ std::uint32_t HookWorld::first_guard(NodeId first, std::uint32_t count) {
   const Program& program = tree_.program();
   GuardRun& run = tree_.guard_run(first);
   if (run.is_warm()) {
-    return calling({Hook::Condition, program.node(first).parent},
-                   [&] { return ask_guards(run, count); });
+    if (const auto position = calling({Hook::Condition, program.node(first).parent},
+                                      [&] { return ask_guards(run, count); })) {
+      return *position;
+    }
   }
   return first_guard_singly(first, count);
 }
@@ -113,14 +115,17 @@ std::uint32_t HookWorld::first_guard_singly(NodeId first, std::uint32_t count) {
   return failed;
 }
 
-std::uint32_t HookWorld::ask_guards(GuardRun& run, std::uint32_t count) {
+std::optional<std::uint32_t> HookWorld::ask_guards(GuardRun& run, std::uint32_t count) {
   const Frame frame;
   const term_t arguments = check(PL_new_term_refs(5));
-  const GuardRun::Answer answer = run.ask(bindings_, count, arguments);
-  if (call_.hook == Hook::Action) {
-    answer_ahead_ = conclude_action(call_.node, answer.action_succeeded, wrap(arguments + 4));
+  const std::optional<GuardRun::Answer> answer = run.ask(bindings_, count, arguments);
+  if (!answer) {
+    return std::nullopt;
   }
-  return answer.position;
+  if (call_.hook == Hook::Action) {
+    answer_ahead_ = conclude_action(call_.node, answer->action_succeeded, wrap(arguments + 4));
+  }
+  return answer->position;
 }
 
 void HookWorld::enter_action(NodeId leaf) {

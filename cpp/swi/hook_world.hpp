@@ -76,7 +76,7 @@ class HookWorld : public World {
  private:
   template <class Body>
   auto calling(Call call, Body&& body);
-  std::uint32_t ask_guards(GuardRun& run, std::uint32_t count);
+  std::optional<std::uint32_t> ask_guards(GuardRun& run, std::uint32_t count);
   Status conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer);
   void end_action(NodeId leaf);
   void cancel_task(NodeId leaf);

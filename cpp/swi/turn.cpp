@@ -51,7 +51,8 @@ void Turn::take_agent() {
   while (!take_by_name(ask_for_default_agent(term_))) {
     // The tree was redefined while we waited.
   }
-  if (known != nullptr) {
+  // If a transaction made the agent and is undone, no redefinition will find it to retire it.
+  if (known != nullptr && !call("system", "current_transaction", {PlTerm_var()})) {
     *known = {atom, named_home_};
   }
 }

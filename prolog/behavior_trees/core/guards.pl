@@ -11,6 +11,7 @@ See `cpp/swi/guard_run.hpp`, which calls these and first_guard/5.
 
 :- dynamic first_guard/5.               % +Key, +Count, ?Variables, -Position, -Status
 :- public first_guard/5.
+:- volatile first_guard/5.              % each process counts its keys from 0
 
 %!  compile_guards(+Key:integer, +Variables:list, +Guards:list) is det.
 %

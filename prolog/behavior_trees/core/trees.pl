@@ -28,6 +28,9 @@ of the name stands for a part of the tree: then each *instance* of the name has 
     inserted_by/2,                      % Definition, OuterDefinition
     default/3.                          % Definition, Instance, Agent
 
+% A saved state cannot hold handles.
+:- volatile linked/3, has_instances/1, inserted_by/2, default/3.
+
 %!  define_tree(+Name, +Root, +Options:list) is det.
 
 define_tree(Name0, Root0, Options0) :-

@@ -1,0 +1,63 @@
+:- module(test_host, []).
+:- use_module(library(plunit)).
+:- use_module(library(process), [process_create/3, process_wait/2]).
+:- use_module('../../prolog/behavior_trees').
+:- use_module(support/goal_hooks).
+
+/** <module> Living with the rest of SWI-Prolog: transactions, saved states, flags and the debugger */
+
+% Printed is all that a new process prints.
+swipl(Arguments, Printed) :-
+    current_prolog_flag(executable, Swipl),
+    process_create(Swipl, Arguments,
+                   [stdin(null), stdout(pipe(Out)), stderr(pipe(Out)), process(Pid)]),
+    call_cleanup(read_string(Out, _, Printed), close(Out)),
+    process_wait(Pid, exit(0)).
+
+with_library(Goal, Printed) :-
+    module_property(behavior_trees, file(Library)),
+    format(atom(Text), "~k", [Goal]),
+    swipl(['-q', '-g', Text, '-t', halt, Library], Printed).
+
+:- begin_tests(transactions).
+
+test(a_tree_first_used_in_a_snapshot_can_be_redefined, Status == failure) :-
+    define_tree(t, sequence([])),
+    snapshot(tick(t, success)),
+    define_tree(t, selector([])),
+    tick(t, Status).
+
+test(a_definition_can_be_undone, Root-Status == sequence([])-success) :-
+    define_tree(t, sequence([])),
+    tick(t, success),
+    snapshot(( define_tree(t, selector([])), tick(t, failure) )),
+    current_tree(t, Root),
+    tick(t, Status).
+
+test(a_selector_can_warm_up_in_a_snapshot, Status == success) :-
+    define_tree(t, selector([condition(if(fail)), condition(if(true))])),
+    new_agent(t, Agent),
+    snapshot(forall(between(1, 200, _), tick(Agent, success))),
+    tick(Agent, Status).
+
+:- end_tests(transactions).
+
+:- begin_tests(saved_states).
+
+test(trees_work_in_a_saved_state, Printed == "success-failure") :-
+    tmp_file(state, File),
+    Warm = forall(between(1, 200, _), tick(Tree, _)),
+    with_library(( assertz(behavior_trees:user_condition(yes)),
+                   define_tree(part, selector([condition(no), condition(yes)])),
+                   define_tree(whole, insert(part)),
+                   assertz(( warm(Tree) :- Warm )),
+                   warm(whole),
+                   assertz(( go :- define_tree(new, selector([condition(no), condition(no)])),
+                                   warm(new), tick(whole, Old), tick(new, New), print(Old-New)
+                           )),
+                   qsave_program(File, [goal(user:go), toplevel(halt), autoload(false)])
+                 ),
+                 _),
+    call_cleanup(swipl(['-x', File], Printed), delete_file(File)).
+
+:- end_tests(saved_states).
