@@ -127,7 +127,7 @@ linked_program(Id, Instance, Name, Program) :-
     compile_definition(follow, subject(Name, Parameters), Root, Options, Program, Uses),
     findall(Inner, member(uses(Inner, _), Uses), Repeated),
     sort(Repeated, Inserted),
-    forall(member(Inner, Inserted), assertz(inserted_by(Inner, Id))),
+    forall(( member(Inner, Inserted), \+ inserted_by(Inner, Id) ), assertz(inserted_by(Inner, Id))),
     assertz(linked(Id, Instance, Program)).
 
 %!  default_agent(+Name, -Agent) is det.
