@@ -61,3 +61,21 @@ test(trees_work_in_a_saved_state, Printed == "success-failure") :-
     call_cleanup(swipl(['-x', File], Printed), delete_file(File)).
 
 :- end_tests(saved_states).
+
+:- begin_tests(flags_and_limits).
+
+test(a_constant_is_never_a_rational, Printed == "0.5") :-
+    with_library(( set_prolog_flag(prefer_rationals, true),
+                   define_tree(t, sequence([]), [blackboard([const(half, 1 / 2)])]),
+                   blackboard_get(t, half, Half),
+                   print(Half)
+                 ),
+                 Printed).
+
+test(an_inference_limit_ends_a_population_call, Statuses == [error, idle]) :-
+    define_tree(t, action(do(( repeat, fail )))),
+    new_population(t, 2, Population),
+    call_with_inference_limit(tick_population(Population), 10000, inference_limit_exceeded),
+    population_statuses(Population, Statuses).
+
+:- end_tests(flags_and_limits).

@@ -194,7 +194,11 @@ modest_value(Expression, _), Expression =.. [Op, Base, Large],
         memberchk(Op, [**, ^, <<, >>]), integer(Large), abs(Large) > 10_000, Base \== 1 =>
     throw(error(evaluation_error(int_overflow), _)).
 modest_value(Expression, Value) =>
-    Value is Expression.
+    Exact is Expression,
+    (   integer(Exact)
+    ->  Value = Exact
+    ;   Value is float(Exact)           % the flag prefer_rationals makes 1/2 a rational
+    ).
 
 literal(_, Number, Literal), number(Number) =>
     Literal = Number.

@@ -158,6 +158,7 @@ is_urgent('$aborted').
 is_urgent(unwind(_)).
 is_urgent(time_limit_exceeded).
 is_urgent(time_limit_exceeded(_)).
+is_urgent(inference_limit_exceeded).
 
 %!  report_lost_error(+Exception) is det.
 %
