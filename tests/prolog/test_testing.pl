@@ -30,13 +30,16 @@ test(a_sound_tree_has_none, Problems == []) :-
     define_tree(t, selector([condition(if(_)), action(say(_, success))])),
     tree_problems(t, Problems).
 
-test(check_reports_them) :-
+test(check_reports_them_even_after_a_malformed_tree) :-
+    define_tree(times(N), repeat(N, sequence([]))),
+    define_tree(malformed, insert(times(many))),
     define_tree(t, action(typo)),
     events(_),
     setup_call_cleanup(asserta((user:thread_message_hook(Message, _, _) :- note(Message)), Hook),
                        check,
                        erase(Hook)),
     events(Messages),
+    memberchk(error(type_error(integer, many), _), Messages),
     memberchk(behavior_trees(problem(no_clause(place(t, [], action(typo))))), Messages).
 
 :- end_tests(tree_problems).

@@ -43,10 +43,15 @@ tree_problems(Tree, Problems) :-
 list_tree_problems :-
     forall(( definition(Name, _, Root, _),
              term_variables(Name, Parameters),
-             catch(problems(subject(Name, Parameters), Root, Problems), needs_parameters, fail),
+             catch(problems(subject(Name, Parameters), Root, Problems), Ball, unchecked(Ball)),
              member(Problem, Problems)
            ),
            print_message(warning, behavior_trees(problem(Problem)))).
+
+% A tree may be malformed by the arguments of its inserts. The others are still to be checked.
+unchecked(needs_parameters) => fail.
+unchecked(error(Formal, Context)) => print_message(warning, error(Formal, Context)), fail.
+unchecked(Ball) => throw(Ball).
 
 problems(Subject, Root, Problems) :-
     expand_tree(available, Subject, Root, Nodes, _),
