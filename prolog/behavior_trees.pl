@@ -37,6 +37,9 @@
             population_statuses/2,      % +Population, -Statuses
             free_population/1           % +Population
           ]).
+
+% The debugger is to show a user's hooks, and not the steps of the modules loaded here.
+:- set_prolog_flag(generate_debug_info, false).
 :- use_module(behavior_trees/core/foreign,
               [ tick/2, halt_agent/1, reset_agent/1, free_agent/1, live_agent/2, agent_culprit/2,
                 blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
@@ -53,6 +56,8 @@
 :- use_module(behavior_trees/core/snapshot, [save_agent/2, restore_agent/3]).
 :- use_module(behavior_trees/core/task, [run_in_thread/2]).
 :- use_module(behavior_trees/core/trees, [define_tree/3, current_tree/2, tree_program/2]).
+:- set_prolog_flag(generate_debug_info, true).
+
 :- autoload('behavior_trees/core/problems', [list_tree_problems/0]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [member/2]).

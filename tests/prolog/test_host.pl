@@ -79,3 +79,21 @@ test(an_inference_limit_ends_a_population_call, Statuses == [error, idle]) :-
     population_statuses(Population, Statuses).
 
 :- end_tests(flags_and_limits).
+
+:- begin_tests(debugger).
+
+test(it_shows_hooks_and_not_the_compiler) :-
+    with_library(( assertz(( behavior_trees:user_action(greet, success) :- user:hello )),
+                   assertz(hello),
+                   leash(-all),
+                   set_prolog_flag(verbose, normal),
+                   trace,
+                   define_tree(t, action(greet)),
+                   tick(t, _),
+                   notrace
+                 ),
+                 Printed),
+    once(sub_string(Printed, _, _, _, "hello")),
+    \+ sub_string(Printed, _, _, _, "compile_definition").
+
+:- end_tests(debugger).
