@@ -25,9 +25,14 @@ inline double fraction(Cell& generator) {
   return static_cast<double>(next(generator) >> 11U) * 0x1p-53;
 }
 
-/// The generator of agent `index` among those made with one seed.
-inline Cell stream(Cell seed, std::uint64_t index) {
-  auto mixed = static_cast<Cell>(next(seed) + index);
+/// The seed of agent `index` among those made with one seed. The first has that seed itself.
+inline Cell member_seed(Cell seed, std::uint64_t index) {
+  return static_cast<Cell>(static_cast<std::uint64_t>(seed) + index * 0xd1342543de82ef95U) &
+         highest_cell;
+}
+
+inline Cell generator_from(Cell seed) {
+  auto mixed = static_cast<Cell>(next(seed));
   return static_cast<Cell>(next(mixed));
 }
 

@@ -67,6 +67,8 @@ Blackboard Group::blackboard(std::size_t agent, PlTerm key) {
   return {*tree_, population_.cells(agent), no_terms_, workspace_, member(agent)};
 }
 
+Cell Group::seed(std::size_t agent) const { return random::member_seed(options_.seed, agent); }
+
 void Group::initialise(std::size_t first, std::size_t last) {
   require_c_stack(program_.code().derivation_depth);
   const Frame frame;
@@ -74,7 +76,7 @@ void Group::initialise(std::size_t first, std::size_t last) {
   for (std::size_t agent = first; agent < last; ++agent) {
     const auto run_in = [&](World&& world) {
       Ticker(program_, world, workspace_)
-          .initialise(population_.cells(agent), random::stream(options_.seed, agent));
+          .initialise(population_.cells(agent), random::generator_from(seed(agent)));
     };
     const Frame each;
     try {

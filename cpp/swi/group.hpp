@@ -29,6 +29,8 @@ class Group {
 
   [[nodiscard]] const std::shared_ptr<const Tree>& tree() const { return tree_; }
   [[nodiscard]] const Options& options() const { return options_; }
+  /// The seed with which a single agent would draw as this one does.
+  [[nodiscard]] Cell seed(std::size_t agent) const;
   [[nodiscard]] Population& population() { return population_; }
   Extras& extras(std::size_t agent) {
     return agent < extras_.size() && extras_[agent] ? *extras_[agent] : add_extras(agent);

@@ -209,6 +209,16 @@ test(any_term_comes_back,
     restore_agent(Read, Agent),
     blackboard_get(Agent, key, Back).
 
+test(a_restored_member_resets_to_its_own_draws, Again == First) :-
+    define_tree(t, sequence([]), [blackboard([var(x, integer, any(between(1, 1000000)))])]),
+    new_population(t, 3, Population, [seed(1)]),
+    population_agent(Population, 3, Member),
+    blackboard_get(Member, x, First),
+    save_agent(Member, Snapshot),
+    restore_agent(Snapshot, Agent),
+    reset_agent(Agent),
+    blackboard_get(Agent, x, Again).
+
 test(a_changed_tree_is_refused, error(domain_error(snapshot_of_current_tree, t))) :-
     define_tree(t, action(a)),
     save_agent(t, Snapshot),

@@ -148,7 +148,7 @@ BT_PREDICATE(agent_state, 4) {
     const PlTerm origin = compound(
         "origin", {turn.is_by_name() ? A1 : options.name.term(),
                    atom_term(options.clock.empty() || !program.is_timed() ? "monotonic" : "custom"),
-                   options.values.term(), integer_term(options.seed)});
+                   options.values.term(), integer_term(turn.group().seed(turn.index()))});
     const Cell generator = program.draws() ? blackboard.cells()[program.code().generator] : 0;
     const PlTerm state = compound(
         "state", {variable_values(blackboard), node_facts(program, blackboard.cells(), moment),
