@@ -4,7 +4,7 @@
 :- use_module('../../prolog/behavior_trees').
 :- use_module(support/goal_hooks).
 
-/** <module> Living with the rest of SWI-Prolog: transactions, saved states, flags and the debugger */
+/** <module> Transactions, saved states, Prolog flags and the debugger */
 
 % Printed is all that a new process prints.
 swipl(Arguments, Printed) :-
@@ -82,18 +82,18 @@ test(an_inference_limit_ends_a_population_call, Statuses == [error, idle]) :-
 
 :- begin_tests(debugger).
 
-test(it_shows_hooks_and_not_the_compiler) :-
+test(it_shows_hooks_and_not_the_core) :-
     with_library(( assertz(( behavior_trees:user_action(greet, success) :- user:hello )),
                    assertz(hello),
                    leash(-all),
                    set_prolog_flag(verbose, normal),
-                   trace,
                    define_tree(t, action(greet)),
+                   trace,
                    tick(t, _),
                    notrace
                  ),
                  Printed),
     once(sub_string(Printed, _, _, _, "hello")),
-    \+ sub_string(Printed, _, _, _, "compile_definition").
+    \+ sub_string(Printed, _, _, _, "definition_id").
 
 :- end_tests(debugger).
