@@ -9,7 +9,4 @@ enum class Status : std::uint8_t { Success, Failure, Running };
 
 constexpr Status succeed_if(bool holds) { return holds ? Status::Success : Status::Failure; }
 
-/// Success for failure and failure for success.
-constexpr Status opposite(Status finished) { return succeed_if(finished == Status::Failure); }
-
 }  // namespace bt

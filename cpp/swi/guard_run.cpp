@@ -85,10 +85,9 @@ void GuardRun::write_clause() {
   for (const Branch& branch : branches_) {
     branches.add([&] {
       const PlTerm guard = branch.guard->instantiate(fresh);
-      return branch.action == nullptr
-                 ? compound("guard", {guard})
-                 : compound("guard", {guard, branch.action->instantiate(fresh),
-                                      integer_term(branch.action_id)});
+      return branch.action == nullptr ? compound("guard", {guard})
+                                      : compound("guard", {guard, branch.action->instantiate(fresh),
+                                                           integer_term(branch.action_id)});
     });
   }
   check(call("bt_core_guards", "compile_guards",
