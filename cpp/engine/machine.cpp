@@ -3,8 +3,23 @@
 #include "engine/fault.hpp"
 
 #include <cmath>
+#include <functional>
 
 namespace bt {
+
+/// Returns where to go on. A selector's guards are often a long run of one comparison, so this goes
+/// through the run without returning to the dispatch.
+template <class Compare>
+const Instruction* Machine::jump_if(Compare holds, const Instruction* jump,
+                                    const Instruction* start) {
+  const Opcode comparison = jump->opcode;
+  do {
+    if (holds(at(jump->a), at(jump->b))) {
+      return start + jump->n;
+    }
+  } while ((++jump)->opcode == comparison);
+  return jump;
+}
 
 Cell Machine::run(Address routine) {
   const Instruction* const start = code_.instructions.data();
@@ -15,26 +30,10 @@ Cell Machine::run(Address routine) {
       switch (i.opcode) {
         case Opcode::Return: return at(i.a);
         case Opcode::Jump: next = start + i.n; break;
-        case Opcode::JumpIfEqual:
-          if (at(i.a) == at(i.b)) {
-            next = start + i.n;
-          }
-          break;
-        case Opcode::JumpIfUnequal:
-          if (at(i.a) != at(i.b)) {
-            next = start + i.n;
-          }
-          break;
-        case Opcode::JumpIfLess:
-          if (at(i.a) < at(i.b)) {
-            next = start + i.n;
-          }
-          break;
-        case Opcode::JumpUnlessLess:
-          if (at(i.a) >= at(i.b)) {
-            next = start + i.n;
-          }
-          break;
+        case Opcode::JumpIfEqual: next = jump_if(std::equal_to(), &i, start); break;
+        case Opcode::JumpIfUnequal: next = jump_if(std::not_equal_to(), &i, start); break;
+        case Opcode::JumpIfLess: next = jump_if(std::less(), &i, start); break;
+        case Opcode::JumpUnlessLess: next = jump_if(std::greater_equal(), &i, start); break;
         case Opcode::Skip: next += at(i.a); break;
         case Opcode::Move: at(i.c) = at(i.a); break;
         case Opcode::Apply: at(i.c) = operations_[i.operation].apply(at(i.a), at(i.b)); break;

@@ -39,6 +39,8 @@ class Machine {
   Cell* address(Operand operand) { return bank(operand.bank()) + operand.index(); }
   Cell& at(Operand operand) { return *address(operand); }
 
+  template <class Compare>
+  const Instruction* jump_if(Compare holds, const Instruction* jump, const Instruction* start);
   Cell checked_index(const Instruction& instruction);
   Cell choose(Cell low, Cell high);
   Cell derive(const Code::Derivation& derivation, Cell element);

@@ -97,7 +97,9 @@ void GuardRun::write_clause() {
 
 std::optional<GuardRun::Answer> GuardRun::ask(const Bindings& bindings, std::uint32_t count,
                                               term_t arguments) {
-  check(PL_put_int64(arguments, key_) && PL_put_int64(arguments + 1, count));
+  check(count == branches_.size()
+            ? PL_put_int64(arguments, -1 - key_)
+            : PL_put_int64(arguments, key_) && PL_put_int64(arguments + 1, count));
   if (!variables_.empty()) {
     check(PL_put_term(arguments + 2, raw(values_of(variables_, bindings))));
   }

@@ -18,20 +18,25 @@ See `cpp/swi/guard_run.hpp`, which calls these and first_guard/5.
 %   Adds a clause that gives the Position, from 0, of the first of Count guards that holds, or else
 %   Count. A guard is `guard(Condition)` or `guard(Condition, Action, Leaf)`. The second goes on to
 %   call the action, and gives -1 - Position if that call fails.
+%
+%   Most calls ask all the guards. For those there is a second clause, under -1 - Key, that does
+%   not count.
 
 compile_guards(Key, Variables, Guards) :-
-    guards_body(Guards, 0, Count, Position, Status, Body),
-    assertz((first_guard(Key, Count, Variables, Position, Status) :- Body)).
+    Whole is -1 - Key,
+    guards_body(Guards, 0, Count, Position, Status, Counting),
+    guards_body(Guards, 0, all, Position, Status, Plain),
+    assertz((first_guard(Key, Count, Variables, Position, Status) :- Counting)),
+    assertz((first_guard(Whole, _, Variables, Position, Status) :- Plain)).
 
 guards_body([], Asked, _, Position, _, Position = Asked).
 guards_body([Guard|Guards], Asked, Count, Position, Status, Body) :-
     arg(1, Guard, Condition),
-    Body = (   behavior_trees:user_condition(Condition)
-           ->  Then
-           ;   Count == Next
-           ->  Position = Next
-           ;   Rest
-           ),
+    Body = ( behavior_trees:user_condition(Condition) -> Then ; Else ),
+    (   Count == all
+    ->  Else = Rest
+    ;   Else = ( Count == Next -> Position = Next ; Rest )
+    ),
     then(Guard, Asked, Position, Status, Then),
     Next is Asked + 1,
     guards_body(Guards, Next, Count, Position, Status, Rest).
@@ -49,4 +54,6 @@ then(guard(_, Action, Leaf), Asked, Position, Status, Then) :-
 %!  forget_guards(+Key:integer) is det.
 
 forget_guards(Key) :-
-    retractall(first_guard(Key, _, _, _, _)).
+    Whole is -1 - Key,
+    retractall(first_guard(Key, _, _, _, _)),
+    retractall(first_guard(Whole, _, _, _, _)).
