@@ -273,9 +273,9 @@ last_error_place(Agent, Place) :-
 
 %!  run_in_thread(:Goal, -Status:atom) is det.
 %
-%   In user_action/2: starts a copy of Goal in a thread, and gives `running` until it has ended. Then
-%   it gives `success` and Goal's bindings, gives `failure`, or throws Goal's exception. The next
-%   call starts a new goal. A halt aborts the thread and joins it.
+%   In user_action/2: starts a copy of Goal in a thread, and gives `running` until it has ended.
+%   Then it gives `success` and Goal's bindings, gives `failure`, or throws Goal's exception. The
+%   next call starts a new goal. A halt aborts the thread and joins it.
 
 %!  new_population(+Tree:callable, +Count:nonneg, -Population) is det.
 %!  new_population(+Tree:callable, +Count:nonneg, -Population, :Options:list) is det.

@@ -59,7 +59,7 @@ struct Node : NodeSpec {
 
   bool may_run = false;
   bool has_aftermath = false;   ///< when it finishes, there may be something to halt or clear
-  bool rests_clean = false;  ///< but only if it was running before this tick
+  bool rests_clean = false;     ///< but only if it was running before this tick
   bool keeps_bindings = false;  ///< some child shares bindings
 
   CellIndex running = none;

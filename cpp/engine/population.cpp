@@ -127,8 +127,8 @@ Population::Population(const Program& program, std::size_t size)
 
 void Population::readmit() {
   // memchr is several times faster than std::find, and this runs before the threads start.
-  if (!outcomes_.empty() &&
-      std::memchr(outcomes_.data(), static_cast<int>(Outcome::Error), outcomes_.size()) != nullptr) {
+  if (!outcomes_.empty() && std::memchr(outcomes_.data(), static_cast<int>(Outcome::Error),
+                                        outcomes_.size()) != nullptr) {
     std::replace(outcomes_.begin(), outcomes_.end(), Outcome::Error, Outcome::NotTicked);
   }
 }

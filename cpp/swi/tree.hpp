@@ -13,7 +13,7 @@ namespace bt::swi {
 /// A compiled tree: the engine's Program, and the Prolog terms that its numbers stand for.
 class Tree {
  public:
-  /// `model` is the dict that core/compiler.pl makes, and `source` the parts of it that are compiled:
+  /// `model` is the dict that core/compiler.pl makes, and `source` the parts of it to compile:
   /// `source(Name, Nodes, Patterns, Variables, Routines, Open)`.
   Tree(PlTerm model, PlTerm source);
 
@@ -65,7 +65,7 @@ class Tree {
   std::unordered_map<atom_t, VariableId> variable_ids_;
   std::vector<std::vector<std::uint32_t>> shapes_;
   bool open_ = false;
-  Program program_;  ///< after all that `read` fills in
+  Program program_;                                    ///< after all that `read` fills in
   std::vector<std::unique_ptr<GuardRun>> guard_runs_;  ///< by their first branch
 };
 

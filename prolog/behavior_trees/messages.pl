@@ -78,7 +78,8 @@ detail(variable(Name)) --> [ 'for variable ~q'-[Name] ].
 detail(index) --> [ 'as an index' ].
 detail(message(Text)) --> [ '~w'-[Text] ].
 detail(one_of(Forms)) --> [ 'expected one of: ' ], separated_plainly(Forms).
-detail(quorum_range(Count)) --> [ 'both counts must be from 1 to ~d, the number of children'-[Count] ].
+detail(quorum_range(Count)) -->
+    [ 'both counts must be from 1 to ~d, the number of children'-[Count] ].
 detail(no_clause(action)) --> [ 'no clause of behavior_trees:user_action/2 matches it' ].
 detail(no_clause(score)) --> [ 'no clause of behavior_trees:user_score/2 matches it' ].
 detail(no_step(Event)) -->
@@ -93,7 +94,8 @@ detail(no_draws) --> [ 'this value must be the same each time that it is read' ]
 detail(one_value_each(Size)) --> [ 'give one value for each of the ~D agents'-[Size] ].
 
 separated([Last], _) --> !, brief(Last).
-separated([First|Rest], Separator) --> brief(First), [ '~w'-[Separator] ], separated(Rest, Separator).
+separated([First|Rest], Separator) -->
+    brief(First), [ '~w'-[Separator] ], separated(Rest, Separator).
 
 separated_plainly([Last]) --> !, [ '~w'-[Last] ].
 separated_plainly([First|Rest]) --> [ '~w, '-[First] ], separated_plainly(Rest).

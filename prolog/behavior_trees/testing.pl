@@ -15,7 +15,8 @@
     ?- with_scripted_leaves([condition(armed)-[success, failure], action(watch)-[running]],
                             ( tick(guard, running), tick(guard, failure) ),
                             Calls).
-    Calls = [condition(armed)-success, action(watch)-running, condition(armed)-failure, halt(watch)].
+    Calls = [condition(armed)-success, action(watch)-running, condition(armed)-failure,
+             halt(watch)].
 */
 
 :- meta_predicate with_scripted_leaves(+, 0, -).
@@ -27,9 +28,9 @@
 %!  with_scripted_leaves(+Scripts:list, :Goal, -Calls:list) is semidet.
 %
 %   Runs Goal once, while on this thread the leaves in Scripts bypass their hooks. A script is
-%   `condition(C)-Statuses` or `action(A)-Statuses`: a leaf that unifies with it gives those statuses
-%   in turn, and then repeats the last. Calls lists `Leaf-Status` for each call of a scripted leaf,
-%   and `halt(Action)` for each halt of one.
+%   `condition(C)-Statuses` or `action(A)-Statuses`: a leaf that unifies with it gives those
+%   statuses in turn, and then repeats the last. Calls lists `Leaf-Status` for each call of a
+%   scripted leaf, and `halt(Action)` for each halt of one.
 
 with_scripted_leaves(Scripts, Goal, Calls) :-
     must_be(list(pair), Scripts),

@@ -49,7 +49,8 @@ test(a_misspelt_option_is_refused, error(domain_error(agent_option, sead(1)))) :
     new_agent(t, _, [sead(1)]).
 
 test(weights_set_the_odds) :-
-    define_tree(t, random_selector([1, 3, 0], [update([]), update([x := x + 1]), update([x := -1])]),
+    define_tree(t,
+                random_selector([1, 3, 0], [update([]), update([x := x + 1]), update([x := -1])]),
                 [blackboard([var(x, integer, 0)])]),
     new_agent(t, Agent, [seed(1)]),
     forall(between(1, 4000, _), tick(Agent, success)),
@@ -110,7 +111,10 @@ test(a_time_limit_always_ends_a_run_with_a_halt) :-
 :- begin_tests(threads).
 
 test(threads_take_turns_with_one_agent, Count == 2000) :-
-    Slowly = ( behavior_trees:blackboard_get(n, N), M is N + 1, behavior_trees:blackboard_set(n, M) ),
+    Slowly = ( behavior_trees:blackboard_get(n, N),
+               M is N + 1,
+               behavior_trees:blackboard_set(n, M)
+             ),
     define_tree(t, action(do(Slowly)), [blackboard([var(n, integer, 0)])]),
     findall(Thread,
             ( between(1, 4, _), thread_create(forall(between(1, 500, _), tick(t, _)), Thread) ),
@@ -130,8 +134,8 @@ test(waiting_for_a_turn_can_be_interrupted, Ball == time_limit_exceeded) :-
 test(agents_that_wait_for_each_other_get_an_error, Refused == 1) :-
     Meet = ( flag(met, Met, Met + 1), repeat, flag(met, Count, Count), Count >= 2, ! ),
     flag(met, _, 0),
-    define_tree(left, one_shot(success_only, action(do(( Meet, behavior_trees:halt_agent(right) ))))),
-    define_tree(right, one_shot(success_only, action(do(( Meet, behavior_trees:halt_agent(left) ))))),
+    forall(member(Own-Other, [left-right, right-left]),
+           define_tree(Own, action(do(( Meet, behavior_trees:halt_agent(Other) ))))),
     thread_create(tick(left, _), Left),
     thread_create(tick(right, _), Right),
     aggregate_all(count,

@@ -213,7 +213,8 @@ test(an_error_names_the_agent_and_the_others_go_on,
      [ forall(member(Extra, [check(true), condition(if(true))])),
        Ns-Statuses == [4, 9, 5, 9]-[success, error, success, error]
      ]) :-
-    define_tree(t, sequence([Extra, update([n := n + 1])]), [blackboard([var(n, between(0, 9), 0)])]),
+    define_tree(t, sequence([Extra, update([n := n + 1])]),
+                [blackboard([var(n, between(0, 9), 0)])]),
     new_population(t, 4, Population),
     population_set(Population, n, [1, 8, 2, 9]),
     catch(tick_population(Population, [ticks(3)]), error(_, tree_context(_, Details)), true),

@@ -36,8 +36,10 @@ sample(sequence(with_true_memory,
                   parallel(quorum(2, 2), with_partial_memory,
                            [ repeat(2, per_tick, action(go(X))),
                              timeout(1, delay(0, insert(leaf(2)))),
-                             random_selector([1, 2], [wait(0), cooldown(1, environment_check(wet))]),
-                             utility_selector([a], [custom(c, [one_shot(success_only, action(b))])]),
+                             random_selector([1, 2],
+                                             [wait(0), cooldown(1, environment_check(wet))]),
+                             utility_selector([a],
+                                              [custom(c, [one_shot(success_only, action(b))])]),
                              if_then_else(check(held \== none), inverter(action(c)), selector([]))
                            ])
                 ]),

@@ -152,7 +152,8 @@ test(reloading_a_file_replaces_its_hooks_and_trees, Statuses == [success, failur
             ( member(Given, [success, failure]),
               setup_call_cleanup(open(File, write, Out),
                                  format(Out, "behavior_trees:user_action(reloaded, ~w).~n\c
-                                              :- behavior_trees:define_tree(r, action(reloaded)).~n",
+                                              :- behavior_trees:define_tree(r, \c
+                                              action(reloaded)).~n",
                                         [Given]),
                                  close(Out)),
               load_files(File, []),

@@ -66,7 +66,10 @@ test(forty_trees_that_double_are_refused,
     ;   foldl([Level, Below, [Level|Below]]>>true, Rising, [], Levels)
     ),
     define_tree(level(Order, 0), action(a)),
-    forall(( member(Level, Levels), succ(Lower, Level), doubled(insert(level(Order, Lower)), Root) ),
+    forall(( member(Level, Levels),
+             succ(Lower, Level),
+             doubled(insert(level(Order, Lower)), Root)
+           ),
            define_tree(level(Order, Level), Root)),
     tick(level(Order, 40), _).
 

@@ -157,7 +157,8 @@ test(exit_is_clean_with_live_agents_and_threads, Status-Printed == exit(0)-[]) :
             thread_create(tick_population(P, [threads(2)]), _, [detached(true)]),
             thread_create(tick(b, _), _, [detached(true)]), sleep(0.1)",
     current_prolog_flag(executable, Swipl),
-    process_create(Swipl, ['-q', '-g', Goal, '-t', halt, Library], [stderr(pipe(Out)), process(Pid)]),
+    process_create(Swipl, ['-q', '-g', Goal, '-t', halt, Library],
+                   [stderr(pipe(Out)), process(Pid)]),
     call_cleanup(read_stream_to_codes(Out, Printed), close(Out)),
     process_wait(Pid, Status).
 

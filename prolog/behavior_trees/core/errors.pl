@@ -35,8 +35,8 @@ context_details(_, _) => fail.
 
 %!  problem_error(+Problem, +Model, +NodeId:integer, +Member:integer, -Error) is det.
 %
-%   Error is for a problem that C++ found. NodeId is 0 if no node is to blame, and Member is 0 unless
-%   the agent is one of a population.
+%   Error is for a problem that C++ found. NodeId is 0 if no node is to blame, and Member is 0
+%   unless the agent is one of a population.
 
 problem_error(Problem, Model, NodeId, Member, error(Formal, tree_context(Place, Details))) :-
     problem(Problem, Model, Formal, About),

@@ -70,9 +70,10 @@ children([], _, _, _, _, Id, Id, Uses, Uses) -->
 children([Child|Children], Position, Walk, Site, Parent, Id0, Id, Uses0, Uses) -->
     { Site = site(Path, Depth0, _, _, Enclosing),
       Depth is Depth0 + 1,
+      Below = site([Position|Path], Depth, Parent, [], Enclosing),
       Next is Position + 1
     },
-    expand(Child, Walk, site([Position|Path], Depth, Parent, [], Enclosing), Id0, Id1, Uses0, Uses1),
+    expand(Child, Walk, Below, Id0, Id1, Uses0, Uses1),
     children(Children, Next, Walk, Site, Parent, Id1, Id, Uses1, Uses).
 
 labelled(Label, site(Path, Depth0, Parent, Labels, Enclosing0),

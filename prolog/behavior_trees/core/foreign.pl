@@ -24,8 +24,8 @@ documented in library(behavior_trees).
 prolog:message(behavior_trees_not_built) -->
     [ 'library(behavior_trees) was not loaded' ].
 
-% Loading goes on after an error term, and would bury the advice under complaints about every export.
-% Any other exception ends it.
+% Loading goes on after an error term, and would bury the advice under complaints about every
+% export. Any other exception ends it.
 :- catch(foreign_module(behavior_trees, Module), Error,
          ( print_message(error, Error),
            throw(behavior_trees_not_built)

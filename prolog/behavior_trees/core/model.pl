@@ -72,8 +72,8 @@ set_children(Children, Parent-Ids) :-
 
 %!  model_fingerprint(+Model, -Fingerprint:atom) is det.
 %
-%   A hash of the tree as written, without its name, labels and specifications. Stored files hold it,
-%   so it must stay the same in every release.
+%   A hash of the tree as written, without its name, labels and specifications. Stored files hold
+%   it, so it must stay the same in every release.
 
 model_fingerprint(Model, Fingerprint) :-
     get_dict(fingerprint, Model, Fingerprint).

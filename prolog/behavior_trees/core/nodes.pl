@@ -12,9 +12,9 @@
 
 /** <module> The node language
 
-Every kind of node is declared here: how it is written, what its parameters may be, and how it looks.
-A node's *source* is the node as written, without its children. Its *kind* is the normal form that
-`cpp/swi/node_reader.cpp` reads.
+Every kind of node is declared here: how it is written, what its parameters may be, and how it
+looks. A node's *source* is the node as written, without its children. Its *kind* is the normal form
+that `cpp/swi/node_reader.cpp` reads.
 */
 
 %!  abbreviation(+Leaf, -Update) is semidet.
@@ -235,7 +235,8 @@ look(parallel(P, M),       composite, "⇉", [term(P), memory(M)]).
 look(if_then_else,         composite, "if", "then, else").
 look(custom(Node),         composite, term(Node), []).
 look(inverter,             decorator, "¬", []).
-look(x_is_y(X, Y),         decorator, term(Alias), []) :- atomic_list_concat([X, is, Y], '_', Alias).
+look(x_is_y(X, Y),         decorator, term(Alias), []) :-
+    atomic_list_concat([X, is, Y], '_', Alias).
 look(repeat(N),            decorator, term(repeat(N)), []).
 look(repeat(N, _),         decorator, term(repeat(N)), "per tick").
 look(retry(N),             decorator, term(retry(N)), []).

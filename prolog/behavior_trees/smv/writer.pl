@@ -28,7 +28,8 @@ write_sections(Name, Items) :-
 section(constants,      '').
 section(control,        'VAR -- what the nodes remember, and the choices of this tick\n').
 section(cell(_, _),     'VAR -- the blackboard and the environment\n').
-section(tied,           'VAR -- tied to expressions below, which keeps NuSMV from expanding those\n').
+section(tied,
+        'VAR -- tied to expressions below, which keeps NuSMV from expanding those\n').
 section(definitions,    'DEFINE\n').
 section(initial,        'ASSIGN -- the first tick\n').
 section(transition,     'ASSIGN -- the next tick\n').
