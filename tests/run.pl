@@ -35,7 +35,9 @@ main(Arguments) :-
     ;   halt(1)
     ).
 
-job(File, run_file(File, Counts), Counts).
+% The name is made before the threads start: tmp_file/2 may fail if two make its first call at once.
+job(File, run_file(File, Scratch, Counts), Counts) :-
+    tmp_file(bt_test, Scratch).
 
 files([], Files) :-
     !,
@@ -57,10 +59,9 @@ checkout_path(Relative, Path) :-
     file_directory_name(Tests, Checkout),
     atomic_list_concat([Checkout, Relative], /, Path).
 
-run_file(File, Counts) :-
+run_file(File, Scratch, Counts) :-
     file_kind(File, Kind),
     get_time(Start),
-    tmp_file(bt_test, Scratch),
     setup_call_cleanup(make_directory(Scratch),
                        run_in(Scratch, Kind, File, Status, Output),
                        delete_directory_and_contents(Scratch)),

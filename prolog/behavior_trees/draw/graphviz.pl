@@ -21,8 +21,8 @@ render(Dot, Format, File) :-
     ->  true
     ;   throw(error(existence_error(program, dot), context(_, _)))
     ),
-    tmp_file(bt_graph, Source),
-    tmp_file(bt_picture, Picture),
+    % tmp_file/2 may fail if two threads make its first call at once.
+    with_mutex(bt_draw_graphviz, ( tmp_file(bt_graph, Source), tmp_file(bt_picture, Picture) )),
     format_flags(Format, Flags),
     call_cleanup(( save_text(Source, Dot),
                    run(Program, ['-o', file(Picture), file(Source)|Flags]),
