@@ -100,6 +100,7 @@ test(a_bad_declaration_is_refused,
                      [blackboard([derived(x, any([1, 2]))])]-permission_error(draw, _, _),
                      [blackboard([derived(x, x + 1)])]-existence_error(_, x),
                      [blackboard([const(x, 9 ^ 9 ^ 9)])]-evaluation_error(int_overflow),
+                     [blackboard([const(x, -0x8000000000000000 / -1)])]-domain_error(int64, _),
                      [blackboard([x])]-domain_error(variable_declaration, x),
                      [blackboard([var(x, integer, 0)]), environment_update([x := 1])]
                      -permission_error(write, _, x)

@@ -193,6 +193,9 @@ evaluated(Scope, Expression, Constant) =>
 modest_value(Expression, _), Expression =.. [Op, Base, Large],
         memberchk(Op, [**, ^, <<, >>]), integer(Large), abs(Large) > 10_000, Base \== 1 =>
     throw(error(evaluation_error(int_overflow), _)).
+% SWI-Prolog 9.0 divides the least 64-bit integer by -1 in hardware, which raises SIGFPE.
+modest_value(Dividend / -1, Value) =>
+    modest_value(-Dividend, Value).
 modest_value(Expression, Value) =>
     Exact is Expression,
     (   integer(Exact)
