@@ -139,9 +139,12 @@ Cell real_power(Cell a, Cell b) {
   return checked(std::pow(to_real(a), to_real(b)), a, b);
 }
 
-double real_sign(double a) { return a == 0 ? a : std::copysign(1.0, a); }
+double real_sign(double a) { return a == 0 ? 0.0 : std::copysign(1.0, a); }
 
-double fraction(double a) { return a - std::trunc(a); }
+double fraction(double a) { return std::copysign(a - std::trunc(a), a); }
+
+/// The order of Prolog's min and max, in which -0.0 comes before 0.0.
+bool precedes(double a, double b) { return a == b ? std::signbit(a) : a < b; }
 
 constexpr std::array table{
     Operation{"+", add},
@@ -171,8 +174,8 @@ constexpr std::array table{
     Operation{"f*", [](Cell a, Cell b) { return checked(to_real(a) * to_real(b), a, b); }},
     Operation{"f/", real_quotient},
     Operation{"f**", real_power},
-    Operation{"fmin", [](Cell a, Cell b) { return to_real(b) < to_real(a) ? b : a; }},
-    Operation{"fmax", [](Cell a, Cell b) { return to_real(b) > to_real(a) ? b : a; }},
+    Operation{"fmin", [](Cell a, Cell b) { return precedes(to_real(b), to_real(a)) ? b : a; }},
+    Operation{"fmax", [](Cell a, Cell b) { return precedes(to_real(a), to_real(b)) ? b : a; }},
     Operation{"fcompare", [](Cell a, Cell b) { return compare(to_real(a), to_real(b)); }},
     Operation{"fatan2",
               [](Cell a, Cell b) { return from_real(std::atan2(to_real(a), to_real(b))); }},

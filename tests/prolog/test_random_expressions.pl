@@ -36,6 +36,9 @@ operand(Depth, Type0, Operand) :-
 
 combine(if, [Test, Then, Else], (Test -> Then ; Else)) :-
     !.
+% A ratio of zero may be -0.0 where Prolog has the integer 0. Only atan2 could tell.
+combine(atan2, [Y, X], atan2(Y + 0.0, X + 0.0)) :-
+    !.
 combine(Name, Operands, Expression) :-
     Expression =.. [Name|Operands].
 
@@ -154,6 +157,9 @@ evaluate(Variables, Expression, Value) :-
 exactly(Step, round(rational(Number))) :-
     memberchk(Step, [round(Number), integer(Number)]),
     !.
+% It also raises SIGFPE on dividing the least integer by -1.
+exactly(Number / -1, -Number) :-
+    !.
 % The engine's types are static: max(2, 1.5) is 2.0, where Prolog gives 2.
 exactly(Step, float(Step)) :-
     Step =.. [Name, Left, Right],
@@ -203,6 +209,20 @@ disagreement(Type, Depth, Count, found(Expression, Variables, prolog(Prolog), na
     outcome(native(Variables, Type, Expression), Native),
     \+ agree(Type, Prolog, Native).
 
+near_zero(Expression) :-
+    (   member(Name, [ -, abs, sign, sqrt, sin, tan, asin, atan, sinh, tanh, float_integer_part,
+                       float_fractional_part
+                     ]),
+        Operands = [_]
+    ;   member(Name, [+, -, *, /, min, max, **, atan2, copysign]),
+        Operands = [_, _]
+    ),
+    maplist(zero_or_unit, Operands),
+    Expression =.. [Name|Operands].
+
+zero_or_unit(Float) :-
+    member(Float, [0.0, -0.0, 1.0, -1.0]).
+
 :- begin_tests(random_expressions).
 
 test(native_results_are_those_of_prolog,
@@ -211,5 +231,11 @@ test(native_results_are_those_of_prolog,
      ]) :-
     rounds(400, Count),
     once(findnsols(3, Disagreement, disagreement(Type, Depth, Count, Disagreement), Found)).
+
+test(zeros_have_the_sign_that_prolog_gives_them, all(Expression == [])) :-
+    near_zero(Expression),
+    catch(evaluate([], Expression, Prolog), error(evaluation_error(_), _), fail),
+    native([], float, Expression, Native),
+    Native \== Prolog.
 
 :- end_tests(random_expressions).
