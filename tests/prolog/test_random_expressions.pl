@@ -1,6 +1,7 @@
 :- module(test_random_expressions, []).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(plunit)).
 :- use_module(library(random), [random_between/3, random_member/2]).
 :- use_module('../../prolog/behavior_trees').
@@ -36,11 +37,18 @@ operand(Depth, Type0, Operand) :-
 
 combine(if, [Test, Then, Else], (Test -> Then ; Else)) :-
     !.
-% A ratio of zero may be -0.0 where Prolog has the integer 0. Only atan2 could tell.
-combine(atan2, [Y, X], atan2(Y + 0.0, X + 0.0)) :-
-    !.
+combine(atan2, Operands, atan2(Y, X)) :-
+    !,
+    maplist(atan2_operand, Operands, [Y, X]).
 combine(Name, Operands, Expression) :-
     Expression =.. [Name|Operands].
+
+% A ratio of zero may be -0.0 where Prolog has the integer 0. Only atan2 could tell.
+atan2_operand(Operand, Operand + 0.0) :-
+    member(Ratio, [_ / _, _ ** _, _ ^ _]),
+    sub_term(Ratio, Operand),
+    !.
+atan2_operand(Operand, Operand).
 
 form(integer, Form) :-
     member(Name, [+, -, *, //, mod, rem, div, min, max, /\, \/, xor, gcd]),
