@@ -47,11 +47,12 @@
                 population_size/2, tick_group/3, population_get/3, population_set/3,
                 population_statuses/2, free_population/1
               ]).
-:- use_module(behavior_trees/core/groups, [new_group/6, must_be_options/3]).
+:- use_module(behavior_trees/core/groups, [new_group/6]).
 :- use_module(behavior_trees/core/guards, []).
 :- use_module(behavior_trees/core/hooks, []).
 :- use_module(behavior_trees/core/limits, [within_limit/2]).
 :- use_module(behavior_trees/core/model, [tree_model/2, node_place/3]).
+:- use_module(behavior_trees/core/options, [checked_options/4]).
 :- use_module(behavior_trees/core/running, [run_agent/3]).
 :- use_module(behavior_trees/core/snapshot, [save_agent/2, restore_agent/3]).
 :- use_module(behavior_trees/core/task, [run_in_thread/2]).
@@ -306,8 +307,8 @@ new_population(Tree, Count, Population, Options) :-
 tick_population(Population) :-
     tick_group(Population, 1, 1).
 
-tick_population(Population, Options) :-
-    must_be_options(population_option, [ticks, threads], Options),
+tick_population(Population, Given) :-
+    checked_options(population_option, [ticks, threads], Given, Options),
     option(ticks(Ticks), Options, 1),
     must_be(nonneg, Ticks),
     option(threads(Threads), Options, 1),

@@ -1,6 +1,7 @@
 #include "swi/prolog.hpp"
 
 #include <system_error>
+#include <vector>
 
 namespace bt::swi {
 namespace {
@@ -19,7 +20,31 @@ void raise_system_error(const char* what) {
   PL_raise_exception(raw(compound("error", {formal, PlTerm_var()})));
 }
 
+struct PredicateEntry {
+  const char* module;
+  const char* name;
+  int arity;
+  Predicate::Function function;
+};
+
+std::vector<PredicateEntry>& predicate_entries() {
+  static std::vector<PredicateEntry> entries;
+  return entries;
+}
+
 }  // namespace
+
+Predicate::Predicate(const char* module, const char* name, int arity, Function function) noexcept {
+  predicate_entries().push_back({module, name, arity, function});
+}
+
+void register_predicates(std::string_view module) {
+  for (const PredicateEntry& entry : predicate_entries()) {
+    if (entry.module == module) {
+      const PlRegister registered(entry.module, entry.name, entry.arity, entry.function);
+    }
+  }
+}
 
 Record::Record(PlTerm term) : record_(check(PL_record(raw(term))), PL_erase) {}
 

@@ -8,7 +8,7 @@
 :- use_module(library(error), [domain_error/2, must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(option), [option/2]).
-:- use_module(core/groups, [must_be_options/3]).
+:- use_module(core/library_api, [checked_options/4]).
 :- use_module(draw/dot, [write_dot/3]).
 :- use_module(draw/graphviz, [render/3]).
 :- use_module(draw/terminal, [print_outline/2, print_tick/3, terminal_colour/1]).
@@ -53,8 +53,8 @@ most_leaves_in_a_row(10).
 print_tree(Tree) :-
     print_tree(Tree, []).
 
-print_tree(Tree, Options) :-
-    must_be_options(print_tree_option, [tick, ticks, color], Options),
+print_tree(Tree, Given) :-
+    checked_options(print_tree_option, [tick, ticks, color], Given, Options),
     subject(Tree, Options, Outline, Ticks),
     (   option(color(Colour), Options)
     ->  must_be(boolean, Colour)
@@ -83,8 +83,8 @@ print_tree(Tree, Options) :-
 draw_tree(Tree, File) :-
     draw_tree(Tree, File, []).
 
-draw_tree(Tree, File, Options) :-
-    must_be_options(draw_tree_option, [tick, ticks, direction], Options),
+draw_tree(Tree, File, Given) :-
+    checked_options(draw_tree_option, [tick, ticks, direction], Given, Options),
     picture_format(File, Format),
     subject(Tree, Options, Outline, Ticks),
     must_fit(Format, Outline, Ticks),

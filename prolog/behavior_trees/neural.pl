@@ -1,6 +1,6 @@
 :- module(bt_neural, []).
 :- use_module('../behavior_trees', []).
-:- use_module(core/library_path, [foreign_module/2]).
+:- use_module(core/library_api, [foreign_module/2]).
 :- autoload(library(apply), [foldl/6]).
 :- autoload(library(error), [domain_error/2, existence_error/2, must_be/2]).
 :- autoload(library(lists), [append/3]).
@@ -36,21 +36,21 @@ ONNX Runtime is loaded when the first tree with a network is defined.
 */
 
 :- multifile
-    bt_core_nodes:abbreviation/2,
-    bt_core_expressions:function/4,
+    bt_extension:abbreviation/2,
+    bt_extension:function/4,
     prolog:error_message//1.
 
 :- dynamic beside_source/2.             % Spec, File
 
-bt_core_nodes:abbreviation(neural(File, Inputs, Use), update(Statements)) :-
+bt_extension:abbreviation(neural(File, Inputs, Use), update(Statements)) :-
     must_be(nonvar, Use),
     bt_neural:statements(Use, File, Inputs, Statements).
 
-bt_core_expressions:function(classify(Spec, Inputs, Values), Handle, inputs(Inputs, InputCount),
-                             element(OutputCount, Values)) :-
+bt_extension:function(classify(Spec, Inputs, Values), Handle, inputs(Inputs, InputCount),
+                      element(OutputCount, Values)) :-
     bt_neural:network_for(Spec, Values, Handle, InputCount, OutputCount).
-bt_core_expressions:function(regress(Spec, Inputs, Index), Handle, inputs(Inputs, InputCount),
-                             float(Index)) :-
+bt_extension:function(regress(Spec, Inputs, Index), Handle, inputs(Inputs, InputCount),
+                      float(Index)) :-
     bt_neural:network(Spec, Handle, InputCount, OutputCount),
     Last is OutputCount - 1,
     must_be(integer, Index),
@@ -92,10 +92,10 @@ network(Spec, Handle, InputCount, OutputCount) :-
     ;   Result = network(Handle, InputCount, OutputCount)
     ).
 
-runtime(bt_core_foreign:load_network) :-
-    current_predicate(bt_core_foreign:load_network/2),
+runtime(load_network) :-
+    current_predicate(load_network/2),
     !.
-runtime(bt_core_foreign:load_network) :-
+runtime(load_network) :-
     catch(foreign_module(behavior_trees_neural, Module),
           error(existence_error(foreign_module, _), _),
           existence_error(library, onnxruntime)),

@@ -4,8 +4,7 @@
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2]).
 :- use_module('../behavior_trees', []).
-:- use_module(core/model, [node_place/3, tree_model/2]).
-:- use_module(core/types, [type_symbols/2]).
+:- use_module(core/library_api, [node_place/3, tree_model/2, type_symbols/2]).
 :- use_module(smv/cells, [close_cells//0, copy_start//0, declare_variable//1, smv_type/2]).
 :- use_module(smv/circuit, [at_site//3, emit//2, new_circuit/3]).
 :- use_module(smv/nodes, [tick_root//0]).

@@ -1,7 +1,7 @@
 :- module(bt_testing,
           [ with_scripted_leaves/3      % +Scripts, :Goal, -Calls
           ]).
-:- reexport(core/problems, [tree_problems/2]).
+:- reexport(core/library_api, [tree_problems/2]).
 :- use_module('../behavior_trees', []).
 :- autoload(library(apply), [foldl/4, maplist/2]).
 :- autoload(library(error), [domain_error/2, must_be/2]).

@@ -16,7 +16,7 @@
 :- use_module(library(error), [existence_error/2, must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(option), [option/2, option/3]).
-:- use_module(core/groups, [must_be_options/3]).
+:- use_module(core/library_api, [checked_options/4]).
 :- use_module(draw/terminal, [print_profiles/2]).
 :- use_module(trace/file,
               [close_trace_file/1, open_trace_file/3, read_trace_file/3, write_tick/2]).
@@ -75,8 +75,8 @@ Readers should ignore other events. A Tree is a tree's name, an agent, or what l
 with_trace(Agent, Goal, Ticks) :-
     with_trace(Agent, Goal, Ticks, []).
 
-with_trace(Agent, Goal, Ticks, Options) :-
-    must_be_options(trace_option, [keep, timing], Options),
+with_trace(Agent, Goal, Ticks, Given) :-
+    checked_options(trace_option, [keep, timing], Given, Options),
     option(keep(Keep), Options, inf),
     setup_call_cleanup(new_tape(Agent, [keep(Keep)|Options], none, Tape),
                        once(Goal),
@@ -99,8 +99,8 @@ with_trace(Agent, Goal, Ticks, Options) :-
 start_trace(Agent) :-
     start_trace(Agent, []).
 
-start_trace(Agent, Options) :-
-    must_be_options(trace_option, [keep, timing, file], Options),
+start_trace(Agent, Given) :-
+    checked_options(trace_option, [keep, timing, file], Given, Options),
     tape_options(Options, _, _),
     (   option(file(File), Options)
     ->  tree_outline(Agent, Outline),

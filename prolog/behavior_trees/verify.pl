@@ -11,8 +11,7 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/3]).
 :- use_module(library(option), [option/2]).
-:- use_module(core/groups, [must_be_options/3]).
-:- use_module(core/model, [tree_model/2]).
+:- use_module(core/library_api, [checked_options/4, tree_model/2]).
 :- use_module(verify/replay, [replay_trace/2]).
 :- use_module(verify/report, [print_report/5]).
 :- use_module(verify/search, [search/5]).
@@ -77,8 +76,8 @@ The checker runs the engine that runs your agents, once for every way in which a
 verify(Tree, Spec, Result) :-
     verify(Tree, Spec, Result, []).
 
-verify(Tree, Spec, Result, Module:Options) :-
-    must_be_options(Options, []),
+verify(Tree, Spec, Result, Module:Given) :-
+    verify_options([], Given, Options),
     verify_all(Tree, Results, Module:[specifications([Spec])|Options]),
     Results = [Result].
 
@@ -127,17 +126,17 @@ verify_report(Tree, Module:Options) :-
     print_report(Model, Options, Specs, Verdicts, Summary),
     maplist(subsumes_term(verdict(holds, _, _)), Verdicts).
 
-subject(Tree, _:Options, Model, Specs) :-
-    must_be_options(Options, [specifications]),
+subject(Tree, _:Given, Model, Specs) :-
+    verify_options([specifications], Given, Options),
     tree_model(Tree, Model),
     (   option(specifications(Specs), Options)
     ->  must_be(list, Specs)
     ;   get_dict(specifications, Model, Specs)
     ).
 
-must_be_options(Options, Further) :-
-    must_be_options(verify_option, [facts, max_states, max_memory, max_time, statistics|Further],
-                    Options).
+verify_options(Further, Given, Options) :-
+    checked_options(verify_option, [facts, max_states, max_memory, max_time, statistics|Further],
+                    Given, Options).
 
 %!  replay_counterexample(+Agent, +Ticks:list) is semidet.
 %

@@ -6,7 +6,7 @@
           ]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(option), [option/2, option/3]).
-:- use_module(core/groups, [must_be_options/3]).
+:- use_module(core/library_api, [checked_options/4]).
 :- use_module(draw/text, [save_text/2]).
 :- use_module(trace/outline, [tree_outline/2]).
 :- use_module(trace/tape, [close_tape/1, control_tape/2, new_tape/4, tape_options/3]).
@@ -59,8 +59,8 @@ save_viewer(Tree, Ticks, File) :-
 start_viewer(Agent) :-
     start_viewer(Agent, []).
 
-start_viewer(Agent, Options) :-
-    must_be_options(viewer_option, [url, port, paused, keep], Options),
+start_viewer(Agent, Given) :-
+    checked_options(viewer_option, [url, port, paused, keep], Given, Options),
     option(keep(Keep), Options, 1000),
     option(paused(Paused), Options, false),
     must_be(boolean, Paused),

@@ -5,8 +5,10 @@
 
 namespace bt::swi {
 
+BT_INSTALL(bt_neural)
+
 // load_network(+File, -Result): network(Handle, InputCount, OutputCount) or refused(Why).
-BT_PREDICATE(load_network, 2) {
+BT_PREDICATE_OF(bt_neural, load_network, 2) {
   char* file = nullptr;
   check(PL_get_file_name(raw(A1), &file, PL_FILE_OSPATH));
   try {

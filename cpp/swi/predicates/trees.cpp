@@ -4,6 +4,14 @@
 
 namespace bt::swi {
 
+BT_INSTALL(bt_core_foreign)
+
+// register_predicates(+Module)
+BT_PREDICATE(register_predicates, 1) {
+  register_predicates(name_of(A1));
+  return true;
+}
+
 // compile_tree(+Model, +Source, -Program)
 BT_PREDICATE(compile_tree, 3) {
   return unify(A3, tree_blob.make(std::make_shared<const Tree>(A1, A2)));

@@ -25,7 +25,7 @@ Recorder& recorder_of(const Turn& turn) {
 }  // namespace
 
 // attach_tape(+Agent, +Keep, +Timing, +Sink, -Tape): Sink is a closure or `none`.
-BT_PREDICATE(attach_tape, 5) {
+BT_PREDICATE_OF(bt_trace_foreign, attach_tape, 5) {
   const Tape::Options options{A2.as_size_t(), name_of(A3) == "true",
                               A4.is_atom() ? Record() : Record(A4)};
   return Turn::with_agent(A1, [&](const Turn& turn) {
@@ -37,18 +37,18 @@ BT_PREDICATE(attach_tape, 5) {
 }
 
 // close_tape(+Tape)
-BT_PREDICATE(close_tape, 1) {
+BT_PREDICATE_OF(bt_trace_foreign, close_tape, 1) {
   tape_blob.get(A1)->close();
   return true;
 }
 
 // tape_ticks(+Tape, +After, -Ticks)
-BT_PREDICATE(tape_ticks, 3) {
+BT_PREDICATE_OF(bt_trace_foreign, tape_ticks, 3) {
   return A3.unify_term(tape_blob.get(A1)->ticks_after(A2.as_int64_t()));
 }
 
 // tape_state(+Tape, -Count, -State): State is `live`, `paused` or `ended`.
-BT_PREDICATE(tape_state, 3) {
+BT_PREDICATE_OF(bt_trace_foreign, tape_state, 3) {
   Tape& tape = *tape_blob.get(A1);
   const char* open_state = tape.gate().is_paused() ? "paused" : "live";
   return A3.unify_term(atom_term(tape.is_closed() ? "ended" : open_state)) &&
@@ -56,7 +56,7 @@ BT_PREDICATE(tape_state, 3) {
 }
 
 // control_tape(+Tape, +Command): pause(Seconds), renew(Seconds), step or resume.
-BT_PREDICATE(control_tape, 2) {
+BT_PREDICATE_OF(bt_trace_foreign, control_tape, 2) {
   Gate& gate = tape_blob.get(A1)->gate();
   const std::string_view command = name_of(A2);
   if (command == "pause") {

@@ -64,7 +64,7 @@ class ReplayWorld final : public verify::Deciding<HookWorld> {
 }  // namespace
 
 // replay_start(+Agent, +Decisions) is semidet: gives it its initial values, and halts nothing.
-BT_PREDICATE(replay_start, 2) {
+BT_PREDICATE_OF(bt_verify_foreign, replay_start, 2) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
     turn.require_idle("reset");
     turn.extras().kept = {};
@@ -81,8 +81,8 @@ BT_PREDICATE(replay_start, 2) {
   });
 }
 
-// replay_tick(+Agent, +CallsHooks, +Decisions, -Status) is semidet.
-BT_PREDICATE(replay_tick, 4) {
+// tick_as_decided(+Agent, +CallsHooks, +Decisions, -Status) is semidet.
+BT_PREDICATE_OF(bt_verify_foreign, tick_as_decided, 4) {
   const PlTerm agent = A1;
   return Turn::with_agent(agent, [&](const Turn& turn) {
     turn.require_idle("tick");

@@ -143,20 +143,20 @@ class Search {
 //
 // Hooks is `abstract` or facts(Context, Clauses). Out is outcome(Verdicts, Summary), or else
 // bad_atom(Index, Error) if a proposition could not be evaluated.
-BT_PREDICATE(search, 6) {
+BT_PREDICATE_OF(bt_verify_foreign, search, 6) {
   const Tree& tree = *tree_blob.get(A1);
   require_c_stack(tree.levels());
   return A6.unify_term(std::make_unique<Search>(tree, A2, A3, A4, A5)->run());
 }
 
 // run_prepared_tick
-BT_PREDICATE(run_prepared_tick, 0) {
+BT_PREDICATE_OF(bt_verify_foreign, run_prepared_tick, 0) {
   FactHooks::run_prepared_tick();
   return true;
 }
 
 // decide(+Count, -Index) is semidet: fails unless a search or a replay is calling a hook.
-BT_PREDICATE(decide, 2) {
+BT_PREDICATE_OF(bt_verify_foreign, decide, 2) {
   auto* world = dynamic_cast<verify::Deciding<HookWorld>*>(HookWorld::innermost());
   return world != nullptr && A2.unify_term(count_term(world->decide(A1.as_size_t())));
 }

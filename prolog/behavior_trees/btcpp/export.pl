@@ -4,7 +4,7 @@
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2]).
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, list_to_assoc/2, put_assoc/4]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../core/model', [model_children/2, tree_model/2]).
+:- use_module('../core/library_api', [model_children/2, tree_model/2]).
 :- use_module(catalogue, [builtin/4]).
 :- use_module(export_leaves, [element/4, hook_element/4, initialisation/4, native_leaf//4]).
 :- use_module(problems, [cannot_save/2]).

@@ -7,11 +7,12 @@
 :- use_module(limits, [within_limit/2]).
 :- use_module(memory, [allocated/1]).
 :- use_module(nodes, [hook_term/2]).
+:- use_module(options, [checked_options/4]).
 :- use_module(scope, [empty_scope/1, restricted/3]).
 :- use_module(statements, [native_kind//4, block//4]).
 :- use_module(types, [element_count/2]).
 :- autoload(library(apply),
-            [convlist/3, exclude/3, foldl/4, maplist/2, maplist/3, maplist/4, partition/4]).
+            [convlist/3, exclude/3, foldl/4, maplist/3, maplist/4, partition/4]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(lists), [append/2, list_to_set/2, member/2, sum_list/2]).
 
@@ -21,9 +22,9 @@
 %
 %   For Inserts, Subject and Uses see expansion.pl.
 
-compile_definition(Inserts, Subject, Root, Options, Program, Uses) :-
+compile_definition(Inserts, Subject, Root, Given, Program, Uses) :-
     Subject = subject(Name, _),
-    at_place(Subject, none, Options, check_options(Options)),
+    at_place(Subject, none, Given, checked_tree_options(Given, Options)),
     expand_tree(Inserts, Subject, Root, Placed, Uses),
     convlist(inserted_options, Uses, Inserted),
     list_to_set([Options|Inserted], OptionLists),
@@ -42,21 +43,14 @@ compile_definition(Inserts, Subject, Root, Options, Program, Uses) :-
     length(Nodes, Count),
     allocated(Count * 400 + Elements * 24).
 
-check_options(Options) :-
-    must_be(list, Options),
-    maplist(check_option, Options).
+checked_tree_options(Given, Options) :-
+    checked_options(tree_option, [blackboard, environment, environment_update, specifications],
+                    Given, Options),
+    forall(member(Option, Options), ( arg(1, Option, Items), must_be(list, Items) )).
 
-check_option(Option) :-
-    must_be(nonvar, Option),
-    Names = [blackboard, environment, environment_update, specifications],
-    (   Option =.. [Name, Items],
-        memberchk(Name, Names)
-    ->  must_be(list, Items)
-    ;   throw(error(domain_error(tree_option, Option), details([one_of(Names)])))
-    ).
-
-inserted_options(uses(_, Options), Options) :-
-    Options \== [].
+inserted_options(uses(_, Given), Options) :-
+    Given \== [],
+    checked_tree_options(Given, Options).
 
 option_items(Name, OptionLists, Items) :-
     append(OptionLists, Options),

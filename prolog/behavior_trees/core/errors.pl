@@ -29,6 +29,7 @@ throw_at(Place, error(Formal, Context)) :-
 
 context_details(Context, Details), var(Context) => Details = [].
 context_details(details(Given), Details) => Details = Given.
+context_details(tree_context(none, Given), Details) => Details = Given.
 context_details(context(_, Message), Details), var(Message) => Details = [].
 context_details(context(_, Message), Details) => Details = [message(Message)].
 context_details(_, _) => fail.

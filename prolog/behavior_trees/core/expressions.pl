@@ -32,14 +32,14 @@ It turns an expression into a typed value (see values.pl), which wraps the form 
   | call(Handle, Output, IRs)   | A float from a native function of floats |
 */
 
-%!  function(+Expression, -Handle, -Inputs, -Output) is semidet.
+%!  bt_extension:function(+Expression, -Handle, -Inputs, -Output) is semidet.
 %
 %   Hook by which a library adds a native function. Handle is a `bt_function` blob. Inputs is
 %   inputs(Array, Count), where the expression Array must have Count numbers in all. Output is
 %   float(N), integer(N), or element(N, Expressions) for the one among them whose position, from 0,
 %   is output N.
 
-:- multifile function/4.
+:- multifile bt_extension:function/4.
 
 %!  expression_ir(+Sort, +Scope, +Expression, -IR) is det.
 
@@ -133,7 +133,7 @@ value(Expression, Scope, Value), compound(Expression) =>
     ;   is_function(Name, Arity)
     ->  maplist(expression(Scope), Arguments, Values),
         function_value(Name, Arguments, Values, Value)
-    ;   function(Expression, Handle, Inputs, Output)
+    ;   bt_extension:function(Expression, Handle, Inputs, Output)
     ->  input_irs(Inputs, Scope, IRs),
         output_value(Output, Scope, Handle, IRs, Value)
     ;   type_error(evaluable, Name/Arity)

@@ -9,7 +9,7 @@
             blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
             population_size/2, tick_group/3, free_population/1, population_statuses/2,
             population_get/3, population_set/3,
-            attach_tape/5, close_tape/1, tape_ticks/3, tape_state/3, control_tape/2
+            use_foreign_part/1          % +Module
           ]).
 :- use_module(library_path, [foreign_module/2]).
 
@@ -31,3 +31,10 @@ prolog:message(behavior_trees_not_built) -->
            throw(behavior_trees_not_built)
          )),
    use_foreign_library(Module).
+
+%!  use_foreign_part(+Module:atom) is det.
+%
+%   A directive by which a library defines the predicates that C++ has for its Module.
+
+use_foreign_part(Module) :-
+    initialization(register_predicates(Module), now).   % and again when a saved state starts

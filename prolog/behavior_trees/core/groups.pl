@@ -1,11 +1,11 @@
 :- module(bt_core_groups,
           [ new_group/6,                % +Kind, +Name, +Program, +Size, :Options, -Handle
-            is_agent_handle/1,          % @Term
-            must_be_options/3           % +Domain, +Known, +Options
+            is_agent_handle/1           % @Term
           ]).
 :- use_module(foreign, [make_group/5, program_summary/4]).
 :- use_module(limits, [within_limit/2]).
 :- use_module(memory, [allocated/1]).
+:- use_module(options, [checked_options/4]).
 :- autoload(library(apply), [maplist/2]).
 :- autoload(library(error), [must_be/2, type_error/2]).
 :- autoload(library(option), [option/2, option/3]).
@@ -18,8 +18,8 @@
 %
 %   Kind is `default`, `agent` or `population`. Options are those of new_agent/3.
 
-new_group(Kind, Name, Program, Size, Module:Options, Handle) :-
-    must_be_options(agent_option, [seed, clock, blackboard], Options),
+new_group(Kind, Name, Program, Size, Module:Given, Handle) :-
+    checked_options(agent_option, [seed, clock, blackboard], Given, Options),
     program_summary(Program, _, Cells, Draws),
     Bytes is Size * (8 * Cells + 1),
     within_limit(population_agents, Size),
@@ -59,20 +59,3 @@ must_be_setting(Setting) :-
 
 is_agent_handle(population_agent(Population, _)) => blob(Population, bt_population).
 is_agent_handle(Agent) => blob(Agent, bt_agent).
-
-%!  must_be_options(+Domain:atom, +Known:list(atom), +Options) is det.
-%
-%   A misspelt option is an error, since ignoring `seed` or `max_ticks` would do harm silently.
-
-must_be_options(Domain, Known, Options) :-
-    must_be(list, Options),
-    maplist(must_be_option(Domain, Known), Options).
-
-must_be_option(Domain, Known, Option) :-
-    must_be(nonvar, Option),
-    (   ( Option =.. [Name, _] ; Option = (Name = _) ),
-        atom(Name),
-        memberchk(Name, Known)
-    ->  true
-    ;   throw(error(domain_error(Domain, Option), tree_context(none, [one_of(Known)])))
-    ).

@@ -17,11 +17,11 @@ looks. A node's *source* is the node as written, without its children. Its *kind
 that `cpp/swi/node_reader.cpp` reads.
 */
 
-%!  abbreviation(+Leaf, -Update) is semidet.
+%!  bt_extension:abbreviation(+Leaf, -Update) is semidet.
 %
 %   Hook by which a library adds a leaf that stands for an update/1,2.
 
-:- multifile abbreviation/2.
+:- multifile bt_extension:abbreviation/2.
 
 %!  node_parts(+Node, -Source, -Children) is semidet.
 %
@@ -36,7 +36,7 @@ node_parts(Node, Source, Children) :-
         alias(Alias, _, _)
     ->  Source = Alias,
         Children = [Child]
-    ;   \+ \+ abbreviation(Node, _)
+    ;   \+ \+ bt_extension:abbreviation(Node, _)
     ->  Source = Node,
         Children = []
     ).
@@ -87,7 +87,7 @@ node_kind(Source, Count, Kind) :-
     ->  Kind = Kind0
     ;   alias(Source, X, Y)
     ->  node_kind(x_is_y(X, Y), Count, Kind)
-    ;   once(abbreviation(Source, Update)),
+    ;   once(bt_extension:abbreviation(Source, Update)),
         Kind = native(Update)
     ).
 

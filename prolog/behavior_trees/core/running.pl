@@ -2,7 +2,8 @@
           [ run_agent/3                 % +Agent, -Status, +Options
           ]).
 :- use_module(foreign, [halt_agent/1, halt_count/2, tick_unless_halted/4]).
-:- use_module(groups, [is_agent_handle/1, must_be_options/3]).
+:- use_module(groups, [is_agent_handle/1]).
+:- use_module(options, [checked_options/4]).
 :- use_module(trees, [default_agent/2]).
 :- autoload(library(error), [domain_error/2, must_be/2]).
 :- autoload(library(option), [option/3]).
@@ -11,8 +12,8 @@
 
 %!  run_agent(+Agent, -Status, +Options) is det.
 
-run_agent(Agent, Status, Options) :-
-    must_be_options(run_option, [rate, max_ticks], Options),
+run_agent(Agent, Status, Given) :-
+    checked_options(run_option, [rate, max_ticks], Given, Options),
     option(rate(Rate), Options, 10),
     period(Rate, Period),
     option(max_ticks(Ticks), Options, inf),

@@ -4,9 +4,10 @@
           ]).
 :- use_module(errors, [throw_at/2]).
 :- use_module(foreign, [agent_state/4, set_agent_state/2, program_model/2, retire_agent/1]).
-:- use_module(groups, [new_group/6, must_be_options/3]).
+:- use_module(groups, [new_group/6]).
 :- use_module(limits, [must_be_storable/1]).
 :- use_module(model, [tree_model/2, model_fingerprint/2]).
+:- use_module(options, [checked_options/4]).
 :- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- autoload(library(error), [domain_error/2, must_be/2, type_error/2]).
@@ -117,8 +118,8 @@ unescaped(Variables, '$compound'(Name, Arguments0), Term) :-
 
 %!  restore_agent(+Snapshot, -Agent, :Options) is det.
 
-restore_agent(Snapshot, Agent, Module:Options) :-
-    must_be_options(restore_option, [clock], Options),
+restore_agent(Snapshot, Agent, Module:Given) :-
+    checked_options(restore_option, [clock], Given, Options),
     must_be_storable(Snapshot),
     must_be(ground, Snapshot),
     (   Snapshot = agent_snapshot(Version, Fields)

@@ -16,7 +16,7 @@
 :- use_module(library(assoc), [assoc_to_list/2, assoc_to_values/2, empty_assoc/1, map_assoc/3]).
 :- use_module(library(lists), [append/3, numlist/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../core/types', [element_count/2]).
+:- use_module('../core/library_api', [element_count/2]).
 :- use_module(circuit,
               [ charge//1, declare//4, emit//2, field//2, local_stem//2, lookup//3, refuse//1,
                 set_field//2, share//3, store//3

@@ -6,7 +6,7 @@
 :- use_module(library(lists), [numlist/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(terms), [term_size/2]).
-:- use_module('../core/types', [element_count/2, element_type/2]).
+:- use_module('../core/library_api', [element_count/2, element_type/2]).
 :- use_module(cells, [element//3, element_stem/3, fits_smv/1, variable//2]).
 :- use_module(circuit,
               [ charge//1, choose//3, field//2, local_stem//2, lookup//3, refuse//1, share//3,

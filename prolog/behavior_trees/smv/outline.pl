@@ -3,7 +3,7 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2, sum_list/2]).
-:- use_module('../core/model', [model_children/2]).
+:- use_module('../core/library_api', [model_children/2]).
 :- use_module(identifiers, [stem/2]).
 
 /** <module> What is known of each node before the tick is unrolled

@@ -5,7 +5,7 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [numlist/3]).
-:- use_module('../core/types', [element_count/2]).
+:- use_module('../core/library_api', [element_count/2]).
 :- use_module(cells, [initially//1, set_element//4, smv_type/2, variable//2]).
 :- use_module(circuit,
               [ declare//4, emit//2, fault//1, local_stem//2, push//2, pushed_by//3, refuse//1,

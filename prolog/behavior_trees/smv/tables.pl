@@ -6,7 +6,7 @@
 :- use_module(library(assoc), [assoc_to_list/2, empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(pairs), [pairs_values/2, transpose_pairs/2]).
-:- use_module('../core/foreign', []).
+:- use_module('../core/library_api', [use_foreign_part/1]).
 :- use_module(circuit, [charge//1, local_stem//2, lookup//3, refuse//1, share//3, store//3]).
 :- use_module(terms, [term_type/2, type_size/2, type_values/2]).
 
@@ -17,6 +17,8 @@ integer, the engine computes it for every value of what they read, and the model
 
 A formula is an expression in the core's typed form that reads nothing but `key(Term)`.
 */
+
+:- use_foreign_part(bt_smv_tables).      % tabulate/3
 
 most_rows(1_000_000).
 
@@ -95,7 +97,7 @@ rows(Expression, Keys, Domains, Rows) -->
         { maplist(term_type, Keys, Types),
           maplist(type_values, Types, Domains),
           maplist(maplist(typed_constant), Domains, Constants),
-          bt_core_foreign:tabulate(Expression, Constants, Rows)
+          tabulate(Expression, Constants, Rows)
         }
     ).
 

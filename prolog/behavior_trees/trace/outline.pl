@@ -11,8 +11,7 @@
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2]).
 :- use_module(library(lists), [reverse/2]).
-:- use_module('../core/model', [tree_model/2]).
-:- use_module('../core/nodes', [node_look/4]).
+:- use_module('../core/library_api', [node_look/4, tree_model/2]).
 
 /** <module> As much of a tree as it takes to show it
 

@@ -9,7 +9,7 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(option), [option/3]).
-:- use_module('../core/foreign',
+:- use_module(foreign,
               [attach_tape/5, close_tape/1, control_tape/2, tape_state/3, tape_ticks/3]).
 
 /** <module> Recordings of an agent

@@ -6,8 +6,7 @@
 :- use_module(library(lists), [member/2, nth0/4]).
 :- use_module(library(prolog_wrap), [current_predicate_wrapper/4, wrap_predicate/4]).
 :- use_module(library(random), []).
-:- use_module('../core/foreign', []).
-:- use_module('../core/task', []).
+:- use_module(foreign, [decide/2]).
 :- use_module(messages, [refuse/1]).
 
 /** <module> The finite draws of library(random), as choices
@@ -71,7 +70,7 @@ draw(bt_core_task:run_in_thread(_, _), true, refuse(thread)).
 choose(Count, Index) :-
     (   Count >= 1 << 63
     ->  refuse(randomness)
-    ;   bt_core_foreign:decide(Count, Decision)
+    ;   decide(Count, Decision)
     ->  Index = Decision
     ;   refuse(other_agent)
     ).

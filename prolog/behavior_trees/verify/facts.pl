@@ -9,7 +9,7 @@
 :- use_module(library(gensym), [gensym/2]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(modules), [in_temporary_module/3]).
-:- use_module('../core/foreign', []).
+:- use_module(foreign, [run_prepared_tick/0]).
 :- use_module(draws, [must_not_draw/1, with_draws_as_choices/1, without_entropy/1]).
 :- use_module(messages, [refuse/1]).
 
@@ -118,7 +118,7 @@ isolated_tick(context(Heads, Present, Goals, Silence), Before, After, Truths) :-
 
 tick(Goals, Truths) :-
     ask(start, Goals, AtStart),
-    with_draws_as_choices(bt_core_foreign:run_prepared_tick),
+    with_draws_as_choices(run_prepared_tick),
     ask(end, Goals, AtEnd),
     append(AtStart, AtEnd, Truths).
 

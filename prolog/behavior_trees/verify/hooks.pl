@@ -6,7 +6,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_intersect/2, ord_subtract/3]).
 :- use_module(library(terms), [term_size/2]).
-:- use_module('../core/model', [node_place/3]).
+:- use_module('../core/library_api', [node_place/3]).
 
 /** <module> What a search can and cannot know of a tree's Prolog code
 */

@@ -3,7 +3,7 @@
             refuse/1                    % +Why
           ]).
 :- use_module(library(lists), [append/3]).
-:- use_module('../core/errors', [throw_at/2]).
+:- use_module('../core/library_api', [throw_at/2]).
 
 /** <module> The model checker's errors and their wording
 */

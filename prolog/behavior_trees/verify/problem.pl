@@ -5,11 +5,10 @@
 :- use_module(library(error), [domain_error/2, must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../core/expressions',
-              [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
-:- use_module('../core/limits', [must_be_storable/1]).
-:- use_module('../core/scope', [extended/3, restricted/3, scope_entry/3]).
-:- use_module('../core/values', [coerce/4]).
+:- use_module('../core/library_api',
+              [ coerce/4, expression/3, expression_ir/4, extended/3, must_be_storable/1,
+                restricted/3, scope_entry/3, term_expression/3, variable_value/2
+              ]).
 :- use_module(formula, [normal_specification/2]).
 :- use_module(lowering, [lower_specifications/4]).
 :- use_module(messages, [in_specification/3]).

@@ -5,8 +5,9 @@
 :- use_module(library(apply), [foldl/4, foldl/5, foldl/6, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../core/foreign', [free_agent/1, reset_agent/1]).
-:- use_module('../core/groups', [new_group/6]).
+:- use_module('../core/library_api', [new_group/6]).
+:- use_module('../../behavior_trees', [free_agent/1, reset_agent/1]).
+:- use_module(foreign, [replay_start/2, tick_as_decided/4]).
 :- use_module('../trace', [with_trace/4]).
 :- use_module(draws, [with_draws_as_choices/1]).
 :- use_module(facts, [fact_values/2, without_effects/1]).
@@ -40,7 +41,7 @@ record(Replay, Start, Script, Ticks) :-
     Replay = replay(Agent, Mode, Heads, _),
     fact_values(Heads, Facts),
     findall(value(Key, Value), member(Key-Value, Facts), Values),
-    (   bt_core_foreign:replay_start(Agent, Start),
+    (   replay_start(Agent, Start),
         record_ticks(Script, Replay, at(1, [hooks(Mode), initial_choices(Start)|Values], Facts),
                      Ticks)
     ->  true
@@ -74,7 +75,7 @@ expected(Error) :-
 
 % Starting over first leaves no running action for free_agent/1 to call a hook about.
 discard(Agent, Start) :-
-    ignore(bt_core_foreign:replay_start(Agent, Start)),
+    ignore(replay_start(Agent, Start)),
     free_agent(Agent).
 
 annotated(LoopStart, tick(_, Status, Observed), Decisions-Facts, tick(Number, Status, Events),
@@ -114,9 +115,9 @@ preamble(Visits, _, Visits) -->
     [].
 
 replay_tick(Agent, abstract, Decisions, Status) :-
-    bt_core_foreign:replay_tick(Agent, false, Decisions, Status).
+    tick_as_decided(Agent, false, Decisions, Status).
 replay_tick(Agent, called, Decisions, Status) :-
-    with_draws_as_choices(bt_core_foreign:replay_tick(Agent, true, Decisions, Status)).
+    with_draws_as_choices(tick_as_decided(Agent, true, Decisions, Status)).
 
 %!  replay_trace(+Agent, +Ticks) is semidet.
 %
@@ -131,7 +132,7 @@ replay_trace(Agent, Ticks) :-
         memberchk(initial_choices(Start), Events),
         are_decisions(Start)
     ->  reset_agent(Agent),
-        bt_core_foreign:replay_start(Agent, Start),
+        replay_start(Agent, Start),
         maplist(replay_step(Agent, Mode), Steps)
     ;   domain_error(counterexample, Ticks)
     ).

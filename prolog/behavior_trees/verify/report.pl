@@ -7,7 +7,7 @@
 :- use_module(library(option), [option/2]).
 :- use_module(library(pairs), [pairs_keys_values/3, transpose_pairs/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../core/model', [node_place/3]).
+:- use_module('../core/library_api', [node_place/3]).
 :- use_module(hooks, [has_hook_leaf/1]).
 
 /** <module> The text of verify_report/2

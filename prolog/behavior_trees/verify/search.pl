@@ -5,7 +5,7 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(option), [option/2, option/3]).
-:- use_module('../core/foreign', []).
+:- use_module(foreign, [search/6]).
 :- use_module(draws, [must_not_draw/1]).
 :- use_module(facts, [state_predicates/2, with_facts/4]).
 :- use_module(hooks, [must_be_modelled/2]).
@@ -80,7 +80,7 @@ foreign_search(Model, Problem, Hooks, settings(States, Bytes, Seconds, Coverage)
     model{program:Program, name:Name} :< Model,
     setup_call_cleanup(
         trie_new(Terms),
-        bt_core_foreign:search(Program, Name, Problem, Hooks,
+        search(Program, Name, Problem, Hooks,
                                settings(States, Bytes, Seconds, Coverage, Terms), Outcome),
         trie_destroy(Terms)).
 

@@ -9,7 +9,7 @@ namespace bt::swi {
 
 // tabulate(+Expression, +Domains, -Rows): the value of an integer expression, or `fault`, for each
 // way to give input(I) a constant from the Ith domain. The last input varies fastest.
-BT_PREDICATE(tabulate, 3) {
+BT_PREDICATE_OF(bt_smv_tables, tabulate, 3) {
   Symbols symbols;
   ExpressionReader reader(symbols);
   const std::vector<Variable> no_variables;

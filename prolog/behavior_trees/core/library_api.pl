@@ -1,0 +1,32 @@
+:- module(bt_core_library_api, []).
+:- reexport(errors, [throw_at/2, is_urgent/1]).
+:- reexport(expressions, [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
+:- reexport(foreign, [use_foreign_part/1]).
+:- reexport(groups, [new_group/6]).
+:- reexport(library_path, [foreign_module/2]).
+:- reexport(limits, [must_be_storable/1]).
+:- reexport(model, [tree_model/2, model_children/2, node_place/3]).
+:- reexport(nodes, [node_look/4]).
+:- reexport(options, [checked_options/4]).
+:- reexport(problems, [tree_problems/2]).
+:- reexport(scope, [extended/3, restricted/3, scope_entry/3]).
+:- reexport(types, [element_count/2, element_type/2, type_symbols/2]).
+:- reexport(values, [coerce/4]).
+
+/** <module> What the optional libraries may use of the core
+
+A library imports library(behavior_trees) and this module, and nothing else of `core/`. This module
+is not for users: it changes whenever the libraries need it to.
+
+  | To | Use |
+  |---|---|
+  | read a checked tree | tree_model/2 and the rest of model.pl, node_look/4, tree_problems/2 |
+  | read a variable's type | element_count/2, element_type/2, type_symbols/2 |
+  | type an expression of its own | expression/3 and its kin, coerce/4, and the scopes of scope.pl |
+  | make an agent of a model's program | new_group/6 |
+  | check input, and raise errors | checked_options/4, must_be_storable/1, throw_at/2, is_urgent/1 |
+  | load its part in C++ | use_foreign_part/1, foreign_module/2 |
+
+A library extends the core through two hooks of module `bt_extension`:
+abbreviation/2 adds a leaf (see nodes.pl), and function/4 a function (see expressions.pl).
+*/

@@ -1,0 +1,11 @@
+:- module(bt_verify_foreign,
+          [ search/6, run_prepared_tick/0, decide/2, replay_start/2, tick_as_decided/4
+          ]).
+:- use_module('../core/library_api', [use_foreign_part/1]).
+
+/** <module> The predicates of this library that are written in C++
+
+Each is described where it is defined, in `cpp/swi/verify/`.
+*/
+
+:- use_foreign_part(bt_verify_foreign).
