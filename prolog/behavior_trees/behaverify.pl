@@ -3,6 +3,7 @@
             list_behaverify/2           % +File, +Name
           ]).
 :- use_module(library(apply), [maplist/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module('../behavior_trees', [define_tree/3]).
 :- use_module(behaverify/parser, [parse_model/2]).
 :- use_module(behaverify/problems, [located/3, warn/3]).
@@ -54,7 +55,8 @@ read_model(File, Libraries, Root, Options) :-
     located(Path, Text, text_model(Text, Model)),
     located(Path, Text, translate(Model, Directory, Root, Options, Warnings)),
     maplist(warn(Path, Text), Warnings),
-    (   memberchk(variable(_, _, _, _, _, network(_, _)), Model.variables)
+    (   member(Variable, Model.variables),
+        get_dict(given, Variable, network(_, _))
     ->  Libraries = [neural]
     ;   Libraries = []
     ).

@@ -8,7 +8,7 @@
 :- use_module(smv/cells, [close_cells//0, copy_start//0, declare_variable//1, smv_type/2]).
 :- use_module(smv/circuit, [at_site//3, emit//2, new_circuit/3]).
 :- use_module(smv/nodes, [tick_root//0]).
-:- use_module(smv/outline, [outline/2]).
+:- use_module(smv/node_table, [node_table/2]).
 :- use_module(smv/specifications, [specifications//1]).
 :- use_module(smv/statements, [execute//2, initialise//1]).
 :- use_module(smv/writer, [write_module/3]).
@@ -49,23 +49,22 @@ export_smv(Tree, File) :-
                        close(Out)).
 
 model_items(Model, Items) :-
-    outline(Model, Outline),
-    get_dict(variables, Model, Variables),
-    maplist(indexed_variable, Variables, Indexed),
-    compound_name_arguments(Table, variables, Indexed),
+    node_table(Model, Nodes),
+    maplist(variable_dict, Model.variables, Variables),
+    compound_name_arguments(Table, variables, Variables),
     symbols(Variables, Symbols),
-    new_circuit(circuit{outline:Outline, variables:Table}, Symbols, Circuit0),
-    model(Model, Symbols, Circuit0, Circuit),
-    get_dict(items, Circuit, Reversed),
-    reverse(Reversed, Items).
+    new_circuit(circuit{nodes:Nodes, variables:Table}, Symbols, Circuit0),
+    model(Model, Variables, Symbols, Circuit0, Circuit),
+    reverse(Circuit.items, Items).
 
-indexed_variable(variable(Id, Key, Side, Storage, Type, List),
-                 variable(Id, Key, Side, Storage, Type, Definition)) :-
+variable_dict(variable(Id, Key, _, Storage, Type, List),
+              variable{id:Id, key:Key, storage:Storage, type:Type, definition:Definition}) :-
     compound_name_arguments(Definition, elements, List).
 
 symbols(Variables, Symbols) :-
     findall(Symbol,
-            (   member(variable(_, _, _, _, Type, _), Variables),
+            (   member(Variable, Variables),
+                get_dict(type, Variable, Type),
                 type_symbols(Type, Atoms),
                 member(Symbol, Atoms)
             ;   member(Symbol, [success, failure, running])
@@ -73,8 +72,8 @@ symbols(Variables, Symbols) :-
             All),
     sort(All, Symbols).
 
-model(Model, Symbols) -->
-    { model{variables:Variables, environment_update:Environment} :< Model,
+model(Model, Variables, Symbols) -->
+    { Environment = Model.environment_update,
       convlist(initialisation([persistent, transient]), Variables, Initialisation),
       convlist(initialisation([transient]), Variables, Reset)
     },
@@ -95,7 +94,8 @@ model(Model, Symbols) -->
 
 %   A variable that SMV cannot hold is no obstacle until it is used.
 
-initialisation(Storages, variable(_, _, _, Storage, Type, [Statement]), Statement) :-
+initialisation(Storages, Variable, Statement) :-
+    variable{storage:Storage, type:Type, definition:elements(Statement)} :< Variable,
     memberchk(Storage, Storages),
     smv_type(Type, _).
 
@@ -127,6 +127,12 @@ prolog:error_message(resource_error(smv_size(Limit))) -->
 
 inexpressible(custom(Node)) -->
     [ 'the custom node ~p, whose behaviour is Prolog code'-[Node] ].
+inexpressible(node(Node)) -->
+    [ 'the node ~p'-[Node] ].
+inexpressible(statement(Name)) -->
+    [ 'the statement ~q'-[Name] ].
+inexpressible(expression(Name)) -->
+    [ 'the expression ~q'-[Name] ].
 inexpressible(variable(Key, Type)) -->
     [ 'the variable ~q of type ~q.'-[Key, Type], nl,
       '  It can hold boolean, oneof/1, and between/2 within 32 bits.'

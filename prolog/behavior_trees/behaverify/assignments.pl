@@ -12,9 +12,9 @@
 :- use_module(expressions, [arguments/3, constant/4, expression/4, result/4, rounds/4]).
 :- use_module(functions, [converted/4]).
 :- use_module(problems, [refuse/2]).
-:- use_module(scope, [bind/4, spend/3, weight/2]).
+:- use_module(scope, [bind/4, count_terms/3, term_count/2]).
 :- use_module(store, [disjoint_symbols/5]).
-:- use_module(tables, [first_match/3]).
+:- use_module(cases, [first_match/3]).
 
 /** <module> The right-hand sides that declarations and statements share
 */
@@ -49,8 +49,8 @@ entry(entry(Codes, Assign), Type, Size, Scope) -->
       Codes = [First|_],
       arg(1, First, At),
       length(Indices, Count),
-      weight(Value, Weight),
-      spend(At, max(0, Count - 1) * Weight, Scope)
+      term_count(Value, Terms),
+      count_terms(At, max(0, Count - 1) * Terms, Scope)
     },
     foldl(cell(First, Size, Value), Indices).
 
@@ -75,8 +75,8 @@ iteration(At, iterative(Variable, Conditionals, Default), Size, Scope,
           iteration(Variable, Table, Others, Default)) :-
     empty_assoc(Empty),
     tabulate(Conditionals, Variable, Empty, Table, Others),
-    weight(Others-Default, Weight),
-    spend(At, Size * Weight, Scope).
+    term_count(Others-Default, Terms),
+    count_terms(At, Size * Terms, Scope).
 
 tabulate(Conditionals, Variable, Table0, Table, Others) :-
     (   Conditionals = [call(_, eq, Operands)-Assign|More],

@@ -15,16 +15,17 @@
 :- use_module(problems, [refuse/2]).
 :- use_module(scope).
 :- use_module(store, [disjoint_symbols/5, staged/5]).
-:- use_module(tables, [first_match/3]).
+:- use_module(cases, [first_match/3]).
 
 /** <module> From code to typed blackboard expressions
 
 Loops are unrolled, constants are folded, and the same walk evaluates what must be known at load
-time. A variable is `variable(Key, Owner, Kind, Type, Size, Contents)`:
+time. A variable is a dict:
 
-  - Key is its name on the blackboard, and Owner is `bl`, `env` or `local`
-  - Kind is `writable`, `frozen` or `defined`, and Size is `scalar` or an integer
-  - Contents is `stored`, known(Value), or for an array known_cells(Values); while an array is
+  - `key` is its name on the blackboard, and `owner` is `bl`, `env` or `local`
+  - `kind` is `writable`, `frozen` or `defined`; `type` is as in functions.pl
+  - `size` is `scalar` or an integer
+  - `contents` is `stored`, known(Value), or for an array known_cells(Values); while an array is
     being defined cell by cell it is first_cells(Count, Values). Values is a compound.
 */
 
@@ -290,7 +291,7 @@ variable(At, Name, Scope, Variable) :-
 meant_variable(Meaning, At, Name, Scope, Variable) :-
     (   Meaning = variable(Variable),
         nonvar(Variable)
-    ->  arg(2, Variable, Owner),
+    ->  get_dict(owner, Variable, Owner),
         note_access(At, Name, Owner, Scope)
     ;   Meaning = value(name-Passed)
     ->  Unrestricted = Scope.put(access, all),
@@ -305,9 +306,10 @@ array(Code, Scope, Variable) :-
     arg(1, Code, At),
     ( Code = name(_, Name, _) -> true ; constant(Code, name, Scope, Name) ),
     variable(At, Name, Scope, Variable),
-    ( arg(5, Variable, scalar) -> refuse(At, type_error(behaverify(array), scalar)) ; true ).
+    ( Variable.size == scalar -> refuse(At, type_error(behaverify(array), scalar)) ; true ).
 
-scalar_value(At, variable(Key, _, _, Type, Size, Contents), Scope, Value) :-
+scalar_value(At, Variable, Scope, Value) :-
+    variable{key: Key, type: Type, size: Size, contents: Contents} :< Variable,
     (   Size \== scalar
     ->  refuse(At, type_error(behaverify(scalar), array))
     ;   Contents = known(Value)
@@ -322,7 +324,8 @@ scalar_value(At, variable(Key, _, _, Type, Size, Contents), Scope, Value) :-
 
 %   An index outside the array is left for the tick to find, since a guard may keep it from being
 %   used. One marked constant_index is refused, as in BehaVerify.
-element_value(IndexCode, variable(Key, _, _, Type, Size, Contents), Index, Scope, Value) :-
+element_value(IndexCode, Variable, Index, Scope, Value) :-
+    variable{key: Key, type: Type, size: Size, contents: Contents} :< Variable,
     ( Contents = first_cells(Count, _) -> Last is Count - 1 ; Last is Size - 1 ),
     ( IndexCode = static(At, _) -> in_range(At, 0, Last, Index) ; true ),
     (   integer(Index),
@@ -332,7 +335,7 @@ element_value(IndexCode, variable(Key, _, _, Type, Size, Contents), Index, Scope
         arg(Position, Values, Value)
     ;   Contents = first_cells(Count, Values)
     ->  arg(1, IndexCode, IndexAt),
-        spend(IndexAt, Count, Scope),
+        count_terms(IndexAt, Count, Scope),
         findall(Cell, ( between(1, Count, Nth), arg(Nth, Values, _-Cell) ), Cells),
         Value = Type-nth0(Index, Cells)
     ;   get_dict(stage, Scope, last)
@@ -364,23 +367,23 @@ rounds(over(At, Variable, Order, Domain, Filter), Body, Scope0, Scopes) :-
         include(passes(Variable, Filter, FilterScope), All, Values)
     ),
     length(Values, Count),
-    weight(Body, Weight),
-    spend(At, Count * Weight, Scope0),
+    term_count(Body, Terms),
+    count_terms(At, Count * Terms, Scope0),
     repeated(Values, Scope0, Scope),
     maplist(round(Variable, Scope), Values, Scopes).
 
 loop_values(range(LowCode, HighCode), At, Filter, Scope, Values) :-
     constant(LowCode, int, Scope, Low),
     constant(HighCode, int, Scope, High),
-    weight(Filter, Weight),
-    spend(At, max(0, High - Low + 1) * Weight, Scope),
+    term_count(Filter, Terms),
+    count_terms(At, max(0, High - Low + 1) * Terms, Scope),
     findall(int-Integer, between(Low, High, Integer), Values).
 loop_values(set(Codes), At, Filter, Scope, Values) :-
     constants(Codes, Scope, Arguments),
     pairs_values(Arguments, Values),
     length(Values, Count),
-    weight(Filter, Weight),
-    spend(At, Count * Weight, Scope).
+    term_count(Filter, Terms),
+    count_terms(At, Count * Terms, Scope).
 
 repeated(Values, Scope0, Scope) :-
     length(Values, Count),

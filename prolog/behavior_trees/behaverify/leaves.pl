@@ -33,8 +33,8 @@ prepare_leaf(site(At, _, leaf(_, Name, Parameters, Body), Codes, Locals), Key, S
 
 pass(Name-Type, At-Value, Scope0, Scope) :-
     (   Value = name-Passed
-    ->  variable(At, Passed, Scope0.put(bindings, []), variable(Key, _, _, Found, _, _)),
-        converted(At, Found-Key, Type, _),
+    ->  variable(At, Passed, Scope0.put(bindings, []), Variable),
+        converted(At, Variable.type-Passed, Type, _),
         Bound = Value
     ;   converted(At, Value, Type, Constant),
         ( Type == enum -> Bound = Value ; Bound = Type-Constant )
@@ -83,8 +83,8 @@ declare_local(Key, Locals, Scope, Name-At) :-
     declare_as(Key, Declaration, Scope, Variable).
 
 initialise_local(Key, Locals, Scope, set(At, Name, _, Given)) :-
-    local_declaration(At, Name, Locals, Scope, variable(_, _, _, Form, Shape, _), Variable),
-    declare_as(Key, variable(At, Name, local, Form, Shape, Given), Scope, Variable).
+    local_declaration(At, Name, Locals, Scope, Declaration, Variable),
+    declare_as(Key, Declaration.put(_{at: At, given: Given}), Scope, Variable).
 
 local_declaration(At, Name, Locals, Scope, Declaration, Variable) :-
     (   memberchk(Name-variable(Variable), Locals),
@@ -95,8 +95,7 @@ local_declaration(At, Name, Locals, Scope, Declaration, Variable) :-
 
 %   Variable is bound last, so that an initial value cannot read the variable that it is for.
 declare_as(Key, Declaration, Scope, Variable) :-
-    arg(2, Declaration, Name),
-    atomic_list_concat([Key, '.', Name], LocalKey),
+    atomic_list_concat([Key, '.', Declaration.name], LocalKey),
     declare_variable(Declaration, LocalKey, Scope, Declared),
     Variable = Declared.
 

@@ -122,11 +122,11 @@ type_word('ENUM', enum).
 type_word('BOOLEAN', bool).
 type_word('REAL', real).
 
-variable(variable(At, Name, Owner, Kind, Size, Given)) -->
+variable(variable{at: At, name: Name, owner: Owner, form: Form, shape: Shape, given: Given}) -->
     one_of([bl, local, env], Owner),
     identifier(Name, At),
     one_of(['VAR', 'FROZENVAR', 'DEFINE', 'NEURAL'], Word),
-    variable(Word, Kind, Size, Given).
+    variable(Word, Form, Shape, Given).
 
 variable('VAR', stored(writable, Domain), Size, Given) -->
     domain(Domain),

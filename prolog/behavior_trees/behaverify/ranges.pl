@@ -1,11 +1,12 @@
 :- module(bt_behaverify_ranges,
           [ wider_types/3               % +Declarations, +Writes, -Wider
           ]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
-:- use_module(library(lists), [max_list/2, min_list/2, reverse/2]).
+:- use_module(library(lists), [reverse/2]).
+:- use_module('../core/intervals', [interval_hull/2, operation_interval/3]).
 
-/** <module> Room for values that leave their domain in the middle of a tick
+/** <module> Wider types for variables that leave their domain in the middle of a tick
 
 BehaVerify checks a domain at the end of a tick, so `x := x + 1` may overshoot if a later statement
 clamps it. Our engine checks every assignment. Interval arithmetic finds the integer variables that
@@ -37,7 +38,7 @@ unless_last(Key-Values, Seen0-Early0, Seen-Early) :-
 
 declared_range(Declaration, Ranges0, Ranges) :-
     Declaration =.. [Kind, Key, Definition|_],
-    (   ( Kind == var -> type_range(Definition, Range) ; range(Definition, Ranges0, Range) )
+    (   ( Kind == var -> type_range(Definition, Range) ; range(Ranges0, Definition, Range) )
     ->  put_assoc(Key, Ranges0, Range, Ranges)
     ;   Ranges = Ranges0
     ).
@@ -45,13 +46,13 @@ declared_range(Declaration, Ranges0, Ranges) :-
 type_range(between(Low, High), Low-High).
 type_range(oneof(Values), Range) :-
     empty_assoc(None),
-    range(Values, None, Range).
+    range(None, Values, Range).
 type_range(array(_, Type), Range) :-
     type_range(Type, Range).
 
 written(Key-Values, Ranges0, Ranges) :-
     (   get_assoc(Key, Ranges0, _),
-        range([Key|Values], Ranges0, Low-High),
+        range(Ranges0, [Key|Values], Low-High),
         max(-Low, High) < 1 << 62
     ->  put_assoc(Key, Ranges0, Low-High, Ranges)
     ;   Ranges = Ranges0
@@ -67,63 +68,35 @@ wider_type(Declared, Ranges, Declaration, Wider0, Wider) :-
     ;   Wider = Wider0
     ).
 
-%   range(+Expression, +Ranges, -Range) fails if it cannot tell.
+%   range(+Ranges, +Expression, -Range) fails if it cannot tell.
 
-range(Expression, Ranges, Range) :-
-    (   integer(Expression)
-    ->  Range = Expression-Expression
-    ;   atom(Expression)
-    ->  get_assoc(Expression, Ranges, Range)
-    ;   compound(Expression),
-        compound_range(Expression, Ranges, Found)
-    ->  Range = Found
-    ).
-
-compound_range([First|Others], Ranges, Range) :-
-    range(First, Ranges, Range0),
-    foldl(include_range(Ranges), Others, Range0, Range).
-compound_range(any(Choices), Ranges, Range) :-
-    ( Choices = between(Low, High) -> Range = Low-High ; range(Choices, Ranges, Range) ).
-compound_range(nth0(_, Array), Ranges, Range) :-
-    range(Array, Ranges, Range).
-compound_range((Condition -> Then ; Else), Ranges, Range) :-
+range(_, Integer, Range), integer(Integer) =>
+    Range = Integer-Integer.
+range(Ranges, Key, Range), atom(Key) =>
+    get_assoc(Key, Ranges, Range).
+range(Ranges, [First|Others], Range) =>
+    maplist(range(Ranges), [First|Others], Each),
+    interval_hull(Each, Range).
+range(_, any(between(Low, High)), Range) =>
+    Range = Low-High.
+range(Ranges, any(Choices), Range) =>
+    range(Ranges, Choices, Range).
+range(Ranges, nth0(_, Array), Range) =>
+    range(Ranges, Array, Range).
+range(Ranges, (Condition -> Then ; Else), Range) =>
     assume(Condition, Ranges, IfTrue),
     assume(\+ Condition, Ranges, IfFalse),
-    range(Then, IfTrue, ThenRange),
-    include_range(IfFalse, Else, ThenRange, Range).
-compound_range(-Operand, Ranges, Range) :-
-    range(0 - Operand, Ranges, Range).
-compound_range(abs(Operand), Ranges, Least-Most) :-
-    range(Operand, Ranges, Low-High),
-    Least is max(0, max(Low, -High)),
-    Most is max(-Low, High).
-compound_range(Dividend rem Divisor, Ranges, Least-Most) :-
-    range(Dividend, Ranges, Low-High),
-    range(abs(Divisor), Ranges, _-Modulus),
-    Least is min(0, max(Low, 1 - Modulus)),
-    Most is max(0, min(High, Modulus - 1)).
-compound_range(Term, Ranges, Least-Most) :-
-    Term =.. [Operator, Left, Right],
-    memberchk(Operator, [+, -, *, //, min, max]),
-    range(Left, Ranges, A-B),
-    range(Right, Ranges, C-D),
-    ( Operator == (//) -> C * D > 0 ; true ),
-    findall(Corner,
-            ( ( X = A ; X = B ), ( Y = C ; Y = D ),
-              Operation =.. [Operator, X, Y],
-              Corner is Operation
-            ),
-            Corners),
-    min_list(Corners, Least),
-    max_list(Corners, Most),
-    max(-Least, Most) < 1 << 63.
+    maplist(range, [IfTrue, IfFalse], [Then, Else], Each),
+    interval_hull(Each, Range).
+range(Ranges, Term, Range) =>
+    Term =.. [Operator|Operands],
+    maplist(range(Ranges), Operands, Each),
+    \+ ( Operator == (//), Each = [_, Least-Most], Least * Most =< 0 ),
+    operation_interval(Operator, Each, Low-High),
+    max(-Low, High) < 1 << 63,
+    Range = Low-High.
 
-include_range(Ranges, Expression, Low0-High0, Low-High) :-
-    range(Expression, Ranges, Low1-High1),
-    Low is min(Low0, Low1),
-    High is max(High0, High1).
-
-%   Without this, every guarded increment would seem to overshoot.
+%   Narrows a variable by a condition on it, or every guarded increment would seem to overshoot.
 assume((First, Second), Ranges0, Ranges) :-
     !,
     assume(First, Ranges0, Ranges1),

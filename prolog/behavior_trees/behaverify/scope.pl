@@ -5,10 +5,10 @@
             meaning/4,                  % +At, +Name, +Scope, -Meaning
             node_locals/4,              % +At, +Name, +Scope, -Locals
             note_access/4,              % +At, +Name, +Owner, +Scope
-            note_trespass/3,            % +At, +Name, +Scope
+            note_unlisted/3,            % +At, +Name, +Scope
             scope_warnings/2,           % +Scope, -Warnings
-            weight/2,                   % +Term, -Weight
-            spend/3                     % +At, +Terms, +Scope
+            term_count/2,               % +Term, -Count
+            count_terms/3               % +At, +Terms, +Scope
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(terms), [term_size/2]).
@@ -30,7 +30,7 @@ A scope is a dict:
   | copies   | how many times the loops around this place repeat it |
   | directory | where the model's file is |
   | store    | the declarations made so far |
-  | tally    | what is left of the expansion limit, and the first breach of `access` |
+  | tally    | what is left of the expansion limit, and the first use that `access` forbids |
 
 A meaning is value(Value), local(Declaration), or variable(Variable), which stays unbound until the
 declaration has been translated.
@@ -106,17 +106,17 @@ node_locals(At, Name, Scope, Locals) :-
     ).
 
 %!  note_access(+At, +Name, +Owner, +Scope) is det.
-%!  note_trespass(+At, +Name, +Scope) is det.
+%!  note_unlisted(+At, +Name, +Scope) is det.
 %
 %   BehaVerify refuses a leaf that uses a variable that it has not listed, or the environment
 %   outside the statements meant for it, unless its checks are turned off. Published models do
-%   both, and their meaning is plain, so the first breach is only a warning.
+%   both, and their meaning is plain, so the first such use is only a warning.
 
 note_access(At, Name, Owner, Scope) :-
     get_dict(access, Scope, Access),
     (   Access = only(Owners, Listed),
         \+ allowed(Owner, Name, Owners, Listed)
-    ->  note_trespass(At, Name, Scope)
+    ->  note_unlisted(At, Name, Scope)
     ;   true
     ).
 
@@ -126,7 +126,7 @@ allowed(env, _, Owners, _) :-
 allowed(bl, Name, _, Listed) :-
     get_dict(Name, Listed, _).
 
-note_trespass(At, Name, Scope) :-
+note_unlisted(At, Name, Scope) :-
     (   scope_warnings(Scope, [])
     ->  b_set_dict(warnings, Scope.tally, [At-access(Name)])
     ;   true
@@ -136,20 +136,20 @@ note_trespass(At, Name, Scope) :-
 
 scope_warnings(Scope, Scope.tally.warnings).
 
-%!  weight(+Term, -Weight:positive_integer) is det.
+%!  term_count(+Term, -Count:positive_integer) is det.
 %
 %   Roughly the number of names, numbers and calls in Term.
 
-weight(Term, Weight) :-
+term_count(Term, Count) :-
     term_size(Term, Cells),
-    Weight is 1 + Cells // 8.
+    Count is 1 + Cells // 8.
 
-%!  spend(+At, +Terms:integer, +Scope) is det.
+%!  count_terms(+At, +Terms:integer, +Scope) is det.
 %
 %   Counts Terms against the limit before they are made. Inside loops it looks ahead to every
 %   repetition, so that a nest too large to expand is refused in its first round.
 
-spend(At, Terms, Scope) :-
+count_terms(At, Terms, Scope) :-
     Tally = Scope.tally,
     Left is Tally.terms - Terms,
     expansion_limit(Limit),

@@ -10,9 +10,9 @@
 :- use_module(expressions, [expression/4, variable/4]).
 :- use_module(functions, [conditional/4]).
 :- use_module(problems, [refuse/2]).
-:- use_module(scope, [note_trespass/3]).
+:- use_module(scope, [note_unlisted/3]).
 :- use_module(store, [declare/3, temporary/2, write_site//3]).
-:- use_module(tables, [first_match/3]).
+:- use_module(cases, [first_match/3]).
 
 /** <module> From BehaVerify's statements to ours
 
@@ -97,7 +97,8 @@ statement_(read(Outcome, Unreliable, Condition, Statements), Writable, Scope0) -
 outcome(none, Success, _, _, Success) -->
     [].
 outcome(outcome(At, Name, IndexCode), Success, Writable, Scope, Guard) -->
-    { listed_target(At, Name, Writable, Scope, variable(Key, _, _, Type, Size, _)),
+    { listed_target(At, Name, Writable, Scope, Variable),
+      variable{key: Key, type: Type, size: Size} :< Variable,
       ( Type == bool -> true ; refuse(At, type_error(behaverify(bool), Type)) )
     },
     (   { Size == scalar, IndexCode == none }
@@ -120,7 +121,7 @@ environment_statements(Statements, Scope) -->
 
 environment_statement(Scope, set(At, Name, _, Given)) -->
     { target(At, Name, Scope, Variable),
-      (   arg(2, Variable, env)
+      (   get_dict(owner, Variable, env)
       ->  true
       ;   refuse(At, domain_error(behaverify(environment_variable), Name))
       )
@@ -129,11 +130,11 @@ environment_statement(Scope, set(At, Name, _, Given)) -->
 
 listed_target(At, Name, Writable, Scope, Variable) :-
     target(At, Name, Scope, Variable),
-    ( get_dict(Name, Writable, _) -> true ; note_trespass(At, Name, Scope) ).
+    ( get_dict(Name, Writable, _) -> true ; note_unlisted(At, Name, Scope) ).
 
 target(At, Name, Scope, Variable) :-
     variable(At, Name, Scope.put(access, all), Variable),
-    (   arg(3, Variable, writable)
+    (   get_dict(kind, Variable, writable)
     ->  true
     ;   refuse(At, domain_error(behaverify(writable_variable), Name))
     ).
@@ -144,7 +145,8 @@ wrong_shape(At, Size) :-
     ;   refuse(At, type_error(behaverify(array), scalar))
     ).
 
-assignment(Given, At, variable(Key, _, _, Type, Size, _), Scope) -->
+assignment(Given, At, Variable, Scope) -->
+    { variable{key: Key, type: Type, size: Size} :< Variable },
     (   { Size == scalar, Given = assign(_, _) }
     ->  { assigned(Given, Type, Scope, Value),
           Values = [Value]

@@ -6,7 +6,7 @@
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(expressions, [expression/4]).
 :- use_module(leaves, [leaf//2, prepare_leaf/4]).
-:- use_module(outline, [outline/4]).
+:- use_module(linking, [linked_tree/4]).
 :- use_module(preemption, [preemption_warnings/3]).
 :- use_module(scope, [model_scope/4, name_table/2, scope_warnings/2]).
 :- use_module(statements, [environment_statements//2, instant/1]).
@@ -27,10 +27,10 @@ translate(Model, Directory, Root, Options, Warnings) :-
     names(Model, Names),
     ( memberchk(use_reals, Model.options) -> Dialect = smv_reals ; Dialect = smv ),
     model_scope(Names, Dialect, Directory, Scope),
-    outline(Model, Scope, Outline, Scope.nodes),
+    linked_tree(Model, Scope, Linked, Scope.nodes),
     maplist(declare_constant(Scope), Model.constants),
     maplist(declare_global(Scope), Model.variables),
-    prepared(Scope, Outline, Prepared, 1, _),
+    prepared(Scope, Linked, Prepared, 1, _),
     tick(Model, Prepared, Scope, Opening, Main, Updates),
     maplist(specification(Scope), Model.specifications, Specifications),
     pairs_keys(Model.enumerations, Enumerations),
@@ -43,9 +43,9 @@ translate(Model, Directory, Root, Options, Warnings) :-
     append(Updates, Epilogue, Closing),
     phrase(( option(environment_update, Closing), option(specifications, Specifications) ), Others),
     append(Declarations, Others, Options),
-    scope_warnings(Scope, Trespasses),
-    preemption_warnings(Outline, Main, Differences),
-    append(Trespasses, Differences, Warnings).
+    scope_warnings(Scope, Accesses),
+    preemption_warnings(Linked, Main, Differences),
+    append(Accesses, Differences, Warnings).
 
 option(_, []) --> !.
 option(Name, List) --> { Option =.. [Name, List] }, [Option].
@@ -80,7 +80,7 @@ constant_entry(Symbols, constant(At, Name, literal(_, Type, Constant)), entry(Na
     ).
 
 variable_entry(Declaration, entry(Name, At, Meaning)) :-
-    Declaration = variable(At, Name, Owner, _, _, _),
+    variable{at: At, name: Name, owner: Owner} :< Declaration,
     ( Owner == local -> Meaning = local(Declaration) ; Meaning = variable(_) ).
 
 %   Constants are folded away. They are declared for the specifications that a user may add.
@@ -89,7 +89,7 @@ declare_constant(Scope, constant(_, Name, literal(_, Type, Constant))) :-
     ( Type == text -> true ; declare(Scope.store, bl, const(Key, Constant)) ).
 
 declare_global(Scope, Declaration) :-
-    arg(2, Declaration, Name),
+    Name = Declaration.name,
     (   get_dict(Name, Scope.names, variable(Variable))
     ->  key(Name, Key),
         declare_variable(Declaration, Key, Scope, Declared),

@@ -9,9 +9,9 @@
 :- use_module(expressions, [arguments/3, constant/4, constants/3, integer_between/5]).
 :- use_module(functions, [converted/4, known/1]).
 :- use_module(problems, [refuse/2]).
-:- use_module(scope, [bind/4, spend/3, weight/2]).
+:- use_module(scope, [bind/4, count_terms/3, term_count/2]).
 :- use_module(store, [declare/3]).
-:- use_module(tables, [first_match/3]).
+:- use_module(cases, [first_match/3]).
 
 /** <module> From BehaVerify's variables to blackboard declarations
 */
@@ -20,8 +20,10 @@
 %
 %   Adds the variable to the store as Key.
 
-declare_variable(variable(At, Name, Owner, Form, Shape, Given), Key, Scope0, Variable) :-
-    Variable = variable(Key, Owner, Kind, Type, Size, Contents),
+declare_variable(Parsed, Key, Scope0, Variable) :-
+    Parsed = variable{at: At, name: Name, owner: Owner, form: Form, shape: Shape, given: Given},
+    Variable = variable{key: Key, owner: Owner, kind: Kind, type: Type, size: Size,
+                        contents: Contents},
     ( Form = stored(_, _) -> Choices = true ; Choices = false ),
     Scope = Scope0.put(_{place: declaration, choices: Choices}),
     size(Shape, At, Scope, Size),
@@ -46,7 +48,7 @@ declare_variable(variable(At, Name, Owner, Form, Shape, Given), Key, Scope0, Var
 size(scalar, _, _, scalar).
 size(array(Code), At, Scope, Size) :-
     integer_between(Code, 1, inf, Scope, Size),
-    spend(At, Size, Scope).
+    count_terms(At, Size, Scope).
 
 domain(all(bool), _, bool, boolean).
 domain(all(int), _, int, integer).
@@ -94,7 +96,8 @@ within_domain(At, Type, Value) :-
     ;   true
     ).
 
-defined(Definition, variable(Key, _, _, Type, Size, Contents), Scope, Declaration) :-
+defined(Definition, Variable, Scope, Declaration) :-
+    variable{key: Key, type: Type, size: Size, contents: Contents} :< Variable,
     (   Size == scalar,
         typed(Type, Scope, Definition, Value),
         known(Value)
@@ -122,7 +125,7 @@ typed(Type, Scope, Expression, Value) :-
 %   for an array a list of them.
 
 definition(Given, At, Name, CellType, Variable, Scope, Definition) :-
-    Variable = variable(_, _, _, Type, Size, _),
+    variable{type: Type, size: Size} :< Variable,
     (   Size == scalar
     ->  (   Given = assign(_, _)
         ->  assigned(Given, Type, Scope, Definition)
@@ -150,13 +153,13 @@ definition(Given, At, Name, CellType, Variable, Scope, Definition) :-
 cells(At, Size, Pairs, Default, Scope, Cells) :-
     indices(Size, Indices),
     (   maplist(constant_index, Pairs)
-    ->  weight(Default, Weight),
-        spend(At, Size * Weight, Scope),
+    ->  term_count(Default, Terms),
+        count_terms(At, Size * Terms, Scope),
         sort(1, @<, Pairs, Firsts),
         list_to_assoc(Firsts, Table),
         maplist(listed_cell(Table, Default), Indices, Cells)
-    ;   weight(Default-Pairs, Weight),
-        spend(At, Size * Weight, Scope),
+    ;   term_count(Default-Pairs, Terms),
+        count_terms(At, Size * Terms, Scope),
         maplist(computed_cell(Pairs, Default), Indices, Cells)
     ).
 
@@ -175,12 +178,10 @@ index_case(Index, Written-Value, (Written =:= Index)-Value).
 %   A declaration cannot read itself, so a cell that later cells may read gets a name of its own.
 iterative_cell(Iteration, none, Variable, Scope, Index, Cell) :-
     !,
-    arg(4, Variable, Type),
-    iterated(Iteration, Type, Scope, Index, Cell).
+    iterated(Iteration, Variable.type, Scope, Index, Cell).
 iterative_cell(Iteration, self(Name, CellType, Earlier), Variable, Scope0, Index, Cell) :-
-    Variable = variable(Key, Owner, Kind, Type, Size, _),
-    bind(Name, variable(variable(Key, Owner, Kind, Type, Size, first_cells(Index, Earlier))),
-         Scope0, Scope),
+    variable{key: Key, owner: Owner, type: Type} :< Variable,
+    bind(Name, variable(Variable.put(contents, first_cells(Index, Earlier))), Scope0, Scope),
     iterated(Iteration, Type, Scope, Index, Expression),
     (   atomic(Expression)
     ->  Cell = Expression
@@ -206,8 +207,8 @@ network(Form, network(InputCodes, Source), Size, Scope, Type, Definition) :-
         Definition = classify(File, Inputs, Classes)
     ;   Form = regressor(Type),
         arg(1, Source, At),
-        weight(Inputs, Weight),
-        spend(At, Size * Weight, Scope),
+        term_count(Inputs, Terms),
+        count_terms(At, Size * Terms, Scope),
         indices(Size, Outputs),
         maplist(regression(Type, File, Inputs), Outputs, Definition)
     ).

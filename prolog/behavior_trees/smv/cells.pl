@@ -6,7 +6,7 @@
             element_stem/3,             % +Variable, +Offset, -Stem
             smv_type/2,                 % +Type, -SmvType
             fits_smv/1,                 % +Integer
-            lasting_memory//5,          % +Key, +Suffix, +Type, +Initial, -Value
+            memory_cell//5,             % +Key, +Suffix, +Type, +Initial, -Value
             set_cell//3,                % +Key, +Guard, +Value
             initially//1,               % :Goal
             copy_start//0,
@@ -18,7 +18,7 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../core/library_api', [element_count/2]).
 :- use_module(circuit,
-              [ charge//1, declare//4, emit//2, field//2, local_stem//2, lookup//3, refuse//1,
+              [ count_work//1, declare//4, emit//2, field//2, local_stem//2, lookup//3, refuse//1,
                 set_field//2, share//3, store//3
               ]).
 :- use_module(identifiers, [stem/2]).
@@ -34,7 +34,9 @@ new name.
 
 :- meta_predicate initially(//, ?, ?).
 
-%!  variable(+Id, -Variable)// is det.
+%!  variable(+Id, -Variable:dict)// is det.
+%
+%   Variable has the model's `id`, `key`, `storage`, `type` and `definition` (as a compound).
 
 variable(Id, Variable) -->
     field(variables, Variables),
@@ -45,21 +47,21 @@ variable(Id, Variable) -->
 %   A variable that SMV cannot hold gets no cells, and is refused when it is used.
 
 declare_variable(Variable) -->
-    { Variable = variable(_, _, _, Storage, Type, _) },
+    { variable{storage:Storage, type:Type} :< Variable },
     (   { Storage \== derived,
           smv_type(Type, SmvType)
         }
     ->  { element_count(Type, Count),
           Last is Count - 1
         },
-        charge(Count),
+        count_work(Count),
         { numlist(0, Last, Offsets) },
         foldl(declare_element(Variable, SmvType), Offsets)
     ;   []
     ).
 
 declare_element(Variable, Type, Offset) -->
-    { Variable = variable(Id, _, _, Storage, _, _),
+    { variable{id:Id, storage:Storage} :< Variable,
       element_stem(Variable, Offset, Stem)
     },
     (   { Storage == transient }
@@ -76,7 +78,8 @@ some_value(Type, Value) :- type_values(Type, [Value|_]).
 
 %!  element_stem(+Variable, +Offset, -Stem) is det.
 
-element_stem(variable(_, Key, _, _, Type, _), Offset, Stem) :-
+element_stem(Variable, Offset, Stem) :-
+    variable{key:Key, type:Type} :< Variable,
     (   atom(Key)
     ->  Name = Key
     ;   Key = local(_, Name)
@@ -127,8 +130,8 @@ fits_smv(Integer) :-
 element(Id, Offset, Value) -->
     (   lookup(cells, Id-Offset, cell(_, _, Current))
     ->  { Value = Current }
-    ;   variable(Id, variable(_, Key, _, _, Type, _)),
-        refuse(variable(Key, Type))
+    ;   variable(Id, Variable),
+        refuse(variable(Variable.key, Variable.type))
     ).
 
 set_element(Id, Offset, Guard, Value) -->
@@ -139,11 +142,11 @@ forget_derived -->
     { empty_assoc(Empty) },
     set_field(derived, Empty).
 
-%!  lasting_memory(+Key, +Suffix, +Type, +Initial, -Value)// is det.
+%!  memory_cell(+Key, +Suffix, +Type, +Initial, -Value)// is det.
 %
 %   Value is what the node's cell Key holds. The first use declares it.
 
-lasting_memory(Key, Suffix, Type, Initial, Value) -->
+memory_cell(Key, Suffix, Type, Initial, Value) -->
     (   lookup(cells, Key, cell(_, _, Current))
     ->  { Value = Current }
     ;   local_stem(Suffix, Stem),
@@ -154,7 +157,7 @@ lasting_memory(Key, Suffix, Type, Initial, Value) -->
 
 %!  set_cell(+Key, +Guard, +Value)// is det.
 %
-%   The cell takes Value if Guard is true. Both are sketches.
+%   The cell takes Value if Guard is true. Both are raw terms.
 
 set_cell(Key, Guard, Value) -->
     lookup(cells, Key, cell(Stem, Start, Old)),
@@ -196,10 +199,10 @@ copy_start -->
     set_field(variables, Table),
     foldl(start_cell(Count), Pairs).
 
-start_variable(Count, variable(Id, Key, Side, Storage, Type, Definition0),
-               variable(Copy, Key, Side, Storage, Type, Definition)) :-
-    Copy is Count + Id,
-    mapsubterms(start_load(Count), Definition0, Definition).
+start_variable(Count, Variable, Copy) :-
+    Id is Count + Variable.id,
+    mapsubterms(start_load(Count), Variable.definition, Definition),
+    Copy = Variable.put(_{id:Id, definition:Definition}).
 
 start_load(Count, load(Id, Offset0), load(Copy, Offset)) :-
     Copy is Count + Id,

@@ -9,14 +9,14 @@
             emit//2,                    % +Section, +Item
             fresh_name//2,              % +Stem, -Name
             declare//4,                 % +Section, +Stem, +Type, -Variable
-            define//3,                  % +Stem, +Sketch, -Term
-            share//3,                   % +Stem, +Sketch, -Term
+            define//3,                  % +Stem, +Raw, -Term
+            share//3,                   % +Stem, +Raw, -Term
             tie//3,                     % +Stem, +Term, -Variable
             at_site//3,                 % +Id, +Rounds, +Stem
             local_stem//2,              % +Suffix, -Stem
             choose//3,                  % +Suffix, +Type, -Choice
-            fault//1,                   % +Sketch
-            charge//1,                  % +Steps
+            fault//1,                   % +Raw
+            count_work//1,              % +Steps
             refuse//1                   % +Problem
           ]).
 :- use_module(library(apply), [foldl/5, maplist/2]).
@@ -90,7 +90,7 @@ pushed_by(List, Goal, Items) -->
 %   Adds Item to the text. Sections and items are those of writer.pl.
 
 emit(Section, Item) -->
-    charge(1),
+    count_work(1),
     push(items, Section-Item).
 
 %!  fresh_name(+Stem, -Name)// is det.
@@ -113,12 +113,12 @@ declare(Section, Stem, Type, name(Name, Type)) -->
     emit(Section, variable(Name, Type)),
     store(tied, name(Name, Type), name(Name, Type)).
 
-%!  define(+Stem, +Sketch, -Term)// is det.
+%!  define(+Stem, +Raw, -Term)// is det.
 %
-%   Gives Sketch a name. Term is that name, or the value if it is a constant.
+%   Gives Raw a name. Term is that name, or the value if it is a constant.
 
-define(Stem, Sketch, Term) -->
-    { simplified(Sketch, Value) },
+define(Stem, Raw, Term) -->
+    { simplified(Raw, Value) },
     fresh_name(Stem, Name),
     emit(definitions, definition(Name, Value)),
     {   is_constant(Value)
@@ -127,12 +127,12 @@ define(Stem, Sketch, Term) -->
         Term = name(Name, Type)
     }.
 
-%!  share(+Stem, +Sketch, -Term)// is det.
+%!  share(+Stem, +Raw, -Term)// is det.
 %
-%   Term has the value of Sketch, and is short enough to be written several times.
+%   Term has the value of Raw, and is short enough to be written several times.
 
-share(Stem, Sketch, Term) -->
-    { simplified(Sketch, Value) },
+share(Stem, Raw, Term) -->
+    { simplified(Raw, Value) },
     (   { is_short(Value) }
     ->  { Term = Value }
     ;   lookup(shared, Value, Known)
@@ -200,12 +200,12 @@ choose(Suffix, Type, Choice) -->
         store(choices, Key, Choice)
     ).
 
-%!  fault(+Sketch)// is det.
+%!  fault(+Raw)// is det.
 %
-%   The engine raises an error in a tick of which Sketch is true.
+%   The engine raises an error in a tick of which Raw is true.
 
-fault(Sketch) -->
-    { simplified(Sketch, Fault) },
+fault(Raw) -->
+    { simplified(Raw, Fault) },
     (   { Fault == false }
     ->  []
     ;   local_stem(error, Stem),
@@ -213,11 +213,11 @@ fault(Sketch) -->
         push(faults, Named)
     ).
 
-%!  charge(+Steps)// is det.
+%!  count_work(+Steps)// is det.
 %
-%   Counts work, and refuses a model that needs too much.
+%   Refuses the model once it has taken more steps to build than the limit allows.
 
-charge(Steps) -->
+count_work(Steps) -->
     field(steps, Before),
     { After is Before + Steps,
       Limit = 2_000_000

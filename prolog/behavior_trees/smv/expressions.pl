@@ -9,7 +9,7 @@
 :- use_module('../core/library_api', [element_count/2, element_type/2]).
 :- use_module(cells, [element//3, element_stem/3, fits_smv/1, variable//2]).
 :- use_module(circuit,
-              [ charge//1, choose//3, field//2, local_stem//2, lookup//3, refuse//1, share//3,
+              [ count_work//1, choose//3, field//2, local_stem//2, lookup//3, refuse//1, share//3,
                 store//3, tie//3
               ]).
 :- use_module(tables, [fits_table//1, tabulated//3]).
@@ -27,14 +27,17 @@ or leaves a range in any state, reachable or not.
 %   Expression is not a float.
 
 value(Expression, Value, Fault) -->
-    charge(1),
+    count_work(1),
     (   { needs_table(Expression) }
     ->  formula(Expression, Formula),
-        tabulated(Formula, Sketch, FaultSketch)
-    ;   sketch(Expression, Sketch, FaultSketch)
+        tabulated(Formula, Raw, RawFault)
+    ;   translate(Expression, Raw, RawFault)
+    ->  []
+    ;   { functor(Expression, Name, _) },
+        refuse(expression(Name))
     ),
-    compact(Sketch, Value),
-    compact(FaultSketch, Fault),
+    compact(Raw, Value),
+    compact(RawFault, Fault),
     (   { term_bounds(Value, Low, High),
           \+ ( fits_smv(Low), fits_smv(High) )
         }
@@ -44,8 +47,8 @@ value(Expression, Value, Fault) -->
 
 %   Naming the long parts keeps lines readable, and the work on a deep expression linear.
 
-compact(Sketch, Term) -->
-    { simplified(Sketch, Simple) },
+compact(Raw, Term) -->
+    { simplified(Raw, Simple) },
     (   { term_size(Simple, Size), Size > 120 }
     ->  shared(Simple, Term)
     ;   { Term = Simple }
@@ -58,63 +61,61 @@ shared_value(Expression, Value, Fault) -->
     value(Expression, Term, Fault),
     shared(Term, Value).
 
-shared(Sketch, Term) -->
+shared(Raw, Term) -->
     local_stem(value, Stem),
-    share(Stem, Sketch, Term).
+    share(Stem, Raw, Term).
 
 needs_table(apply(Operation, _)) :-
     \+ direct(Operation, _, _),
     \+ memberchk(Operation, [sign, /, //, div, rem, mod]).
 
-sketch(int(Integer), Integer, false) --> [].
-sketch(bool(Truth), Truth, false) --> [].
-sketch(symbol(Name), symbol(Name), false) --> [].
-sketch(input(Number), Value, false) -->
+translate(int(Integer), Integer, false) --> [].
+translate(bool(Truth), Truth, false) --> [].
+translate(symbol(Name), symbol(Name), false) --> [].
+translate(input(Number), Value, false) -->
     field(probes, Probes),
     { Position is Number + 1,
       arg(Position, Probes, Value)
     }.
-sketch(temporary(Number), Value, false) -->
+translate(temporary(Number), Value, false) -->
     lookup(temporaries, Number, Value).
-sketch(load(Id, Position), Value, or([PositionFault, Fault])) -->
+translate(load(Id, Position), Value, or([PositionFault, Fault])) -->
     shared_value(Position, Offset, PositionFault),
     variable(Id, Variable),
-    { arg(5, Variable, Type),
-      element_count(Type, Count)
-    },
+    { element_count(Variable.type, Count) },
     selection(Offset, Count, load(Variable), Value, Fault).
-sketch(select(Position, Expressions), Value, or([PositionFault, Fault])) -->
+translate(select(Position, Expressions), Value, or([PositionFault, Fault])) -->
     shared_value(Position, Offset, PositionFault),
     { Array =.. [array|Expressions],
       length(Expressions, Count)
     },
     selection(Offset, Count, alternative(Array), Value, Fault).
-sketch(index(_, Expression, First, Count), Index - First,
+translate(index(_, Expression, First, Count), Index - First,
        or([Fault, not(within(Index, range(First, Last)))])) -->
     shared_value(Expression, Index, Fault),
     { Last is First + Count - 1 }.
-sketch(less(Left, Right), A < B, Fault) -->
+translate(less(Left, Right), A < B, Fault) -->
     values([Left, Right], [A, B], Fault).
-sketch(equal(Left, Right), A = B, Fault) -->
+translate(equal(Left, Right), A = B, Fault) -->
     values([Left, Right], [A, B], Fault).
-sketch(not(Expression), not(Value), Fault) -->
+translate(not(Expression), not(Value), Fault) -->
     value(Expression, Value, Fault).
-sketch(all(Expressions), and(Values), Fault) -->
+translate(all(Expressions), and(Values), Fault) -->
     foldl(value, Expressions, Values, Faults),
     { maplist(negated, Values, Stops),
       until_true(Stops, Faults, Fault)
     }.
-sketch(any(Expressions), or(Values), Fault) -->
+translate(any(Expressions), or(Values), Fault) -->
     foldl(value, Expressions, Values, Faults),
     { until_true(Values, Faults, Fault) }.
-sketch(cases(Expressions), cases(Pairs, Else), Fault) -->
+translate(cases(Expressions), cases(Pairs, Else), Fault) -->
     foldl(value, Expressions, Values, Faults),
     { paired(Values, Pairs, Else),
       paired(Faults, FaultPairs, ElseFault),
       pairs_keys_values(Pairs, Tests, _),
       lazily(Tests, FaultPairs, ElseFault, Fault)
     }.
-sketch(choose(From, To), Value, or([LowFault, HighFault, High < Low])) -->
+translate(choose(From, To), Value, or([LowFault, HighFault, High < Low])) -->
     shared_value(From, Low, LowFault),
     shared_value(To, High, HighFault),
     { term_bounds(Low, Least, _),
@@ -123,16 +124,16 @@ sketch(choose(From, To), Value, or([LowFault, HighFault, High < Low])) -->
     },
     choose(choice, range(Least, Greatest), Choice),
     { Value = cases([(Choice < Low)-Low, (High < Choice)-High], Choice) }.
-sketch(apply(Operation, Expressions), Value, or([OperandFault, Fault])) -->
+translate(apply(Operation, Expressions), Value, or([OperandFault, Fault])) -->
     values(Expressions, Operands, OperandFault),
     (   { direct(Operation, Operands, Value) }
     ->  { Fault = false }
     ;   foldl(shared, Operands, Names),
         composed(Operation, Names, Value, Fault)
     ).
-sketch(term(Term), _, _) -->
+translate(term(Term), _, _) -->
     refuse(term(Term)).
-sketch(same_term(Left, Right), _, _) -->
+translate(same_term(Left, Right), _, _) -->
     values([Left, Right], _, _).
 
 negated(Term, not(Term)).
@@ -222,8 +223,8 @@ alternative(Array, Offset, Value, Fault) -->
     value(Expression, Value, Fault).
 
 load(Variable, Offset, Value, Fault) -->
-    { Variable = variable(Id, _, _, Storage, _, Definition) },
-    charge(1),
+    { variable{id:Id, storage:Storage, definition:Definition} :< Variable },
+    count_work(1),
     (   { Storage \== derived }
     ->  element(Id, Offset, Value),
         { Fault = false }
@@ -258,8 +259,8 @@ is_float(apply(Operation, _)) -->
       \+ memberchk(Operation, [fcompare, ftruncate, fround, ffloor, fceiling])
     }.
 is_float(load(Id, _)) -->
-    variable(Id, variable(_, _, _, _, Type, _)),
-    { element_type(Type, float) }.
+    variable(Id, Variable),
+    { element_type(Variable.type, float) }.
 is_float(temporary(Number)) -->
     lookup(temporaries, Number, formula(_)).
 is_float(select(_, [Expression|_])) -->
@@ -284,7 +285,7 @@ keyed_operands(By, Expression, Formula) -->
     ).
 
 keyed(By, Expression, Formula) -->
-    charge(1),
+    count_work(1),
     (   { is_literal(Expression) }
     ->  { Formula = Expression }
     ;   { Expression = temporary(Number) },
@@ -308,7 +309,8 @@ is_literal(symbol(_)).
 
 expanded(load(Id, Position), Expression) -->
     !,
-    variable(Id, variable(_, _, _, derived, _, Definition)),
+    variable(Id, Variable),
+    { variable{storage:derived, definition:Definition} :< Variable },
     {   Position = int(Offset)
     ->  Argument is Offset + 1,
         arg(Argument, Definition, Expression)

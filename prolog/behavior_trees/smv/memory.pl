@@ -1,5 +1,5 @@
 :- module(bt_smv_memory,
-          [ recall//8,                  % +Kind, +Node, +Visit, +Suffix, +Type, +Rest, ...
+          [ recall//5,                  % +Kind, +Visit, +Slot, -Memory, -Value
             keep//2,                    % +Memory, +Value
             keep_running//3,            % +Status, +Memory, +Value
             kept_while//2,              % :Goal, ?Running
@@ -7,7 +7,7 @@
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
-:- use_module(cells, [lasting_memory//5, set_cell//3]).
+:- use_module(cells, [memory_cell//5, set_cell//3]).
 :- use_module(circuit,
               [ declare//4, emit//2, field//2, local_stem//2, lookup//3, push//2, pushed_by//3,
                 share//3, store//3
@@ -23,30 +23,33 @@ into the next tick exactly if the node and all its ancestors returned `running` 
 
 :- meta_predicate kept_while(//, ?, ?, ?).
 
-%!  recall(+Kind, +Node, +Visit, +Suffix, +Type, +Rest, -Memory, -Value)// is det.
+%!  recall(+Kind, +Visit, +Slot, -Memory, -Value)// is det.
 %
-%   Value is what a visit finds in the node's memory named Suffix, which starts as Rest. Kind is
-%   `none`, `partial`, `true` or `latch`. All but a latch stay at Rest if the node never runs.
+%   Value is what a visit finds in one of its node's memories. Slot is
+%   `slot(Suffix, Type, Initial)`, where Suffix names it. Kind is `none`, `partial`, `true`, or
+%   `latch` for what outlasts even the node's finishing. A node that never runs needs only latches.
 
-recall(Kind, Node, visit(Ticked, Halted, _), Suffix, Type, Rest, Memory, Value) -->
-    { node{id:Id, may_run:MayRun} :< Node },
+recall(Kind, Visit, slot(Suffix, Type, Initial), Memory, Value) -->
+    { visit{node:Node, ticked:Ticked, halted:Halted} :< Visit,
+      node{id:Id, may_run:MayRun} :< Node
+    },
     (   { Kind == none ; Kind \== latch, MayRun == false }
-    ->  { Memory = none, Value = Rest }
+    ->  { Memory = none, Value = Initial }
     ;   { Kind == partial }
-    ->  passing_memory(Id, Suffix, Type, Rest, Variable),
+    ->  partial_memory(Id, Suffix, Type, Initial, Variable),
         local_stem(finds, Stem),
-        share(Stem, cases([Halted-Rest], Variable), Value),
-        { Memory = passing(Variable, Rest) }
-    ;   lasting_memory(node(Id, Suffix), Suffix, Type, Rest, Value),
-        { Memory = lasting(node(Id, Suffix), Ticked, Rest) }
+        share(Stem, cases([Halted-Initial], Variable), Value),
+        { Memory = partial(Variable, Initial) }
+    ;   memory_cell(node(Id, Suffix), Suffix, Type, Initial, Value),
+        { Memory = cell(node(Id, Suffix), Ticked, Initial) }
     ).
 
-passing_memory(Id, Suffix, Type, Rest, Variable) -->
+partial_memory(Id, Suffix, Type, Initial, Variable) -->
     (   lookup(memories, Id-Suffix, Known)
     ->  { Variable = Known }
     ;   local_stem(Suffix, Stem),
         declare(control, Stem, Type, Variable),
-        emit(initial, init(Variable, Rest)),
+        emit(initial, init(Variable, Initial)),
         store(memories, Id-Suffix, Variable)
     ).
 
@@ -55,22 +58,22 @@ passing_memory(Id, Suffix, Type, Rest, Variable) -->
 %   The visit leaves Value in Memory. A partial memory keeps it only while its node runs.
 
 keep(none, _) --> [].
-keep(passing(Variable, Rest), Value) --> push(keeps, value(Variable-Rest, Value)).
-keep(lasting(Key, Ticked, _), Value) --> set_cell(Key, Ticked, Value).
+keep(partial(Variable, Initial), Value) --> push(keeps, value(Variable-Initial, Value)).
+keep(cell(Key, Ticked, _), Value) --> set_cell(Key, Ticked, Value).
 
 %!  keep_running(+Status, +Memory, +Value)// is det.
 %
 %   As keep//2, but a Status other than `running` clears true memory as well.
 
 keep_running(Status, Memory, Value) -->
-    (   { Memory = lasting(_, _, Rest) }
-    ->  keep(Memory, cases([(Status = symbol(running))-Value], Rest))
+    (   { Memory = cell(_, _, Initial) }
+    ->  keep(Memory, cases([(Status = symbol(running))-Value], Initial))
     ;   keep(Memory, Value)
     ).
 
 %!  kept_while(:Goal, ?Running)// is det.
 %
-%   What Goal leaves in partial memories is kept only if the sketch Running, which
+%   What Goal leaves in partial memories is kept only if the raw term Running, which
 %   Goal completes, is true.
 
 kept_while(Goal, Running) -->
@@ -99,6 +102,6 @@ settle(Above, Item) -->
         push(keeps, Memory-(Above-Value))
     ).
 
-close_memory((Variable-Rest)-Pairs) -->
-    { simplified(cases(Pairs, Rest), Value) },
+close_memory((Variable-Initial)-Pairs) -->
+    { simplified(cases(Pairs, Initial), Value) },
     emit(transition, next(Variable, Value)).

@@ -8,7 +8,7 @@
 :- use_module('../verify/formula', [map_propositions/5, normal_specification/2]).
 :- use_module('../verify/problem', [search_problem/5]).
 :- use_module(circuit,
-              [ at_site//3, charge//1, declare//4, define//3, emit//2, field//2, fresh_name//2,
+              [ at_site//3, count_work//1, declare//4, define//3, emit//2, field//2, fresh_name//2,
                 lookup//3, refuse//1, set_field//2, share//3, store//3, tie//3
               ]).
 :- use_module(identifiers, [stem/2]).
@@ -47,9 +47,9 @@ probes(Probes) -->
     { keysort(Visits, Sorted),
       group_pairs_by_key(Sorted, Groups),
       list_to_assoc(Groups, ByNode),
-      maplist(probe(ByNode), Probes, Sketches)
+      maplist(probe(ByNode), Probes, Raws)
     },
-    foldl(share(visited), Sketches, Terms),
+    foldl(share(visited), Raws, Terms),
     { compound_name_arguments(Table, probes, Terms) },
     set_field(probes, Table).
 
@@ -159,7 +159,7 @@ keyword(ctl, 'CTLSPEC').
 %   limit on the size of the model.
 
 formula(Formula, Term) -->
-    charge(1),
+    count_work(1),
     (   { Formula = prop(Proposition) }
     ->  lookup(propositions, Proposition, Term)
     ;   { operator(Formula, Operands, Term, Terms) }

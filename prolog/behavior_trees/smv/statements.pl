@@ -33,7 +33,11 @@ execute(Guard, Statements) -->
     foldl(statement_under(Guard), Statements).
 
 statement_under(Guard, Statement) -->
-    statement(Statement, Guard).
+    (   statement(Statement, Guard)
+    ->  []
+    ;   { functor(Statement, Name, _) },
+        refuse(statement(Name))
+    ).
 
 statement(let(Number, Expression), Guard) -->
     temporary(Number, Expression, Fault),
@@ -71,7 +75,8 @@ fill(Guard, Id, Sort, Expression, Offset) -->
     statement(assign(Id, Sort, int(Offset), [Expression]), Guard).
 
 storable(Id, SmvType, Count) -->
-    variable(Id, variable(_, Key, _, _, Type, _)),
+    variable(Id, Variable),
+    { variable{key:Key, type:Type} :< Variable },
     (   { smv_type(Type, SmvType) }
     ->  { element_count(Type, Count) }
     ;   refuse(variable(Key, Type))

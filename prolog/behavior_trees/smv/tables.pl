@@ -7,7 +7,7 @@
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(pairs), [pairs_values/2, transpose_pairs/2]).
 :- use_module('../core/library_api', [use_foreign_part/1]).
-:- use_module(circuit, [charge//1, local_stem//2, lookup//3, refuse//1, share//3, store//3]).
+:- use_module(circuit, [count_work//1, local_stem//2, lookup//3, refuse//1, share//3, store//3]).
 :- use_module(terms, [term_type/2, type_size/2, type_values/2]).
 
 /** <module> Tables for what SMV cannot compute
@@ -65,7 +65,7 @@ inputs(key(Term), input(Number), Count0-Numbers0, Count-Numbers) -->
 inputs(Formula, Expression, Seen0, Seen) -->
     { compound(Formula) },
     !,
-    charge(1),
+    count_work(1),
     { compound_name_arguments(Formula, Name, Parts) },
     inputs_of_all(Parts, Arguments, Seen0, Seen),
     { compound_name_arguments(Expression, Name, Arguments) }.
@@ -93,7 +93,7 @@ rows(Expression, Keys, Domains, Rows) -->
     (   { Count > Limit }
     ->  refuse(limit(smv_table_rows(Limit)))
     ;   { Steps is Count // 4 },
-        charge(Steps),
+        count_work(Steps),
         { maplist(term_type, Keys, Types),
           maplist(type_values, Types, Domains),
           maplist(maplist(typed_constant), Domains, Constants),
@@ -122,38 +122,38 @@ outcomes([Row|Rows], Previous, [Value|Values], [Fault|Faults]) :-
     outcomes(Rows, Value, Values, Faults).
 
 lookup_term(Suffix, Keys, Domains, Column, Term) -->
-    { decision(Keys, Domains, Sketch, Column, []) },
+    { decision(Keys, Domains, Raw, Column, []) },
     local_stem(Suffix, Stem),
-    share(Stem, Sketch, Term).
+    share(Stem, Raw, Term).
 
 %   Nested cases, one level for each key, in which neighbours that agree are one case.
 
 decision([], [], Value, [Value|Column], Column).
-decision([Key|Keys], [Domain|Domains], Sketch, Column0, Column) :-
+decision([Key|Keys], [Domain|Domains], Raw, Column0, Column) :-
     foldl(branch(Keys, Domains), Domain, Branches, Column0, Column),
     runs(Branches, Key, Pairs, Else),
     (   Pairs == []
-    ->  Sketch = Else
-    ;   Sketch = cases(Pairs, Else)
+    ->  Raw = Else
+    ;   Raw = cases(Pairs, Else)
     ).
 
-branch(Keys, Domains, Value, Value-Sketch, Column0, Column) :-
-    decision(Keys, Domains, Sketch, Column0, Column).
+branch(Keys, Domains, Value, Value-Raw, Column0, Column) :-
+    decision(Keys, Domains, Raw, Column0, Column).
 
-runs([Value-Sketch|Branches0], Key, Pairs, Else) :-
-    same_branches(Branches0, Sketch, Values, Branches),
+runs([Value-Raw|Branches0], Key, Pairs, Else) :-
+    same_branches(Branches0, Raw, Values, Branches),
     (   Branches == []
     ->  Pairs = [],
-        Else = Sketch
+        Else = Raw
     ;   run_test([Value|Values], Key, Test),
-        Pairs = [Test-Sketch|Rest],
+        Pairs = [Test-Raw|Rest],
         runs(Branches, Key, Rest, Else)
     ).
 
-same_branches([Value-Other|Branches0], Sketch, [Value|Values], Branches) :-
-    Other == Sketch,
+same_branches([Value-Other|Branches0], Raw, [Value|Values], Branches) :-
+    Other == Raw,
     !,
-    same_branches(Branches0, Sketch, Values, Branches).
+    same_branches(Branches0, Raw, Values, Branches).
 same_branches(Branches, _, [], Branches).
 
 run_test([Value], Key, Key = Value) :- !.

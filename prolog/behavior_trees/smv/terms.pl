@@ -1,15 +1,16 @@
 :- module(bt_smv_terms,
-          [ simplified/2,               % +Sketch, -Term
+          [ simplified/2,               % +Raw, -Term
             term_type/2,                % +Term, -Type
             term_bounds/3,              % +Term, -Low, -High
             type_values/2,              % +Type, -Values
             type_size/2,                % +Type, -Size
             is_constant/1               % +Term
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3, partition/4]).
-:- use_module(library(lists), [last/2, max_list/2, min_list/2, numlist/3]).
+:- use_module(library(apply), [exclude/3, maplist/3, partition/4]).
+:- use_module(library(lists), [last/2, numlist/3]).
 :- use_module(library(ordsets), [ord_disjoint/2, ord_subset/2, ord_union/2]).
 :- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../core/intervals', [interval_hull/2, operation_interval/3]).
 
 /** <module> SMV expressions, simplified as they are made
 
@@ -26,33 +27,32 @@ A type is `boolean`, `range(Low, High)` or `set(Constants)`. The types let most 
 decided here, so that they do not clutter the model.
 */
 
-%!  simplified(+Sketch, -Term) is det.
+%!  simplified(+Raw, -Term) is det.
 %
-%   A sketch is a term in which arithmetic is written as in SMV (`A + B`, `A mod B`, `min(A, B)`),
-%   `A \= B`, `within(A, Type)` and `at_least(Quorum, Tests)` may occur, and operands are sketches
-%   or terms.
+%   A raw term has not been simplified yet. Its arithmetic is written as in SMV (`A + B`, `A mod B`,
+%   `min(A, B)`), and it may also use `A \= B`, `within(A, Type)` and `at_least(Quorum, Tests)`.
 
-simplified(Sketch, Term), atomic(Sketch) => Term = Sketch.
+simplified(Raw, Term), atomic(Raw) => Term = Raw.
 simplified(name(Name, Type), Term) => Term = name(Name, Type).
 simplified(symbol(Name), Term) => Term = symbol(Name).
-simplified(Sketch, Term), rule(Sketch, Simple) => Term = Simple.
-simplified(Sketch, Term) => Term = Sketch.
+simplified(Raw, Term), rule(Raw, Simple) => Term = Simple.
+simplified(Raw, Term) => Term = Raw.
 
 rule(not(A0), Term) :-
     simplified(A0, A),
     negation(A, Term).
-rule(and(Sketches), Term) :-
-    junction(and, true, false, Sketches, Term).
-rule(or(Sketches), Term) :-
-    junction(or, false, true, Sketches, Term).
-rule(at_least(Quorum, Sketches), Term) :-
-    maplist(simplified, Sketches, All),
+rule(and(Raws), Term) :-
+    junction(and, true, false, Raws, Term).
+rule(or(Raws), Term) :-
+    junction(or, false, true, Raws, Term).
+rule(at_least(Quorum, Raws), Term) :-
+    maplist(simplified, Raws, All),
     partition(==(true), All, Trues, Others),
     exclude(==(false), Others, Open),
     length(Trues, Certain),
     Needed is Quorum - Certain,
-    quorum(Needed, Open, Sketch),
-    simplified(Sketch, Term).
+    quorum(Needed, Open, Raw),
+    simplified(Raw, Term).
 rule(A \= B, Term) :-
     rule(not(A = B), Term).
 rule(A0 = B0, Term) :-
@@ -70,18 +70,18 @@ rule(within(A0, Type), Term) :-
 rule(cases(Pairs0, Else0), Term) :-
     live_cases(Pairs0, Else0, Pairs, Else),
     choice(Pairs, Else, Term).
-rule(Sketch, Term) :-
-    compound_name_arguments(Sketch, Operator, Sketches),
+rule(Raw, Term) :-
+    compound_name_arguments(Raw, Operator, Raws),
     memberchk(Operator, [+, -, *, /, mod, min, max, abs]),
-    maplist(simplified, Sketches, Operands),
+    maplist(simplified, Raws, Operands),
     arithmetic(Operator, Operands, Term).
 
 quorum(1, Tests, or(Tests)) :- !.
-quorum(Needed, Tests, Sketch) :-
+quorum(Needed, Tests, Raw) :-
     length(Tests, Count),
     (   Needed =:= Count
-    ->  Sketch = and(Tests)
-    ;   Sketch = (Needed =< arithmetic(count, Tests, 0, Count))
+    ->  Raw = and(Tests)
+    ;   Raw = (Needed =< arithmetic(count, Tests, 0, Count))
     ).
 
 negation(true, false) :- !.
@@ -91,8 +91,8 @@ negation(A < B, B =< A) :- !.
 negation(A =< B, B < A) :- !.
 negation(A, not(A)).
 
-junction(Name, Neutral, Decisive, Sketches, Term) :-
-    maplist(simplified, Sketches, All),
+junction(Name, Neutral, Decisive, Raws, Term) :-
+    maplist(simplified, Raws, All),
     exclude(==(Neutral), All, Operands),
     (   memberchk(Decisive, Operands)
     ->  Term = Decisive
@@ -114,8 +114,8 @@ disjoint(set(As), set(Bs)) :-
     !,
     ord_disjoint(As, Bs).
 disjoint(TypeA, TypeB) :-
-    type_bounds(TypeA, LowA, HighA),
-    type_bounds(TypeB, LowB, HighB),
+    type_interval(TypeA, LowA-HighA),
+    type_interval(TypeB, LowB-HighB),
     max(LowA, LowB) > min(HighA, HighB).
 
 order(Relation, A, B, Term) :-
@@ -171,47 +171,22 @@ arithmetic(-, [A, 0], A) :- !.
 arithmetic(*, [A, 1], A) :- !.
 arithmetic(mod, [A, B], Term) :- maplist(integer, [A, B]), B =\= 0, !, Term is A rem B.
 arithmetic(Operator, Operands, Term) :-
-    maplist(interval, Operands, Intervals),
-    findall(Value, extreme(Operator, Intervals, Value), Extremes),
-    min_list(Extremes, Low),
-    max_list(Extremes, High),
+    maplist(term_interval, Operands, Intervals),
+    prolog_operator(Operator, Same),
+    operation_interval(Same, Intervals, Low-High),
     (   Low =:= High
     ->  Term = Low
     ;   Term = arithmetic(Operator, Operands, Low, High)
     ).
 
-interval(Term, Low-High) :-
+term_interval(Term, Low-High) :-
     term_bounds(Term, Low, High).
 
-%   Values among which are the least and the greatest result. SMV divides as C does.
+%   SMV divides as C does.
 
-extreme(mod, [LowA-HighA, LowB-HighB], Value) :-
-    !,
-    Largest is max(0, max(abs(LowB), abs(HighB)) - 1),
-    (   Value is max(min(LowA, 0), -Largest)
-    ;   Value is min(max(HighA, 0), Largest)
-    ).
-extreme(/, [IntervalA, IntervalB], Value) :-
-    !,
-    critical(IntervalA, A),
-    critical(IntervalB, B),
-    (   B =:= 0
-    ->  Value = 0
-    ;   Value is A // B
-    ).
-extreme(Operator, Intervals, Value) :-
-    maplist(critical, Intervals, Operands),
-    Expression =.. [Operator|Operands],
-    Value is Expression.
-
-critical(Low-High, Value) :-
-    (   Value = Low
-    ;   High > Low,
-        Value = High
-    ;   between(-1, 1, Value),
-        Low < Value,
-        Value < High
-    ).
+prolog_operator(/, //) :- !.
+prolog_operator(mod, rem) :- !.
+prolog_operator(Operator, Operator).
 
 %!  is_constant(+Term) is semidet.
 
@@ -240,16 +215,11 @@ type_union(Types, set(Union)) :-
     maplist(set_members, Types, Sets),
     !,
     ord_union(Sets, Union).
-type_union([First|Types], Type) :-
-    foldl(hull, Types, First, Type).
+type_union(Types, range(Low, High)) :-
+    maplist(type_interval, Types, Intervals),
+    interval_hull(Intervals, Low-High).
 
 set_members(set(Members), Members).
-
-hull(TypeA, TypeB, range(Low, High)) :-
-    type_bounds(TypeA, LowA, HighA),
-    type_bounds(TypeB, LowB, HighB),
-    Low is min(LowA, LowB),
-    High is max(HighA, HighB).
 
 %!  term_bounds(+Term, -Low:integer, -High:integer) is semidet.
 %
@@ -257,10 +227,10 @@ hull(TypeA, TypeB, range(Low, High)) :-
 
 term_bounds(Term, Low, High) :-
     term_type(Term, Type),
-    type_bounds(Type, Low, High).
+    type_interval(Type, Low-High).
 
-type_bounds(range(Low, High), Low, High).
-type_bounds(set([Low|Members]), Low, High) :-
+type_interval(range(Low, High), Low-High).
+type_interval(set([Low|Members]), Low-High) :-
     integer(Low),
     last([Low|Members], High).
 

@@ -7,7 +7,7 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../../../prolog/behavior_trees').
 :- use_module('../../../prolog/behavior_trees/core/model', [tree_model/2]).
-:- use_module('../../../prolog/behavior_trees/smv/outline', [outline/2]).
+:- use_module('../../../prolog/behavior_trees/smv/node_table', [node_table/2]).
 :- use_module(random_trees, [random_tree/3]).
 
 /** <module> Random trees with specifications, small enough for any checker
@@ -23,8 +23,8 @@ define_random_model(Family, Name) :-
     tree(Family, Root, Options),
     define_tree(Name, Root, Options),
     tree_model(Name, Model),
-    outline(Model, Outline),
-    arg(1, Outline, Top),
+    node_table(Model, Table),
+    arg(1, Table, Top),
     get_dict(visits, Top, Visits),
     between(3, 30, Visits),
     !,

@@ -1,5 +1,5 @@
-:- module(bt_smv_outline,
-          [ outline/2                   % +Model, -Outline
+:- module(bt_smv_node_table,
+          [ node_table/2                % +Model, -Table
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2, sum_list/2]).
@@ -9,25 +9,25 @@
 /** <module> What is known of each node before the tick is unrolled
 */
 
-%!  outline(+Model, -Outline) is det.
+%!  node_table(+Model, -Table) is det.
 %
-%   Argument Id of Outline is a dict about that node: its `id`, `kind`, `source`, `children` (their
+%   Argument Id of Table is a dict about that node: its `id`, `kind`, `source`, `children` (their
 %   ids), a `stem` for names, whether it `may_run`, and how many `visits` it unrolls to.
 %
 %   @throws smv_refusal(Problem, Id) for a custom node, or for too many visits.
 
-outline(Model, Outline) :-
+node_table(Model, Table) :-
     get_dict(nodes, Model, Nodes),
     model_children(Model, Children),
     length(Nodes, Count),
-    functor(Outline, outline, Count),
+    functor(Table, nodes, Count),
     reverse(Nodes, Upwards),
-    maplist(describe(Children, Outline), Upwards).
+    maplist(describe(Children, Table), Upwards).
 
-describe(AllChildren, Outline, node(Id, _, Kind, Labels, Source)) :-
+describe(AllChildren, Table, node(Id, _, Kind, Labels, Source)) :-
     arg(Id, AllChildren, Children),
-    maplist(fact(Outline, visits), Children, Counts),
-    maplist(fact(Outline, may_run), Children, Runners),
+    maplist(fact(Table, visits), Children, Counts),
+    maplist(fact(Table, may_run), Children, Runners),
     sum_list(Counts, Below),
     copies(Kind, Children, Copies),
     Visits is 1 + Copies * Below,
@@ -37,11 +37,11 @@ describe(AllChildren, Outline, node(Id, _, Kind, Labels, Source)) :-
     ;   MayRun = false
     ),
     node_stem(Id, Labels, Source, Stem),
-    arg(Id, Outline, node{id:Id, kind:Kind, source:Source, children:Children, stem:Stem,
+    arg(Id, Table, node{id:Id, kind:Kind, source:Source, children:Children, stem:Stem,
                           may_run:MayRun, visits:Visits}).
 
-fact(Outline, Key, Id, Value) :-
-    arg(Id, Outline, Node),
+fact(Table, Key, Id, Value) :-
+    arg(Id, Table, Node),
     get_dict(Key, Node, Value).
 
 must_be_expressible(Kind, Visits, Id) :-

@@ -1,49 +1,49 @@
-:- module(bt_behaverify_outline,
-          [ outline/4                   % +Model, +Scope, -Root, -Nodes
+:- module(bt_behaverify_linking,
+          [ linked_tree/4               % +Model, +Scope, -Root, -Nodes
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(problems, [refuse/2]).
-:- use_module(scope, [name_table/2, spend/3, weight/2]).
+:- use_module(scope, [name_table/2, count_terms/3, term_count/2]).
 
 /** <module> The tree of a model, with its inserts and leaf definitions put in place
 */
 
-%!  outline(+Model:dict, +Scope, -Root, -Nodes:dict) is det.
+%!  linked_tree(+Model:dict, +Scope, -Root, -Nodes:dict) is det.
 %
 %   Root is made of branch(At, Name, Kind, Children) and site(At, Name, Leaf, Arguments, Locals),
 %   where Locals is left unbound. Nodes lists the Locals of the nodes of each name.
 
-outline(Model, Scope, Root, Nodes) :-
+linked_tree(Model, Scope, Root, Nodes) :-
     maplist(leaf_entry, Model.leaves, LeafEntries),
     name_table(LeafEntries, Leaves),
     maplist(sub_tree_entry, Model.sub_trees, SubTreeEntries),
     name_table(SubTreeEntries, SubTrees),
-    linked(Model.root, Leaves, SubTrees, Shared, 0, Weight),
+    linked(Model.root, Leaves, SubTrees, Shared, 0, Terms),
     arg(1, Model.root, At),
-    spend(At, Weight, Scope),
+    count_terms(At, Terms, Scope),
     unshared(Shared, Root, Pairs, []),
     keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Groups),
     dict_pairs(Nodes, nodes, Groups).
 
-leaf_entry(Leaf, entry(Name, At, Leaf-Weight)) :-
+leaf_entry(Leaf, entry(Name, At, Leaf-Terms)) :-
     Leaf = leaf(At, Name, _, _),
-    weight(Leaf, Weight).
+    term_count(Leaf, Terms).
 
 sub_tree_entry(sub_tree(At, Name, Root), entry(Name, At, sub_tree(Root, _Entered, _Linked))).
 
 %   Each sub-tree is linked once and shared, so that the size is known before anything is copied.
 linked(branch(At, Name, Kind, Children0), Leaves, SubTrees, branch(At, Name, Kind, Children),
-       Weight0, Weight) :-
-    Weight1 is Weight0 + 4,
-    foldl(linked_child(Leaves, SubTrees), Children0, Children, Weight1, Weight).
+       Terms0, Terms) :-
+    Terms1 is Terms0 + 4,
+    foldl(linked_child(Leaves, SubTrees), Children0, Children, Terms1, Terms).
 linked(instance(At, Name, LeafName-LeafAt, Arguments), Leaves, _, site(At, Name, Leaf, Arguments),
-       Weight0, Weight) :-
-    declared(LeafAt, leaf, LeafName, Leaves, Leaf-LeafWeight),
-    weight(Arguments, ArgumentWeight),
-    Weight is Weight0 + LeafWeight + ArgumentWeight.
-linked(insert(At, Name), Leaves, SubTrees, Node, Weight0, Weight) :-
+       Terms0, Terms) :-
+    declared(LeafAt, leaf, LeafName, Leaves, Leaf-LeafTerms),
+    term_count(Arguments, ArgumentTerms),
+    Terms is Terms0 + LeafTerms + ArgumentTerms.
+linked(insert(At, Name), Leaves, SubTrees, Node, Terms0, Terms) :-
     declared(At, 'sub-tree', Name, SubTrees, sub_tree(Root, Entered, Linked)),
     (   nonvar(Linked)
     ->  Linked = Node-Own
@@ -53,10 +53,10 @@ linked(insert(At, Name), Leaves, SubTrees, Node, Weight0, Weight) :-
         linked(Root, Leaves, SubTrees, Node, 0, Own),
         Linked = Node-Own
     ),
-    Weight is min(Weight0 + Own, 1 << 60).
+    Terms is min(Terms0 + Own, 1 << 60).
 
-linked_child(Leaves, SubTrees, Child0, Child, Weight0, Weight) :-
-    linked(Child0, Leaves, SubTrees, Child, Weight0, Weight).
+linked_child(Leaves, SubTrees, Child0, Child, Terms0, Terms) :-
+    linked(Child0, Leaves, SubTrees, Child, Terms0, Terms).
 
 declared(At, Kind, Name, Table, Meaning) :-
     (   get_dict(Name, Table, Found)

@@ -1,4 +1,4 @@
-:- module(bt_behaverify_tables,
+:- module(bt_behaverify_cases,
           [ first_match/3               % +Cases, +Default, -Expression
           ]).
 :- use_module(library(apply), [maplist/3]).
