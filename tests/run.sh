@@ -7,6 +7,7 @@ need_build_tools
 need_header doctest/doctest.h doctest-dev
 need dot graphviz
 need chromium chromium
+need firefox-esr firefox-esr
 install_missing
 onnxruntime=$(onnxruntime_prefix) ||
   echo "ONNX Runtime was not installed. The neural tests run only if CMake finds a copy."

@@ -1,8 +1,10 @@
 :- module(bt_core_library_api, []).
 :- reexport(errors, [throw_at/2, is_urgent/1]).
 :- reexport(expressions, [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
+:- reexport(files, [write_whole_file/4]).
 :- reexport(foreign, [use_foreign_part/1]).
 :- reexport(groups, [new_group/6]).
+:- reexport(intervals, [interval_hull/2, operation_interval/3]).
 :- reexport(library_path, [foreign_module/2]).
 :- reexport(limits, [must_be_storable/1]).
 :- reexport(model, [tree_model/2, model_children/2, node_place/3]).
@@ -23,6 +25,8 @@ is not for users: it changes whenever the libraries need it to.
   | read a checked tree | tree_model/2 and the rest of model.pl, node_look/4, tree_problems/2 |
   | read a variable's type | element_count/2, element_type/2, type_symbols/2 |
   | type an expression of its own | expression/3 and its kin, coerce/4, and the scopes of scope.pl |
+  | bound an integer expression | interval_hull/2, operation_interval/3 |
+  | replace a file | write_whole_file/4 |
   | make an agent of a model's program | new_group/6 |
   | check input, and raise errors | checked_options/4, must_be_storable/1, throw_at/2, is_urgent/1 |
   | load its part in C++ | use_foreign_part/1, foreign_module/2 |
