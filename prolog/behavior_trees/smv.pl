@@ -4,7 +4,7 @@
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2]).
 :- use_module('../behavior_trees', []).
-:- use_module(core/library_api, [node_place/3, tree_model/2, type_symbols/2]).
+:- use_module(core/library_api, [node_place/3, tree_model/2, type_symbols/2, write_whole_file/4]).
 :- use_module(smv/cells, [close_cells//0, copy_start//0, declare_variable//1, smv_type/2]).
 :- use_module(smv/circuit, [at_site//3, emit//2, new_circuit/3]).
 :- use_module(smv/nodes, [tick_root//0]).
@@ -28,12 +28,15 @@
 ```
 */
 
+% A library raises an error here if it would be unsound to leave its own leaves open.
+:- multifile bt_extension:check_open_hooks/2.
+
 %!  export_smv(+Tree, +File) is det.
 %
 %   Writes Tree with its specifications to File as an SMV model that makes one transition a tick.
 %   It means what library(behavior_trees/verify) checks by default: a hook may give any status, and
 %   a timer may or may not have expired. If a run-time error cannot be ruled out, a last invariant
-%   says that there is none. File is not touched if Tree is refused.
+%   says that there is none. File is replaced only once the whole model has been written.
 %
 %   @error domain_error(smv_expressible, What) for `custom(Node)`, for a `variable(Key, Type)` that
 %          has no finite type, for a `term(Term)`, and for `integers(Low, High)` beyond 32 bits.
@@ -41,12 +44,9 @@
 
 export_smv(Tree, File) :-
     tree_model(Tree, Model),
+    forall(bt_extension:check_open_hooks(Model, Model.specifications), true),
     catch(model_items(Model, Items), smv_refusal(Problem, Id), refuse(Problem, Model, Id)),
-    get_dict(name, Model, Name),
-    absolute_file_name(File, Path),
-    setup_call_cleanup(open(Path, write, Out, [encoding(utf8)]),
-                       write_module(Out, Name, Items),
-                       close(Out)).
+    write_whole_file(File, [encoding(utf8)], Out, write_module(Out, Model.name, Items)).
 
 model_items(Model, Items) :-
     node_table(Model, Nodes),

@@ -143,6 +143,19 @@ test(by_name_and_place_with_the_file_untouched, forall(refusal(Node, Expected)))
     subsumes_term(Expected, Formal),
     \+ exists_file(File).
 
+test(an_interrupted_export_leaves_the_old_file_or_the_new_one, Texts == ["old", Whole]) :-
+    exported(selector([action(a), wait(1)]), [], Whole),
+    tmp_file(smv, File),
+    findall(Text, ( between(0, 99, N), interrupted_export(File, 10_000 - N * 100, Text) ), All),
+    delete_file(File),
+    sort(0, @>, All, Texts).
+
+interrupted_export(File, Inferences, Text) :-
+    setup_call_cleanup(open(File, write, Out), write(Out, old), close(Out)),
+    Limit is Inferences,
+    call_with_inference_limit(export_smv(model, File), Limit, _),
+    read_file_to_string(File, Text, [encoding(utf8)]).
+
 test(a_goal, error(domain_error(smv_expressible, goal(docked)))) :-
     exported(action(a), [specifications([invariant(goal(docked))])], _).
 

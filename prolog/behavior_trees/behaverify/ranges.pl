@@ -4,7 +4,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(lists), [reverse/2]).
-:- use_module('../core/intervals', [interval_hull/2, operation_interval/3]).
+:- use_module('../core/library_api', [interval_hull/2, operation_interval/3]).
 
 /** <module> Wider types for variables that leave their domain in the middle of a tick
 

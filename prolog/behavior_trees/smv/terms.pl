@@ -10,7 +10,7 @@
 :- use_module(library(lists), [last/2, numlist/3]).
 :- use_module(library(ordsets), [ord_disjoint/2, ord_subset/2, ord_union/2]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../core/intervals', [interval_hull/2, operation_interval/3]).
+:- use_module('../core/library_api', [interval_hull/2, operation_interval/3]).
 
 /** <module> SMV expressions, simplified as they are made
 
