@@ -1,6 +1,7 @@
 :- module(bt_draw,
           [ print_tree/1,               % +Tree
             print_tree/2,               % +Tree, +Options
+            print_trace/2,              % +Tree, +Ticks
             draw_tree/2,                % +Tree, +File
             draw_tree/3                 % +Tree, +File, +Options
           ]).
@@ -9,12 +10,12 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(option), [option/2]).
 :- use_module(core/library_api, [checked_options/4]).
-:- use_module(draw/dot, [write_dot/3]).
-:- use_module(draw/graphviz, [render/3]).
-:- use_module(draw/terminal, [print_outline/2, print_tick/3, terminal_colour/1]).
-:- use_module(draw/text, [with_variable_names/2]).
-:- use_module(trace/outline, [outline_children/3, outline_node/3, outline_size/2, tree_outline/2]).
-:- use_module(trace/ticks, [must_be_ticks/2]).
+:- use_module(draw/dot, [write_dot/4]).
+:- use_module(draw/graphviz, [render/4]).
+:- use_module(draw/story, [print_story/2]).
+:- use_module(draw/terminal, [print_shape/2, print_tick/3, terminal_colour/1]).
+:- use_module(trace/shape, [shape_children/3, shape_node/3, shape_size/2, tree_shape/2]).
+:- use_module(trace/ticks, [must_be_ticks/2, tick_shape/3]).
 
 /** <module> Pictures of trees and of their ticks
 
@@ -44,7 +45,8 @@ most_leaves_in_a_row(10).
 %   Prints Tree on the current output, one node a line. Options:
 %
 %     - tick(+Tick)
-%       Show the order in which Tick visited the nodes, their statuses and the blackboard's changes.
+%       Show the order in which Tick visited the nodes, their bindings and statuses, its plans, and
+%       what it changed and halted.
 %     - ticks(+Ticks)
 %       The same for each of a list.
 %     - color(+Boolean)
@@ -55,15 +57,24 @@ print_tree(Tree) :-
 
 print_tree(Tree, Given) :-
     checked_options(print_tree_option, [tick, ticks, color], Given, Options),
-    subject(Tree, Options, Outline, Ticks),
+    subject(Tree, Options, Shape, Ticks),
     (   option(color(Colour), Options)
     ->  must_be(boolean, Colour)
     ;   terminal_colour(Colour)
     ),
     (   Ticks == []
-    ->  print_outline(Outline, Colour)
-    ;   forall(member(Tick, Ticks), print_tick(Outline, Colour, Tick))
+    ->  print_shape(Shape, Colour)
+    ;   forall(member(Tick, Ticks), print_tick(Shape, Colour, Tick))
     ).
+
+%!  print_trace(+Tree, +Ticks:list) is det.
+%
+%   Prints what was new in each of Ticks: the actions that started, finished or were halted, with
+%   their bindings and changes, the conditions that came to hold or ceased to, and new plans.
+
+print_trace(Tree, Ticks) :-
+    subject(Tree, [ticks(Ticks)], Shape, _),
+    print_story(Shape, Ticks).
 
 %!  draw_tree(+Tree, +File) is det.
 %!  draw_tree(+Tree, +File, +Options:list) is det.
@@ -79,6 +90,7 @@ print_tree(Tree, Given) :-
 %
 %   @error existence_error(program, dot) if the format needs Graphviz and it is not installed.
 %   @error resource_error(picture_nodes) if Graphviz would have to paint over 10,000 nodes.
+%   @error resource_error(picture_pixels) if a PNG would have to be shrunk too far to be read.
 
 draw_tree(Tree, File) :-
     draw_tree(Tree, File, []).
@@ -86,22 +98,21 @@ draw_tree(Tree, File) :-
 draw_tree(Tree, File, Given) :-
     checked_options(draw_tree_option, [tick, ticks, direction], Given, Options),
     picture_format(File, Format),
-    subject(Tree, Options, Outline, Ticks),
-    must_fit(Format, Outline, Ticks),
-    direction(Outline, Options, Direction),
-    with_output_to(string(Dot), write_dot(Outline, Ticks, Direction)),
-    render(Dot, Format, File).
+    subject(Tree, Options, Shape, Ticks),
+    must_fit(Format, Shape, Ticks),
+    direction(Shape, Options, Direction),
+    with_output_to(string(Dot), write_dot(Shape, Ticks, Direction, Size)),
+    render(Dot, Size, Format, File).
 
-subject(Tree, Options, Outline, Ticks) :-
-    tree_outline(Tree, Unnamed),
-    with_variable_names(Unnamed, Outline),
+subject(Tree, Options, Shape, Ticks) :-
+    tree_shape(Tree, Shape),
     (   option(tick(Tick), Options)
     ->  Ticks = [Tick]
     ;   option(ticks(Ticks), Options)
     ->  true
     ;   Ticks = []
     ),
-    must_be_ticks(Outline, Ticks).
+    must_be_ticks(Shape, Ticks).
 
 picture_format(File, Format) :-
     must_be(text, File),
@@ -112,10 +123,13 @@ picture_format(File, Format) :-
     ;   domain_error(picture_file, File)
     ).
 
-must_fit(Format, Outline, Ticks) :-
-    outline_size(Outline, Size),
-    length(Ticks, Copies),
-    Nodes is Size * max(1, Copies),
+must_fit(Format, Shape, Ticks) :-
+    (   Ticks == []
+    ->  shape_size(Shape, Nodes)
+    ;   aggregate_all(sum(Size),
+                      ( member(Tick, Ticks), tick_shape(Shape, Tick, Own), shape_size(Own, Size) ),
+                      Nodes)
+    ),
     most_nodes_for_graphviz(Most),
     (   ( Format == dot ; Nodes =< Most )
     ->  true
@@ -132,8 +146,8 @@ direction(_, Options, Direction) :-
     ->  true
     ;   domain_error(oneof([down, right]), Direction)
     ).
-direction(Outline, _, Direction) :-
-    aggregate_all(count, ( outline_node(Outline, Id, _), outline_children(Outline, Id, []) ),
+direction(Shape, _, Direction) :-
+    aggregate_all(count, ( shape_node(Shape, Id, _), shape_children(Shape, Id, []) ),
                   Leaves),
     most_leaves_in_a_row(Most),
     (   Leaves =< Most

@@ -9,22 +9,23 @@
             load_trace/3,               % +File, -Tree, -Ticks
             tree_node/3,                % +Tree, ?Id, ?Node
             why_not_ticked/4,           % +Tree, +Tick, +Node, -Why
+            why_halted/4,               % +Tree, +Tick, +Node, -Why
             trace_profile/3,            % +Tree, +Ticks, -Profiles
             print_profile/2             % +Tree, +Ticks
           ]).
-:- use_module(library(apply), [maplist/2]).
 :- use_module(library(error), [existence_error/2, must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(core/library_api, [checked_options/4]).
 :- use_module(draw/terminal, [print_profiles/2]).
 :- use_module(trace/file,
-              [close_trace_file/1, open_trace_file/3, read_trace_file/3, write_tick/2]).
-:- use_module(trace/outline, [outline_node/3, tree_outline/2]).
-:- use_module(trace/profile, [node_profiles/3]).
-:- use_module(trace/tape, [close_tape/1, new_tape/4, tape_options/3, tape_ticks/3]).
-:- use_module(trace/ticks, [must_be_tick/2, must_be_ticks/2, tick_marks/3]).
-:- use_module(trace/why, [why_skipped/5]).
+              [close_trace_file/1, open_trace_file/3, read_trace_file/3, write_trace_file/3]).
+:- use_module(trace/shape, [node_labels/2, node_source/2, shape_node/3, tree_shape/2]).
+:- use_module(trace/marks, [tick_marks/3]).
+:- use_module(trace/profile, [node_profiles/4]).
+:- use_module(trace/buffer, [close_buffer/1, new_buffer/4, buffer_options/1, buffer_ticks/3]).
+:- use_module(trace/ticks, [must_be_tick/2, must_be_ticks/2, tick_shape/3]).
+:- use_module(trace/why, [why_halted/4 as halt_explained, why_skipped/5]).
 
 /** <module> Record what an agent does, and ask about it
 
@@ -63,7 +64,7 @@ Readers should ignore other events. A Tree is a tree's name, an agent, or what l
 :- predicate_options(with_trace/4, 4, [keep(any), timing(boolean)]).
 :- predicate_options(start_trace/2, 2, [keep(any), timing(boolean), file(text)]).
 
-:- dynamic tracing/3.                   % Agent, Tape, Stream or none
+:- dynamic tracing/3.                   % Agent, Buffer, Stream or none
 :- volatile tracing/3.
 
 %!  with_trace(+Agent, :Goal, -Ticks:list) is semidet.
@@ -78,10 +79,10 @@ with_trace(Agent, Goal, Ticks) :-
 with_trace(Agent, Goal, Ticks, Given) :-
     checked_options(trace_option, [keep, timing], Given, Options),
     option(keep(Keep), Options, inf),
-    setup_call_cleanup(new_tape(Agent, [keep(Keep)|Options], none, Tape),
+    setup_call_cleanup(new_buffer(Agent, [keep(Keep)|Options], none, Buffer),
                        once(Goal),
-                       close_tape(Tape)),
-    tape_ticks(Tape, 0, Ticks).
+                       close_buffer(Buffer)),
+    buffer_ticks(Buffer, 0, Ticks).
 
 %!  start_trace(+Agent) is det.
 %!  start_trace(+Agent, +Options:list) is det.
@@ -101,17 +102,17 @@ start_trace(Agent) :-
 
 start_trace(Agent, Given) :-
     checked_options(trace_option, [keep, timing, file], Given, Options),
-    tape_options(Options, _, _),
+    buffer_options(Options),
     (   option(file(File), Options)
-    ->  tree_outline(Agent, Outline),
-        open_trace_file(File, Outline, Stream),
+    ->  tree_shape(Agent, Shape),
+        open_trace_file(File, Shape, Stream),
         Sink = bt_trace_file:stream_ticks(Stream)
     ;   Stream = none,
         Sink = none
     ),
-    catch(new_tape(Agent, Options, Sink, Tape), Error,
+    catch(new_buffer(Agent, Options, Sink, Buffer), Error,
           ( close_trace_file(Stream), throw(Error) )),
-    with_mutex(bt_trace, ( stop_trace(Agent), assertz(tracing(Agent, Tape, Stream)) )).
+    with_mutex(bt_trace, ( stop_trace(Agent), assertz(tracing(Agent, Buffer, Stream)) )).
 
 %!  agent_trace(+Agent, -Ticks:list) is det.
 %
@@ -121,8 +122,8 @@ start_trace(Agent, Given) :-
 %   @error existence_error(trace, Agent) if Agent is not being traced.
 
 agent_trace(Agent, Ticks) :-
-    (   trace_of(Agent, Tape, _, _)
-    ->  tape_ticks(Tape, 0, Ticks)
+    (   trace_of(Agent, Buffer, _, _)
+    ->  buffer_ticks(Buffer, 0, Ticks)
     ;   existence_error(trace, Agent)
     ).
 
@@ -132,22 +133,20 @@ agent_trace(Agent, Ticks) :-
 
 stop_trace(Agent) :-
     with_mutex(bt_trace,
-               forall(trace_of(Agent, Tape, Stream, Clause),
-                      ( erase(Clause), close_tape(Tape), close_trace_file(Stream) ))).
+               forall(trace_of(Agent, Buffer, Stream, Clause),
+                      ( erase(Clause), close_buffer(Buffer), close_trace_file(Stream) ))).
 
-trace_of(Agent, Tape, Stream, Clause) :-
+trace_of(Agent, Buffer, Stream, Clause) :-
     must_be(nonvar, Agent),
-    clause(tracing(Agent, Tape, Stream), true, Clause).
+    clause(tracing(Agent, Buffer, Stream), true, Clause).
 
 %!  save_trace(+Tree, +Ticks:list, +File) is det.
 %
 %   Writes Ticks and the shape of Tree to File. A handle, such as a stream, is saved as an atom.
 
 save_trace(Tree, Ticks, File) :-
-    checked(Tree, Ticks, Outline),
-    setup_call_cleanup(open_trace_file(File, Outline, Stream),
-                       maplist(write_tick(Stream), Ticks),
-                       close(Stream)).
+    checked(Tree, Ticks, Shape),
+    write_trace_file(File, Shape, Ticks).
 
 %!  load_trace(+File, -Tree, -Ticks:list) is det.
 %
@@ -164,14 +163,15 @@ load_trace(File, Tree, Ticks) :-
 %   Node is the node Id as it was written, without its children.
 
 tree_node(Tree, Id, Node) :-
-    tree_outline(Tree, Outline),
-    outline_node(Outline, Id, node(_, _, _, Node, _)).
+    tree_shape(Tree, Shape),
+    shape_node(Shape, Id, Recorded),
+    node_source(Recorded, Node).
 
 %!  why_not_ticked(+Tree, +Tick, +Node, -Why) is nondet.
 %
 %   Why says which node kept Node from being ticked in Tick. Node is an id, a name from `named/2`,
-%   or a node as tree_node/3 gives it. There is one solution for each such node that was skipped.
-%   Why is decided_by(Id, Decider, Reason), and Reason one of:
+%   or a node as tree_node/3 gives it, of the tree or of a plan in Tick. There is one solution for
+%   each such node that was skipped. Why is decided_by(Id, Decider, Reason), and Reason one of:
 %
 %     - returned(Status)
 %       Decider came before Node's branch, and its status settled the matter.
@@ -179,49 +179,81 @@ tree_node(Tree, Id, Node) :-
 %       Decider is above Node, and remembered that the branch had finished.
 %     - own_rule
 %       Decider is above Node, and skipped it by a latch, timer, count, draw, score or custom code.
+%     - no_solution
+%       Decider is a with/2, for_some/2 or for_each/2 above Node, whose condition had no solution.
 %     - raised(Error)
 %       Decider's exception ended the tick.
 %
 %   @error existence_error(node, Node) if Tree has no such node.
 
 why_not_ticked(Tree, Tick, Node, Why) :-
-    tree_outline(Tree, Outline),
-    must_be_tick(Outline, Tick),
-    must_be(nonvar, Node),
-    findall(Id, node_named(Outline, Node, Id), Ids),
+    nodes_named(Tree, Tick, Node, Shape, Ids),
+    tick_marks(Shape, Tick, Marks),
+    findall(Found, ( member(Id, Ids), why_skipped(Shape, Tick, Marks, Id, Found) ), Whys),
+    member(Why, Whys).
+
+%!  why_halted(+Tree, +Tick, +Node, -Why) is nondet.
+%
+%   Why says what had Node halted in Tick. Node is as for why_not_ticked/4, and there is one
+%   solution for each such node that was halted. Why is decided_by(Id, Decider, Reason), and Reason
+%   one of:
+%
+%     - dropped
+%       Decider is above Node, and finished or went on with another child.
+%     - timeout
+%       Decider is a timeout/2 above Node.
+%     - raised(Error)
+%       Decider's exception ended the tick.
+%     - halt_agent
+%       The agent was halted between ticks.
+%
+%   Where no node decided, Id is 0 and Decider is `none`.
+
+why_halted(Tree, Tick, Node, Why) :-
+    nodes_named(Tree, Tick, Node, Shape, Ids),
+    findall(Found, ( member(Id, Ids), halt_explained(Shape, Tick, Id, Found) ), Whys),
+    member(Why, Whys).
+
+nodes_named(Tree, Tick, Name, Shape, Ids) :-
+    tree_shape(Tree, Plain),
+    must_be_tick(Plain, Tick),
+    must_be(nonvar, Name),
+    tick_shape(Plain, Tick, Shape),
+    findall(Id, ( shape_node(Shape, Id, Node), once(is_named(Name, Id, Node)) ), Ids),
     (   Ids == []
-    ->  existence_error(node, Node)
-    ;   tick_marks(Outline, Tick, Marks),
-        findall(Found, ( member(Id, Ids), why_skipped(Outline, Tick, Marks, Id, Found) ), Whys),
-        member(Why, Whys)
+    ->  existence_error(node, Name)
+    ;   true
     ).
 
-node_named(Outline, Node, Id) :-
-    outline_node(Outline, Id, node(_, _, Labels, Source, _)),
-    once(( Node == Id
-         ; subsumes_term(Node, Source)
-         ; member(Label, Labels), ( subsumes_term(named(Node), Label) ; subsumes_term(Node, Label) )
-         )).
+is_named(Name, Id, _) :-
+    Name == Id.
+is_named(Name, _, Node) :-
+    node_source(Node, Source),
+    subsumes_term(Name, Source).
+is_named(Name, _, Node) :-
+    node_labels(Node, Labels),
+    member(Label, Labels),
+    ( subsumes_term(named(Name), Label) ; subsumes_term(Name, Label) ).
 
 %!  trace_profile(+Tree, +Ticks:list, -Profiles:list(dict)) is det.
 %
 %   Profiles has a dict for each node, with its `id` and `node`; the counts `visits`, `success`,
 %   `failure`, `running`, `halts` and `errors`; the `seconds` spent in it; and `own_seconds`, which
-%   leaves out its children.
+%   leaves out its children. The nodes of each different plan follow those of the tree.
 
 trace_profile(Tree, Ticks, Profiles) :-
-    checked(Tree, Ticks, Outline),
-    node_profiles(Outline, Ticks, Profiles).
+    checked(Tree, Ticks, Shape),
+    node_profiles(Shape, Ticks, _, Profiles).
 
 %!  print_profile(+Tree, +Ticks:list) is det.
 %
 %   Prints the profile beside the tree, and marks the nodes that were never reached.
 
 print_profile(Tree, Ticks) :-
-    checked(Tree, Ticks, Outline),
-    node_profiles(Outline, Ticks, Profiles),
-    print_profiles(Outline, Profiles).
+    checked(Tree, Ticks, Shape),
+    node_profiles(Shape, Ticks, Extended, Profiles),
+    print_profiles(Extended, Profiles).
 
-checked(Tree, Ticks, Outline) :-
-    tree_outline(Tree, Outline),
-    must_be_ticks(Outline, Ticks).
+checked(Tree, Ticks, Shape) :-
+    tree_shape(Tree, Shape),
+    must_be_ticks(Shape, Ticks).

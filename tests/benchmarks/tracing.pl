@@ -4,7 +4,7 @@
 :- use_module('../../prolog/behavior_trees/trace').
 :- use_module('../../prolog/behavior_trees/viewer').
 :- use_module('../prolog/support/browser').
-:- use_module('../prolog/support/sights', [scratch_file/2, wide_tree/2]).
+:- use_module('../prolog/support/trace_cases', [scratch_file/2, wide_tree/2]).
 :- use_module(measure, [print_table/3, race/2]).
 
 /** <module> The tables of docs/traces.md and docs/viewer.md

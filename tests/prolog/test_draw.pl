@@ -7,9 +7,9 @@
 :- use_module('../../prolog/behavior_trees/draw').
 :- use_module('../../prolog/behavior_trees/draw/layout').
 :- use_module('../../prolog/behavior_trees/draw/text').
-:- use_module('../../prolog/behavior_trees/trace/outline').
+:- use_module('../../prolog/behavior_trees/trace/shape').
 :- use_module(support/rounds).
-:- use_module(support/sights).
+:- use_module(support/trace_cases).
 
 printed(Tree, Options, Lines) :-
     with_output_to(string(Text), print_tree(Tree, Options)),
@@ -147,18 +147,18 @@ test(nodes_keep_their_order_and_never_overlap) :-
 tidy(Direction) :-
     random_tree(3, Root),
     define_tree(t, Root),
-    tree_outline(t, Outline),
+    tree_shape(t, Shape),
     findall(W-H,
-            ( outline_node(Outline, _, _), random_between(9, 300, W), random_between(9, 90, H) ),
+            ( shape_node(Shape, _, _), random_between(9, 300, W), random_between(9, 90, H) ),
             List),
-    Sizes =.. [sizes|List],
-    tree_layout(Outline, Sizes, Direction, Boxes, Width-Height),
+    tree_layout(Shape, List, Direction, BoxList, Width-Height),
+    Boxes =.. [boxes|BoxList],
     forall(arg(_, Boxes, box(X, Y, W, H, _)),
            ( abs(2*X - Width) + W =< Width + 0.01, abs(2*Y - Height) + H =< Height + 0.01 )),
     forall(( arg(I, Boxes, box(X1, Y1, W1, H1, _)), arg(J, Boxes, box(X2, Y2, W2, H2, _)), I < J ),
            ( 2 * abs(X1 - X2) > W1 + W2 ; 2 * abs(Y1 - Y2) > H1 + H2 )),
     ( Direction == down -> Axis = 1 ; Axis = 2 ),
-    forall(( outline_node(Outline, Id, _), outline_children(Outline, Id, Ids), nextto(A, B, Ids) ),
+    forall(( shape_node(Shape, Id, _), shape_children(Shape, Id, Ids), nextto(A, B, Ids) ),
            ( arg(A, Boxes, BoxA), arg(B, Boxes, BoxB),
              arg(Axis, BoxA, AtA), arg(Axis, BoxB, AtB), AtA < AtB
            )).
@@ -223,6 +223,18 @@ test(a_huge_leaf_stays_small) :-
     words(Svg, n0_1, Words),
     assertion(( length(Words, 9), last(Words, '…') )).
 
+test(a_row_may_be_only_a_bracket) :-
+    define_tree(t, action([abcdefghijklmnopqrstuvwxyzabcdefg])),
+    drawn(t, [], Svg),
+    words(Svg, n0_1, Words),
+    assertion(last(Words, ']')).
+
+test(a_png_that_could_not_be_read_is_refused, error(resource_error(picture_pixels))) :-
+    findall(action(go(I)), between(1, 1000, I), Leaves),
+    define_tree(t, sequence(Leaves)),
+    scratch_file(png, File),
+    draw_tree(t, File).
+
 test(formats, forall(member(Extension-Start, [png-"\x89\PNG", 'PDF'-"%PDF", dot-"digr"]))) :-
     meal_ticks(_),
     scratch_file(Extension, File),
@@ -244,6 +256,23 @@ test(only_a_dot_file_can_be_drawn_without_graphviz,
     catch(draw_tree(meal, Svg), Error, true),
     message_text(Error, Message),
     assertion(sub_string(Message, _, _, _, "apt install graphviz")).
+
+% What Graphviz says without the plugin.
+test(a_missing_plugin_is_named, [setup(getenv('PATH', Path)), cleanup(setenv('PATH', Path))]) :-
+    meal_ticks(_),
+    tmp_file(programs, Directory),
+    directory_file_path(Directory, dot, Program),
+    scratch_file(svg, Svg),
+    setup_call_cleanup(
+        make_directory(Directory),
+        ( save_text(Program, "#!/bin/sh\necho 'Layout type: \"nop2\" not recognized' >&2; exit 1"),
+          chmod(Program, +x),
+          setenv('PATH', Directory),
+          catch(draw_tree(meal, Svg), Error, true)
+        ),
+        delete_directory_and_contents(Directory)),
+    message_text(Error, Message),
+    assertion(sub_string(Message, _, _, _, "libgvplugin-neato-layout8")).
 
 message_text(Error, Message) :-
     phrase(prolog:translate_message(Error), Lines),

@@ -8,7 +8,7 @@
 :- use_module('../../prolog/behavior_trees/trace').
 :- use_module('../../prolog/behavior_trees/viewer').
 :- use_module(support/rounds).
-:- use_module(support/sights).
+:- use_module(support/trace_cases).
 
 counter :-
     define_tree(t, update([n := n + 1]), [blackboard([var(n, integer, 0), const(c, 1)])]).
@@ -295,8 +295,18 @@ test(nothing_in_a_file_is_run,
     catch(loaded(Armed, _, _, _), error(_, file(_, At, _, _)), true),
     assertion(( At == 6, \+ ran )).
 
-test(another_version, error(domain_error(trace_file_version, 2))) :-
-    loaded(`behavior_trees_trace(2).\n`, _, _, _).
+test(format_1_opens_whole) :-
+    module_property(test_trace, file(Here)),
+    absolute_file_name('fixtures/trace_v1.trace', File, [relative_to(Here)]),
+    load_trace(File, Tree, [tick(1, running, _), Second, Third]),
+    assertion(why_not_ticked(Tree, Second, action(go(_)), decided_by(2, _, returned(success)))),
+    assertion(( Third = tick(3, error, Events), memberchk(raised(4, no_power), Events) )),
+    with_output_to(string(Text), print_tree(Tree, [tick(Second)])),
+    assertion(sub_string(Text, _, _, _, "HALTED          └── action(go(A))")),
+    assertion(sub_string(Text, _, _, _, "heading: kitchen → none\n")).
+
+test(another_version, error(domain_error(trace_file_version, 3))) :-
+    loaded(`behavior_trees_trace(3).\n`, _, _, _).
 
 test(another_kind_of_file, error(domain_error(trace_file, _))) :-
     loaded(`<html>\n`, _, _, _).

@@ -1,8 +1,8 @@
 :- module(bt_core_files,
           [ write_whole_file/4          % +File, +OpenOptions, -Stream, :Goal
           ]).
-:- autoload(library(error), [is_of_type/2]).
-:- autoload(library(filesex), [chmod/2, directory_file_path/3]).
+:- use_module(library(error), [is_of_type/2]).
+:- use_module(library(filesex), [chmod/2, directory_file_path/3]).
 
 /** <module> Writing a file so that a failure leaves the old one
 

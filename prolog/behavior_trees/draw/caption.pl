@@ -2,19 +2,18 @@
           [ node_rows/2,                % +Node, -Rows
             node_line/2,                % +Node, -Line
             node_label/2,               % +Node, -Label
-            mark_words/4,               % +Mark, -Paint, -Order, -Status
-            tick_heading/2,             % +Tick, -Heading
-            tick_notes/2                % +Tick, -Notes
+            node_as/3,                  % +Node, +Term, -Instance
+            node_subject/2              % +Node, -Text
           ]).
 :- encoding(utf8).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(dcg/high_order), [sequence//2]).
-:- use_module(library(lists), [append/3, last/2, member/2, nth0/3, reverse/2, same_length/2]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
-:- use_module(text,
-              [abridged/4, clipped/3, name_text/2, term_text/2, value_text/2, wrapped/3]).
+:- use_module(library(lists), [append/3, last/2, member/2]).
+:- use_module('../trace/shape',
+              [node_labels/2, node_source/2, node_symbol/3, node_with_source/3]).
+:- use_module(text, [abridged/4, bounded_term/2, clipped/3, name_text/2, term_text/2, wrapped/3]).
 
-/** <module> The words that go with nodes and ticks
+/** <module> The words that go with a node
 */
 
 columns(title, 34).
@@ -30,8 +29,10 @@ rows_in_a_node(8).
 %   Rows is what a picture writes in Node, as Style-Text, in a few short lines. Style is `name`,
 %   `symbol`, `title`, `note` or `port`.
 
-node_rows(node(_, _, Labels, Source, Look), Rows) :-
-    phrase(( sequence(label_row, Labels), source_rows(Source, Look) ), Long),
+node_rows(Node, Rows) :-
+    node_labels(Node, Labels),
+    node_source(Node, Source),
+    phrase(( sequence(label_row, Labels), source_rows(Source, Node) ), Long),
     !,
     foldl(wrap_row, Long, Wrapped, []),
     rows_in_a_node(Most),
@@ -67,7 +68,8 @@ source_rows(Source, _) -->
     !,
     sequence(row(title), Lines),
     sequence(row(note), Notes).
-source_rows(_, look(_, Symbol, Detail)) -->
+source_rows(_, Node) -->
+    { node_symbol(Node, Symbol, Detail) },
     (   { atom_length(Symbol, 1) }
     ->  row(symbol, Symbol)
     ;   row(title, Symbol)
@@ -109,7 +111,9 @@ statement_lines(Statements, Statements) :-
 %
 %   Line is the whole of Node as it was written, after its names.
 
-node_line(node(_, _, Labels, Source, _), Line) :-
+node_line(Node, Line) :-
+    node_labels(Node, Labels),
+    node_source(Node, Source),
     maplist(label_text, Labels, Names),
     term_text(Source, Text),
     append(Names, [Text], Parts),
@@ -120,7 +124,9 @@ node_line(node(_, _, Labels, Source, _), Line) :-
 %
 %   Label is a short way to speak of Node.
 
-node_label(node(_, _, Labels, Source, _), Label) :-
+node_label(Node, Label) :-
+    node_labels(Node, Labels),
+    node_source(Node, Source),
     (   last(Labels, Innermost)
     ->  label_text(Innermost, Text)
     ;   user_term(Source, Term)
@@ -132,77 +138,48 @@ node_label(node(_, _, Labels, Source, _), Label) :-
     ),
     clipped(Text, 60, Label).
 
-%!  mark_words(+Mark, -Paint:atom, -Order:atom, -Status:atom) is det.
+%!  node_subject(+Node, -Text:string) is det.
 %
-%   How to show a mark of tick_marks/3. Order is '3', '3,5', or '3 ×40' after many visits.
+%   Text is what Node does or asks: the term of its hook if it has one, and else its label.
 
-mark_words(mark(Latest, Result, Halted), Paint, Order, Status) :-
-    reverse(Latest, Orders),
-    (   Orders = [First, _, _, _|_]
-    ->  length(Orders, Visits),
-        format(atom(Order), '~d ×~d', [First, Visits])
-    ;   atomic_list_concat(Orders, ',', Order)
-    ),
-    status_words(Halted, Result, Paint, Status).
-
-status_words(false, Result, Result, Result).
-status_words(true, Result, Paint, Status) :-
-    (   Result == skipped
-    ->  Paint = halted,
-        Status = halted
-    ;   Paint = Result,
-        atom_concat(Result, ', halted', Status)
+node_subject(Node, Text) :-
+    node_source(Node, Source),
+    (   ( user_term(Source, Term) ; solved_term(Source, Term) )
+    ->  name_text(Term, Whole),
+        clipped(Whole, 200, Text)
+    ;   node_label(Node, Text)
     ).
 
-%!  tick_heading(+Tick, -Heading:string) is det.
+solved_term(with(Condition), Condition).
+solved_term(for_some(Condition), Condition).
+solved_term(for_each(Condition), Condition).
 
-tick_heading(tick(Number, Status, Events), Heading) :-
-    (   memberchk(loop_start, Events)
-    ->  Loop = " (the loop starts here)"
-    ;   Loop = ""
-    ),
-    format(string(Heading), "Tick ~d: ~w~w", [Number, Status, Loop]).
-
-%!  tick_notes(+Tick, -Notes:list(string)) is det.
+%!  node_as(+Node, +Term, -Instance) is det.
 %
-%   Notes has a line for each start value, change of the blackboard and exception in Tick.
+%   Instance is Node with the bindings that Term has, which comes from a `called` or `returned`
+%   event. A variable that is still unbound keeps the name that it has in Node. A call_tree/1 node
+%   stays as it is, since its plan is shown below it.
 
-tick_notes(tick(_, _, Events), Notes) :-
-    findall(Note, ( member(Event, Events), note(Event, Note) ), Notes).
-
-note(value(Key, Value), Note) :-
-    note("~w = ~w", [Key, Value], Note).
-note(changed(Key, Old, New), Note) :-
-    changed_element(Old, New, Indices, From, To),
-    maplist(short_value, [Key, From, To], [KeyText, FromText, ToText]),
-    format(string(Note), "~w~@: ~w → ~w",
-           [KeyText, forall(member(Index, Indices), write([Index])), FromText, ToText]).
-note(added(Key, Value), Note) :-
-    note("~w is set to ~w", [Key, Value], Note).
-note(removed(Key, _), Note) :-
-    note("~w is removed", [Key], Note).
-note(truncated, "the visits after the first million events were not recorded").
-note(raised(_, Error), Note) :-
-    value_text(Error, Text),
-    clipped(Text, 200, Short),
-    string_concat("exception: ", Short, Note).
-
-note(Format, Values, Note) :-
-    maplist(short_value, Values, Texts),
-    format(string(Note), Format, Texts).
-
-short_value(Value, Short) :-
-    value_text(Value, Text),
-    clipped(Text, 60, Short).
-
-% Two long arrays look alike once clipped, so they are shown by the elements that differ.
-changed_element(Old, New, Indices, From, To) :-
-    (   is_list(Old), is_list(New), same_length(Old, New), acyclic_term(Old),
-        value_text(Old, Text), string_length(Text, Length), Length > 24
-    ->  pairs_keys_values(Pairs, Old, New),
-        nth0(Index, Pairs, OldElement-NewElement),
-        OldElement \=@= NewElement,
-        Indices = [Index|Deeper],
-        changed_element(OldElement, NewElement, Deeper, From, To)
-    ;   Indices-From-To = []-Old-New
+node_as(Node, Term, Instance) :-
+    node_source(Node, Written),
+    (   Written \= call_tree(_),
+        bounded_term(Term, Source),
+        name_like(Written, Source)
+    ->  term_variables(Source, Others),
+        maplist(=('$VAR'('_')), Others),
+        node_with_source(Node, Source, Instance)
+    ;   Instance = Node
     ).
+
+% Fails if the second term is no instance of the first.
+name_like(Written, _), var(Written) =>
+    true.
+name_like('$VAR'(Name), Term) =>
+    ignore(Term = '$VAR'(Name)).
+name_like(Written, Term), compound(Written) =>
+    compound(Term),
+    compound_name_arguments(Written, Name, WrittenArguments),
+    compound_name_arguments(Term, Name, Arguments),
+    maplist(name_like, WrittenArguments, Arguments).
+name_like(Written, Term) =>
+    Written == Term.

@@ -1,18 +1,21 @@
 :- module(bt_draw_dot,
-          [ write_dot/3                 % +Outline, +Ticks, +Direction
+          [ write_dot/4                 % +Shape, +Ticks, +Direction, -Size
           ]).
 :- encoding(utf8).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, member/2, nth0/3]).
-:- use_module(library(pairs), [pairs_keys_values/3]).
+:- use_module(library(lists), [append/2, append/3, last/2, member/2, nth0/3, same_length/2]).
+:- use_module(library(record), [(record)/1, op(_, _, record)]).
 :- use_module(library(sgml), [xml_quote_attribute/3]).
-:- use_module('../trace/outline', [outline_nodes/2]).
-:- use_module('../trace/ticks', [tick_marks/3]).
-:- use_module(caption, [mark_words/4, node_rows/2, tick_heading/2, tick_notes/2]).
+:- use_module('../trace/shape', [node_class/2, node_id/2, node_parent/2, shape_nodes/2]).
+:- use_module(calls,
+              [shown_node/2, shown_order/2, shown_paint/2, shown_result/2, shown_status/2,
+               tick_calls/4]).
+:- use_module(caption, [node_rows/2, node_subject/2]).
 :- use_module(layout, [tree_layout/5]).
+:- use_module(notes, [tick_heading/2, tick_notes/3]).
 :- use_module(palette, [paint/4]).
-:- use_module(text, [abridged/4, clipped/3]).
+:- use_module(text, [abridged/4, clipped/3, with_variable_names/2, wrapped/3]).
 
 /** <module> Trees and ticks in Graphviz's language
 
@@ -35,38 +38,32 @@ style(note, 10, '', '').
 style(port, 10, '', '').
 style(status, 9, '<b>', '</b>').
 
-shape(composite, box, 'rounded,filled').
-shape(decorator, box, 'rounded,filled').
-shape(condition, ellipse, filled).
-shape(action, box, filled).
+figure(composite, box, 'rounded,filled').
+figure(decorator, box, 'rounded,filled').
+figure(condition, ellipse, filled).
+figure(action, box, filled).
 
-%!  write_dot(+Outline, +Ticks:list, +Direction:oneof([down,right])) is det.
+%!  write_dot(+Shape, +Ticks:list, +Direction:oneof([down,right]), -Size:pair) is det.
 %
-%   Writes one copy of the tree for each tick, or the plain tree if there are none.
+%   Writes one copy of the tree for each tick, or the plain tree if there are none. Size is the
+%   picture's Width-Height in points.
 
-write_dot(Outline, Ticks, Direction) :-
+write_dot(Shape, Ticks, Direction, Size) :-
     format('digraph behavior_tree {~n\c
             graph [layout=nop2, overlap=true, outputorder=edgesfirst, pad=0.15, bgcolor=white];~n\c
             node [fontname="DejaVu Sans Mono,Menlo,Consolas,monospace", fontcolor="#1b2430", \c
                   fixedsize=true, margin=0, penwidth=1.4];~n\c
             edge [arrowhead=none, color="#7b8798", penwidth=1.2];~n'),
-    outline_nodes(Outline, Nodes),
-    maplist(node_rows, Nodes, Rows),
-    ( Ticks == [] -> Room = [] ; Room = [status-"SUCCESS"] ),
-    maplist(node_size(Room), Nodes, Rows, SizeList),
-    compound_name_arguments(Sizes, sizes, SizeList),
-    tree_layout(Outline, Sizes, Direction, Boxes, Size),
-    pairs_keys_values(Captioned, Nodes, Rows),
     (   Ticks == []
-    ->  maplist(write_plain_node(Boxes), Captioned)
-    ;   write_frames(Outline, Captioned, Boxes, Size, Ticks)
+    ->  write_plain_tree(Shape, Direction, Size)
+    ;   write_frames(Shape, Ticks, Direction, Size)
     ),
     format('}~n').
 
-node_size(Room, node(_, _, _, _, look(Class, _, _)), Rows, Width-Height) :-
+node_size(Room, Node, Rows, Width-Height) :-
     append(Rows, Room, All),
     text_size(All, TextWidth-TextHeight),
-    (   Class == condition
+    (   node_class(Node, condition)
     ->  Width is max(84, TextWidth * 1.25 + 16),
         Height is max(40, TextHeight * 1.5 + 6)
     ;   Width is max(60, TextWidth + 24),
@@ -90,42 +87,133 @@ add_character(Code, Ems0, Ems) :-
     ;   Ems is Ems0 + 1.2
     ).
 
-write_plain_node(Boxes, Node-Rows) :-
-    Node = node(Id, _, _, _, look(Class, _, _)),
-    arg(Id, Boxes, Box),
+write_plain_tree(Unnamed, Direction, Size) :-
+    with_variable_names(Unnamed, Shape),
+    shape_nodes(Shape, Nodes),
+    maplist(node_rows, Nodes, Rows),
+    maplist(node_size([]), Nodes, Rows, Sizes),
+    tree_layout(Shape, Sizes, Direction, Boxes, Size),
+    maplist(write_plain_node, Nodes, Rows, Boxes).
+
+write_plain_node(Node, Rows, Box) :-
+    node_class(Node, Class),
     write_node(frame(0, 0, 0), Node, Box, Class, Rows),
     write_edge(frame(0, 0, 0), Node, Box, plain).
 
-write_frames(Outline, Captioned, Boxes, TreeWidth-TreeHeight, Ticks) :-
-    maplist(heading_rows, Ticks, Headings),
-    maplist(text_size, Headings, HeadingSizes),
-    aggregate_all(m(max(W), max(H)), member(W-H, HeadingSizes), m(HeadingWidth, HeadingHeight)),
+% A scene is what one frame shows. Calls, Rows, Sizes and Boxes have an item for each node of Shape,
+% which includes the tick's plans. Extent is the Width-Height of the tree.
+:- record scene(tick, heading, shape, calls, rows, sizes, boxes, extent).
+
+write_frames(Shape, Ticks, Direction, AllWidth-AllHeight) :-
+    maplist(tick_scene(Shape), Ticks, Scenes),
+    shape_nodes(Shape, Nodes),
+    findall(0-0, member(_, Nodes), Least),
+    foldl(make_room, Scenes, Least, Room),
+    maplist(lay_out(Room, Direction), Scenes),
+    largest(Size, ( member(Scene, Scenes), scene_extent(Scene, Size) ), TreeWidth-TreeHeight),
+    largest(Size, ( member(Scene, Scenes), scene_heading(Scene, Rows), text_size(Rows, Size) ),
+            HeadingWidth-HeadingHeight),
     frame_margin(Margin),
     frame_gap(Gap),
     Width is max(TreeWidth, HeadingWidth) + 2 * Margin,
     Height is HeadingHeight + TreeHeight + 2 * Margin,
     widest_row_of_frames(Widest),
-    Columns is max(2, floor(Widest / Width)),
-    pairs_keys_values(Headed, Ticks, Headings),
-    forall(nth0(Index, Headed, Tick-Heading),
+    length(Scenes, Count),
+    Columns is min(Count, max(2, floor(Widest / Width))),
+    AllWidth is Columns * (Width + Gap),
+    AllHeight is ceiling(Count / Columns) * (Height + Gap),
+    forall(nth0(Index, Scenes, Scene),
            ( Left is Index mod Columns * (Width + Gap),
              Top is Index // Columns * (Height + Gap),
-             write_frame(frame(Index, Left, Top), Width-Height, Tick, Heading),
+             write_frame(frame(Index, Left, Top), Width-Height, Scene),
              X is Left + (Width - TreeWidth) / 2,
              Y is Top + HeadingHeight + Margin,
-             tick_marks(Outline, Tick, Marks),
-             maplist(write_marked_node(frame(Index, X, Y), Boxes, Marks), Captioned)
+             write_ticked_tree(frame(Index, X, Y), Scene)
            )).
 
-heading_rows(Tick, [heading-Heading|Rows]) :-
+:- meta_predicate largest(?, 0, -).
+largest(Width-Height, Goal, MostWidth-MostHeight) :-
+    aggregate_all(most(max(Width), max(Height)), Goal, most(MostWidth, MostHeight)).
+
+tick_scene(Plain, Tick, Scene) :-
+    tick_calls(Plain, Tick, Shape, Calls),
+    heading_rows(Shape, Tick, Heading),
+    maplist(call_rows, Calls, Rows),
+    shape_nodes(Shape, Nodes),
+    maplist(node_size([status-"SUCCESS"]), Nodes, Rows, Sizes),
+    make_scene([tick(Tick), heading(Heading), shape(Shape), calls(Calls), rows(Rows), sizes(Sizes)],
+               Scene).
+
+% A node is shown as it was last called, with a line for each earlier call.
+call_rows(Calls, Rows) :-
+    once(append(Earlier, [Last], Calls)),
+    shown_node(Last, Node),
+    node_rows(Node, Own),
+    shown_result(Last, Result),
+    (   Result == none
+    ->  Lines = []
+    ;   format(string(Whole), "⇒ ~w", [Result]),
+        wrapped(Whole, 34, Lines)
+    ),
+    findall(title-Line, member(Line, Lines), Results),
+    maplist(earlier_row, Earlier, Notes),
+    append([Own, Results, Notes], Rows).
+
+earlier_row(Call, note-Text) :-
+    (   Call = more(Count)
+    ->  format(string(Text), "… and ~D more", [Count])
+    ;   shown_order(Call, Order),
+        shown_status(Call, Status),
+        (   shown_result(Call, Subject), Subject \== none
+        ->  true
+        ;   shown_node(Call, Node),
+            node_subject(Node, Subject)
+        ),
+        clipped(Subject, 30, Short),
+        format(string(Text), "~w: ~w, ~w", [Order, Short, Status])
+    ).
+
+% The tree's own nodes are as large in one frame as in any other, so that they keep their places.
+make_room(Scene, Room0, Room) :-
+    scene_sizes(Scene, Sizes),
+    own_and_plans(Room0, Sizes, Own, _),
+    maplist(larger, Room0, Own, Room).
+
+larger(Width0-Height0, Width1-Height1, Width-Height) :-
+    Width is max(Width0, Width1),
+    Height is max(Height0, Height1).
+
+own_and_plans(Room, Sizes, Own, Plans) :-
+    same_length(Room, Own),
+    append(Own, Plans, Sizes).
+
+lay_out(Room, Direction, Scene) :-
+    scene_sizes(Scene, Needed),
+    own_and_plans(Room, Needed, _, Plans),
+    append(Room, Plans, Sizes),
+    scene_shape(Scene, Shape),
+    tree_layout(Shape, Sizes, Direction, Boxes, Extent),
+    scene_boxes(Scene, Boxes),
+    scene_extent(Scene, Extent).
+
+heading_rows(Shape, Tick, [heading-Heading|Rows]) :-
     tick_heading(Tick, Heading),
-    tick_notes(Tick, All),
+    tick_notes(Shape, Tick, All),
     notes_under_a_heading(Most),
     abridged(All, Most, "…", Notes),
-    findall(remark-Short, ( member(Note, Notes), clipped(Note, 70, Short) ), Rows).
+    findall(remark-Short, ( member(Note, Notes), note_line(Note, Short) ), Rows).
 
-write_frame(Frame, Width-Height, tick(_, _, Events), Heading) :-
-    (   memberchk(loop_start, Events)
+note_line(Note, Line) :-
+    clipped(Note, 200, Short),
+    wrapped(Short, 70, Lines),
+    member(Line, Lines).
+
+write_frame(Frame, Width-Height, Scene) :-
+    scene_tick(Scene, tick(_, _, Events)),
+    scene_heading(Scene, Heading),
+    (   memberchk(violated(_, _), Events)
+    ->  Border = 'color="#c5303a", penwidth=3'
+    ;   memberchk(loop_start, Events)
     ->  Border = 'color="#2557d6", penwidth=2'
     ;   Border = 'color="#d3dae5", penwidth=1'
     ),
@@ -139,11 +227,18 @@ write_frame(Frame, Width-Height, tick(_, _, Events), Heading) :-
              write_rows(Cell, [gap|Heading])
            ]).
 
-write_marked_node(Frame, Boxes, Marks, Node-Rows) :-
-    arg(1, Node, Id),
-    arg(Id, Boxes, Box),
-    arg(Id, Marks, Mark),
-    mark_words(Mark, Paint, Order, Status),
+write_ticked_tree(Frame, Scene) :-
+    scene_calls(Scene, Calls),
+    scene_rows(Scene, Rows),
+    scene_boxes(Scene, Boxes),
+    maplist(write_ticked_node(Frame), Calls, Rows, Boxes).
+
+write_ticked_node(Frame, Calls, Rows, Box) :-
+    last(Calls, Call),
+    shown_node(Call, Node),
+    shown_paint(Call, Paint),
+    shown_order(Call, Order),
+    shown_status(Call, Status),
     (   Paint == skipped
     ->  Shown = Rows
     ;   status_row(Status, Paint, Row),
@@ -163,18 +258,21 @@ status_row(Status, Paint, coloured(Line, status-Word)) :-
     ;   upcase_atom(Status, Word)
     ).
 
-write_node(Frame, node(Id, _, _, _, look(Class, _, _)), Box, Paint, Rows) :-
-    shape(Class, Shape, Style),
+write_node(Frame, Node, Box, Paint, Rows) :-
+    node_id(Node, Id),
+    node_class(Node, Class),
+    figure(Class, Figure, Style),
     paint(Paint, Fill, Line, _),
     ( Paint == skipped -> Grey = ',dashed", fontcolor="#6f7987' ; Grey = '' ),
     arg(1, Frame, Index),
     format('n~d_~d [shape=~w, style="~w~w", fillcolor="~w", color="~w", ~@, label=<~@>];~n',
-           [ Index, Id, Shape, Style, Grey, Fill, Line, write_box(Frame, Box),
+           [ Index, Id, Figure, Style, Grey, Fill, Line, write_box(Frame, Box),
              write_rows('', Rows)
            ]).
 
-write_order(Frame, node(Id, _, _, _, look(Class, _, _)), box(X0, Y0, Width0, Height0, _), Order) :-
-    ( Class == condition -> Corner = 0.41 ; Corner = 0.48 ),
+write_order(Frame, Node, box(X0, Y0, Width0, Height0, _), Order) :-
+    node_id(Node, Id),
+    ( node_class(Node, condition) -> Corner = 0.41 ; Corner = 0.48 ),
     X is X0 + Corner * Width0,
     Y is Y0 - Corner * Height0,
     atom_length(Order, Length),
@@ -184,9 +282,12 @@ write_order(Frame, node(Id, _, _, _, look(Class, _, _)), box(X0, Y0, Width0, Hei
             fontcolor=white, fontsize=10, label="~w"];~n',
            [Index, Id, write_box(Frame, box(X, Y, Width, 18, _)), Order]).
 
-write_edge(_, node(_, 0, _, _, _), _, _) :-
+write_edge(_, Node, _, _) :-
+    node_parent(Node, 0),
     !.
-write_edge(Frame, node(Id, Parent, _, _, _), box(_, _, _, _, [First|Curve]), Paint) :-
+write_edge(Frame, Node, box(_, _, _, _, [First|Curve]), Paint) :-
+    node_id(Node, Id),
+    node_parent(Node, Parent),
     arg(1, Frame, Index),
     format('n~d_~d -> n~d_~d [pos="~@~@"~@];~n',
            [ Index, Parent, Index, Id, write_point(Frame, First),
@@ -222,12 +323,16 @@ write_row(Style-Text) :-
     style(Style, Points, Open, Close),
     format('<font point-size="~w">~w~@~w</font>', [Points, Open, escaped(Text), Close]).
 
-% Graphviz expands \N, \G and their kin even in HTML-like strings, and refuses an empty element.
+% Graphviz expands \N, \G and their kin even in HTML-like strings. It refuses an empty element, and
+% version 2.43 also one that is only `]`.
 escaped(Text) :-
     xml_quote_attribute(Text, Quoted, unicode),
-    atomic_list_concat(Parts, \, Quoted),
-    atomic_list_concat(Parts, \\, Escaped),
+    foldl(replaced, [(\)-(\\), ']'-'&#93;'], Quoted, Escaped),
     (   Escaped == ''
     ->  write(' ')
     ;   write(Escaped)
     ).
+
+replaced(Old-New, Text0, Text) :-
+    atomic_list_concat(Parts, Old, Text0),
+    atomic_list_concat(Parts, New, Text).

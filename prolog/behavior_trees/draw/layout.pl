@@ -1,9 +1,9 @@
 :- module(bt_draw_layout,
-          [ tree_layout/5               % +Outline, +Sizes, +Direction, -Boxes, -Size
+          [ tree_layout/5               % +Shape, +Sizes, +Direction, -Boxes, -Size
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [last/2]).
-:- use_module('../trace/outline', [node_table/3, outline_children/3]).
+:- use_module('../trace/shape', [node_table/3, shape_children/3]).
 
 /** <module> Where the nodes of a picture go
 
@@ -15,18 +15,20 @@ first child to the last. Lengths are in points.
 gaps(down, 44, 16).
 gaps(right, 56, 12).
 
-%!  tree_layout(+Outline, +Sizes:compound, +Direction, -Boxes:compound, -Size:pair) is det.
+%!  tree_layout(+Shape, +Sizes:list(pair), +Direction, -Boxes:list, -Size:pair) is det.
 %
-%   Sizes holds Width-Height at each id, and Boxes box(X, Y, Width, Height, Curve). X-Y is the
+%   Sizes has Width-Height for each node, and Boxes box(X, Y, Width, Height, Curve). X-Y is the
 %   centre, measured from the top left. Curve lists the control points of the edge from the parent.
 
-tree_layout(Outline, Sizes, Direction, Boxes, Size) :-
-    node_table(Outline, 0, Depths),     % how far along each level reaches; never more than nodes
-    node_table(Outline, _, Boxes),
-    Tree = tree(Outline, Sizes, Direction, Depths),
+tree_layout(Shape, SizeList, Direction, BoxList, Size) :-
+    compound_name_arguments(Sizes, sizes, SizeList),
+    node_table(Shape, 0, Depths),     % how far along each level reaches; never more than nodes
+    node_table(Shape, _, Boxes),
+    Tree = tree(Shape, Sizes, Direction, Depths),
     measure(Tree, 1, 1, Band),
     Band = band(_, Breadth, Middle, _),
     place(Tree, Boxes, 1, 0, none, Middle, Band),
+    compound_name_arguments(Boxes, _, BoxList),
     gaps(Direction, LevelGap, _),
     compound_name_arguments(Depths, _, Levels),
     foldl(add_level(LevelGap), Levels, -LevelGap, Length),
@@ -44,13 +46,13 @@ oriented(right, Along-Across, Along-Across).
 % In band(Id, Breadth, Middle, Children) the node is Middle from the band's edge, and each child is
 % Offset-Band, where Offset is how far across it is from the node.
 measure(Tree, Level, Id, band(Id, Breadth, Middle, Children)) :-
-    Tree = tree(Outline, Sizes, Direction, Depths),
+    Tree = tree(Shape, Sizes, Direction, Depths),
     arg(Id, Sizes, Size),
     oriented(Direction, Along-Across, Size),
     arg(Level, Depths, Depth0),
     Depth is max(Depth0, Along),
     setarg(Level, Depths, Depth),
-    outline_children(Outline, Id, Ids),
+    shape_children(Shape, Id, Ids),
     Deeper is Level + 1,
     maplist(measure(Tree, Deeper), Ids, Bands),
     gaps(Direction, _, Gap),

@@ -1,15 +1,18 @@
 :- module(bt_draw_terminal,
-          [ print_outline/2,            % +Outline, +Colour
-            print_tick/3,               % +Outline, +Colour, +Tick
-            print_profiles/2,           % +Outline, +Profiles
-            terminal_colour/1           % -Colour
+          [ print_shape/2,              % +Shape, +Colour
+            print_tick/3,               % +Shape, +Colour, +Tick
+            print_profiles/2,           % +Shape, +Profiles
+            terminal_colour/1,          % -Colour
+            in_unicode/1                % :Goal
           ]).
 :- encoding(utf8).
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, maplist/4]).
-:- use_module(library(lists), [member/2]).
-:- use_module('../trace/outline', [outline_children/3, outline_node/3]).
-:- use_module('../trace/ticks', [tick_marks/3]).
-:- use_module(caption, [mark_words/4, node_line/2, tick_heading/2, tick_notes/2]).
+:- use_module(library(lists), [append/2, member/2]).
+:- use_module('../trace/shape', [node_class/2, node_symbol/3, shape_children/3, shape_nodes/2]).
+:- use_module(calls, [shown_node/2, shown_order/2, shown_paint/2, shown_result/2, shown_status/2,
+                      tick_calls/4]).
+:- use_module(caption, [node_line/2]).
+:- use_module(notes, [tick_heading/2, tick_notes/3]).
 :- use_module(text, [name_text/2, with_variable_names/2]).
 
 /** <module> Trees as text
@@ -30,41 +33,70 @@ terminal_colour(Colour) :-
     ;   Colour = false
     ).
 
-%!  print_outline(+Outline, +Colour:boolean) is det.
+%!  print_shape(+Shape, +Colour:boolean) is det.
 
-print_outline(Outline, Colour) :-
-    in_unicode(print_nodes(Outline, Colour, no_margin)).
+print_shape(Unnamed, Colour) :-
+    with_variable_names(Unnamed, Shape),
+    shape_nodes(Shape, Nodes),
+    maplist(plain_rows, Nodes, Rows),
+    print_table(Shape, Colour, [], Rows).
 
-no_margin(_, Class, Class).
+plain_rows(Node, [row(Class, [], Text)]) :-
+    node_class(Node, Class),
+    node_text(Node, Text).
 
-%!  print_tick(+Outline, +Colour:boolean, +Tick) is det.
+node_text(Node, Text) :-
+    node_line(Node, Line),
+    node_class(Node, Class),
+    node_symbol(Node, Symbol, _),
+    (   memberchk(Class, [composite, decorator]),
+        atom_length(Symbol, 1),
+        name_text(Symbol, Sign),
+        \+ char_type(Sign, alnum)
+    ->  format(string(Text), "~w ~w", [Sign, Line])
+    ;   Text = Line
+    ).
 
-print_tick(Outline, Colour, Tick) :-
+%!  print_tick(+Shape, +Colour:boolean, +Tick) is det.
+
+print_tick(Plain, Colour, Tick) :-
+    tick_calls(Plain, Tick, Shape, Calls),
+    maplist(maplist(call_row), Calls, Rows),
     tick_heading(Tick, Heading),
-    tick_notes(Tick, Notes),
-    tick_marks(Outline, Tick, Marks),
-    findall(row(Paint, [Order, Shown]),
-            ( arg(_, Marks, Mark),
-              mark_words(Mark, Paint, Order, Status),
-              ( Status == skipped -> Shown = Status ; upcase_atom(Status, Shown) )
-            ),
-            Rows),
+    tick_notes(Shape, Tick, Notes),
     in_unicode(( painted(Colour, heading, Heading), nl,
-                 print_table(Outline, Colour, [], Rows),
+                 print_table(Shape, Colour, [], Rows),
                  forall(member(Note, Notes), format("  ~w~n", [Note]))
                )).
 
-%!  print_profiles(+Outline, +Profiles:list(dict)) is det.
+call_row(more(Count), row(skipped, ['', ''], Text)) :-
+    !,
+    format(string(Text), "… and ~D more", [Count]).
+call_row(Call, row(Paint, [Order, Shown], Text)) :-
+    shown_paint(Call, Paint),
+    shown_order(Call, Order),
+    shown_status(Call, Status),
+    ( Status == skipped -> Shown = Status ; upcase_atom(Status, Shown) ),
+    shown_node(Call, Node),
+    node_text(Node, Called),
+    (   shown_result(Call, Result),
+        Result \== none
+    ->  format(string(Text), "~w ⇒ ~w", [Called, Result])
+    ;   Text = Called
+    ).
+
+%!  print_profiles(+Shape, +Profiles:list(dict)) is det.
 %
 %   There are columns for errors and times only if there is something to put in them.
 
 print_profiles(Unnamed, Profiles) :-
-    with_variable_names(Unnamed, Outline),
+    with_variable_names(Unnamed, Shape),
     include(worth_a_column(Profiles),
             [visits, success, failure, running, halts, errors, seconds, own_seconds], Columns),
-    maplist(profile_row(Columns), Profiles, Rows),
+    shape_nodes(Shape, Nodes),
+    maplist(profile_rows(Columns), Nodes, Profiles, Rows),
     terminal_colour(Colour),
-    print_table(Outline, Colour, Columns, Rows).
+    print_table(Shape, Colour, Columns, Rows).
 
 worth_a_column(Profiles, Column) :-
     (   memberchk(Column, [errors, seconds, own_seconds])
@@ -72,7 +104,8 @@ worth_a_column(Profiles, Column) :-
     ;   true
     ).
 
-profile_row(Columns, Profile, row(Paint, Cells)) :-
+profile_rows(Columns, Node, Profile, [row(Paint, Cells, Text)]) :-
+    node_text(Node, Text),
     maplist(profile_cell(Profile), Columns, Cells),
     ( get_dict(visits, Profile, 0) -> Paint = skipped ; Paint = plain ).
 
@@ -85,20 +118,21 @@ profile_cell(Profile, Column, Cell) :-
     ;   format(atom(Cell), '~6f', [Value])
     ).
 
-% Rows has a row(Paint, Cells) for each node. Headings is empty, or has one for each cell.
-print_table(Outline, Colour, Headings, Rows) :-
-    Rows = [row(_, Cells)|_],
+% Each node has a list of row(Paint, Cells, Text). Headings is empty, or has one for each cell.
+print_table(Shape, Colour, Headings, NodeRows) :-
+    append(NodeRows, Rows),
+    Rows = [row(_, Cells, _)|_],
     (   Headings == []
     ->  maplist(atom_length, Cells, Least)
     ;   maplist(atom_length, Headings, Least)
     ),
     foldl(widen, Rows, Least, Widths),
-    compound_name_arguments(Table, rows, Rows),
+    compound_name_arguments(Table, rows, NodeRows),
     in_unicode(( print_headings(Headings, Colour, Widths),
-                 print_nodes(Outline, Colour, margin(Table, Colour, Widths))
+                 print_node(view(Shape, Table, Colour, Widths), "", "", 1)
                )).
 
-widen(row(_, Cells), Widths0, Widths) :-
+widen(row(_, Cells, _), Widths0, Widths) :-
     maplist(wider, Cells, Widths0, Widths).
 
 wider(Cell, Width0, Width) :-
@@ -112,35 +146,23 @@ print_headings(Headings, Colour, Widths) :-
     painted(Colour, heading, node),
     nl.
 
-margin(Table, Colour, Widths, Id, _, Paint) :-
-    arg(Id, Table, row(Paint, Cells)),
-    maplist(print_cell(Colour, Paint), Widths, Cells).
-
 print_cell(Colour, Paint, Width, Cell) :-
     format(string(Padded), "~t~w~*|  ", [Cell, Width]),
     painted(Colour, Paint, Padded).
 
-print_nodes(Outline, Colour, Margin) :-
-    print_node(view(Outline, Colour, Margin), "", "", 1).
-
 print_node(View, Branch, Indent, Id) :-
-    View = view(Outline, Colour, Margin),
-    outline_node(Outline, Id, Node),
-    Node = node(_, _, _, _, look(Class, Symbol, _)),
-    call(Margin, Id, Class, Paint),
-    node_line(Node, Line),
-    (   memberchk(Class, [composite, decorator]),
-        atom_length(Symbol, 1),
-        name_text(Symbol, Sign),
-        \+ char_type(Sign, alnum)
-    ->  format(string(Text), "~w ~w", [Sign, Line])
-    ;   Text = Line
-    ),
+    View = view(Shape, Table, _, _),
+    arg(Id, Table, [First|Later]),
+    print_row(View, Branch, First),
+    forall(member(Row, Later), print_row(View, Indent, Row)),
+    shape_children(Shape, Id, Children),
+    print_children(Children, View, Indent).
+
+print_row(view(_, _, Colour, Widths), Branch, row(Paint, Cells, Text)) :-
+    maplist(print_cell(Colour, Paint), Widths, Cells),
     write(Branch),
     painted(Colour, Paint, Text),
-    nl,
-    outline_children(Outline, Id, Children),
-    print_children(Children, View, Indent).
+    nl.
 
 print_children([], _, _).
 print_children([Id|Later], View, Indent) :-
@@ -172,7 +194,11 @@ ansi_code(decorator, 35).
 ansi_code(error, 35).
 ansi_code(halted, 36).
 
-% With no locale set, as in most containers, the lines would come out as escape sequences.
+%!  in_unicode(:Goal) is semidet.
+%
+%   Calls Goal once to print text that is not ASCII. With no locale set, as in most containers, it
+%   would otherwise come out as escape sequences.
+
 :- meta_predicate in_unicode(0).
 in_unicode(Goal) :-
     current_output(Out),

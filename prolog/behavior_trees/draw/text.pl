@@ -3,14 +3,17 @@
             name_text/2,                % +Term, -Text
             value_text/2,               % +Value, -Text
             with_variable_names/2,      % +Term, -Named
+            plain_term/2,               % +Term, -Plain
+            bounded_term/2,             % +Term, -Bounded
             clipped/3,                  % +Text, +Width, -Clipped
             abridged/4,                 % +Items, +Most, +Ellipsis, -Shown
             wrapped/3,                  % +Text, +Width, -Lines
             save_text/2                 % +File, +Text
           ]).
 :- encoding(utf8).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/5, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module('../core/library_api', [write_whole_file/4]).
 
 /** <module> Users' terms as single lines of printable text
 */
@@ -117,6 +120,31 @@ with_variable_names(Term, Named) :-
     copy_term_nat(Term, Named),
     numbervars(Named, 0, _).
 
+%!  plain_term(+Term, -Plain) is det.
+%!  bounded_term(+Term, -Bounded) is det.
+%
+%   Bounded is a copy of Term with `...` for all but its first 2,000 compounds, so that term_text/2
+%   can show a term that is huge or cyclic. Plain also has names for its variables.
+
+plain_term(Term, Plain) :-
+    bounded_term(Term, Plain),
+    numbervars(Plain, 0, _).
+
+bounded_term(Term, Bounded) :-
+    bounded(Term, Cut, 2000, _),
+    copy_term_nat(Cut, Bounded).
+
+bounded(Term, Bounded, Room0, Room) :-
+    (   \+ compound(Term)
+    ->  Bounded-Room = Term-Room0
+    ;   Room0 =:= 0
+    ->  Bounded-Room = (...)-0
+    ;   compound_name_arguments(Term, Name, Arguments),
+        Room1 is Room0 - 1,
+        foldl(bounded, Arguments, Shown, Room1, Room),
+        compound_name_arguments(Bounded, Name, Shown)
+    ).
+
 % Control characters would move a terminal's cursor, reorder the text or be illegal in XML.
 printable(Raw, Text) :-
     atom_codes(Raw, Codes),
@@ -198,4 +226,4 @@ line_break(Text, Width, End, Next) :-
 %!  save_text(+File, +Text) is det.
 
 save_text(File, Text) :-
-    setup_call_cleanup(open(File, write, Out, [encoding(utf8)]), write(Out, Text), close(Out)).
+    write_whole_file(File, [encoding(utf8)], Out, write(Out, Text)).

@@ -1,43 +1,57 @@
 :- module(bt_trace_file,
-          [ open_trace_file/3,          % +File, +Outline, -Stream
-            write_tick/2,               % +Stream, +Tick
+          [ write_trace_file/3,         % +File, +Shape, +Ticks
+            open_trace_file/3,          % +File, +Shape, -Stream
             stream_ticks/2,             % +Stream, +Ticks
             close_trace_file/1,         % +Stream
             read_trace_file/3           % +File, -RecordedTree, -Ticks
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(outline, [node_table/3, outline_term/2, tree_outline/2]).
-:- use_module(ticks, [must_be_tick/2]).
+:- use_module(library(apply), [exclude/3, maplist/2, maplist/3]).
+:- use_module(library(error), [is_of_type/2]).
+:- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(terms), [mapsubterms/3, term_factorized/3]).
+:- use_module('../core/library_api', [write_whole_file/4]).
+:- use_module(shape, [node_table/3, shape_recorded/2, tree_shape/2]).
+:- use_module(ticks, [must_be_tick/2, with_afterwards/3]).
 
 /** <module> The trace file: its version, the tree, then one tick a line
 
-The terms are data. They are read, checked and returned, and never loaded or called.
+A file that is written as the agent runs also has a line afterwards(Events) for the halts between
+ticks, since there may never be a next tick to tell of them. Each such line repeats the one before
+it, and the next tick repeats them too.
+
+Format 2 added those lines and the ids of plans. The terms are data: they are read, checked and
+returned, and never loaded or called.
 */
 
-format_version(1).
+format_version(2).
 
-%!  open_trace_file(+File, +Outline, -Stream) is det.
-%
-%   Creates File and writes what comes before the ticks.
+%!  write_trace_file(+File, +Shape, +Ticks:list) is det.
 
-open_trace_file(File, Outline, Stream) :-
+write_trace_file(File, Shape, Ticks) :-
+    write_whole_file(File, [encoding(utf8)], Stream,
+                     ( write_header(Stream, Shape),
+                       forall(member(Tick, Ticks), write_line(Stream, Tick))
+                     )).
+
+write_header(Stream, Shape) :-
     format_version(Version),
-    outline_term(Outline, Tree),
-    open(File, write, Stream, [encoding(utf8)]),
-    catch(( write_line(Stream, behavior_trees_trace(Version)),
-            write_line(Stream, Tree)
-          ),
-          Error,
-          ( close(Stream, [force(true)]),
-            throw(Error)
-          )).
+    shape_recorded(Shape, Tree),
+    maplist(write_line(Stream), [behavior_trees_trace(Version), Tree]).
 
-%!  write_tick(+Stream, +Tick) is det.
+%!  open_trace_file(+File, +Shape, -Stream) is det.
 %
-%   Writes Tick through to the operating system, so that it survives a crash of the process.
+%   Stream adds to File, which has all that comes before the ticks. If that cannot be written, an
+%   older File stays.
 
-write_tick(Stream, Tick) :-
-    write_line(Stream, Tick).
+open_trace_file(File, Shape, Stream) :-
+    (   is_of_type(text, File),
+        ( exists_file(File) ; \+ access_file(File, exist) )
+    ->  write_trace_file(File, Shape, []),
+        open(File, append, Stream, [encoding(utf8)])
+    ;   open(File, write, Stream, [encoding(utf8)]),    % a pipe, which can be opened only once
+        catch(( write_header(Stream, Shape), flush_output(Stream) ), Error,
+              ( close_trace_file(Stream), throw(Error) ))
+    ).
 
 %!  stream_ticks(+Stream, +Ticks:list) is det.
 %
@@ -45,8 +59,8 @@ write_tick(Stream, Tick) :-
 %   would spoil the rest of the file.
 
 stream_ticks(Stream, Ticks) :-
-    catch(sig_atomic(maplist(write_tick(Stream), Ticks)), error(Formal, Context),
-          give_up(Stream, error(Formal, Context))).
+    catch(sig_atomic(( maplist(write_line(Stream), Ticks), flush_output(Stream) )),
+          error(Formal, Context), give_up(Stream, error(Formal, Context))).
 
 give_up(Stream, Error) :-
     (   is_stream(Stream)
@@ -63,18 +77,30 @@ close_trace_file(Stream) :-
     catch(close(Stream, [force(true)]), error(existence_error(stream, _), _), true).
 
 write_line(Stream, Term) :-
-    write_term(Stream, Term,
-               [ quoted(true), ignore_ops(true), cycles(true), attributes(ignore),
-                 blobs(portray), portray_goal(write_blob), module(system), fullstop(true), nl(true)
-               ]),
-    flush_output(Stream).
+    readable(Term, Readable),
+    write_term(Stream, Readable,
+               [ quoted(true), ignore_ops(true), cycles(true), attributes(ignore), module(system),
+                 fullstop(true), nl(true)
+               ]).
 
-% A stream, an agent or another handle cannot be read back, so its printed form is kept.
-:- public write_blob/2.
-write_blob(Blob, _) :-
-    \+ blob(Blob, reserved_symbol),
-    format(atom(Text), '~w', [Blob]),
-    writeq(Text).
+% A stream, an agent or another handle cannot be read back, so its printed form is kept. Serializing
+% is the quickest way to learn that there is none. A portray hook of write_term/3 would not do,
+% since a time limit that ends in it is lost.
+readable(Term, Readable) :-
+    (   catch(fast_term_serialized(Term, _), error(permission_error(_, _, _), _), fail)
+    ->  Readable = Term
+    ;   acyclic_term(Term)
+    ->  mapsubterms(handle_text, Term, Readable)
+    ;   copy_term_nat(Term, Copy),
+        term_factorized(Copy, Skeleton, Parts),
+        mapsubterms(handle_text, Skeleton-Parts, Readable-Equations),
+        maplist(call, Equations)
+    ).
+
+handle_text(Handle, Text) :-
+    blob(Handle, Type),
+    \+ memberchk(Type, [text, ucs_text, reserved_symbol]),
+    format(atom(Text), '~w', [Handle]).
 
 %!  read_trace_file(+File, -RecordedTree, -Ticks:list) is det.
 %
@@ -91,19 +117,20 @@ read_trace(Stream, File, Tree, Ticks) :-
     ->  arg(1, First, Version)
     ;   throw(error(domain_error(trace_file, File), _))
     ),
-    (   format_version(Known), Version == Known
+    (   format_version(Newest), integer(Version), between(1, Newest, Version)
     ->  true
     ;   throw(error(domain_error(trace_file_version, Version), context(_, File)))
     ),
     read_data(Stream, Tree, Line),
     (   subsumes_term(recorded_tree(_, _), Tree)
-    ->  at_line(File, Line, tree_outline(Tree, Outline))
+    ->  at_line(File, Line, tree_shape(Tree, Shape))
     ;   throw(error(type_error(recorded_tree, Tree), file(File, Line, -1, _)))
     ),
-    node_table(Outline, visits(_, _, _, _), Shared),
-    read_ticks(Stream, File, Outline-Shared, 0, Ticks).
+    node_table(Shape, visits(_, _, _, _), Shared),
+    read_ticks(Stream, File, Shape-Shared, 0, Lines),
+    last_afterwards(Lines, Ticks).
 
-read_ticks(Stream, File, Outline-Shared, Count, Ticks) :-
+read_ticks(Stream, File, Shape-Shared, Count, Ticks) :-
     catch(read_data(Stream, Term, Line), error(syntax_error(Cause), Place), true),
     (   nonvar(Cause)
     ->  Ticks = [],
@@ -113,19 +140,31 @@ read_ticks(Stream, File, Outline-Shared, Count, Ticks) :-
         )
     ;   Term == end_of_file
     ->  Ticks = []
-    ;   at_line(File, Line, must_be_tick(Outline, Term)),
+    ;   subsumes_term(afterwards(_), Term)
+    ->  at_line(File, Line, must_be_tick(Shape, tick(Count, running, [Term]))),
+        Ticks = [Term|Rest],
+        read_ticks(Stream, File, Shape-Shared, Count, Rest)
+    ;   at_line(File, Line, must_be_tick(Shape, Term)),
         Term = tick(Number, Status, Read),
         maplist(shared_event(Shared), Read, Events),
         Ticks = [tick(Number, Status, Events)|Rest],
         Next is Count + 1,
-        read_ticks(Stream, File, Outline-Shared, Next, Rest)
+        read_ticks(Stream, File, Shape-Shared, Next, Rest)
+    ).
+
+% Only the file's last line of halts is not repeated by a later line.
+last_afterwards(Lines, Ticks) :-
+    exclude(subsumes_term(afterwards(_)), Lines, Whole),
+    (   last(Lines, afterwards(Events))
+    ->  with_afterwards(Whole, Events, Ticks)
+    ;   Ticks = Whole
     ).
 
 % Keeping one copy of each visit's events makes a long trace half as large.
 shared_event(Shared, Read, Event) :-
-    (   visit_column(Read, Id, Column)
-    ->  arg(Id, Shared, Visits),
-        arg(Column, Visits, Event),
+    (   visit_column(Read, Id, Column),
+        arg(Id, Shared, Visits)
+    ->  arg(Column, Visits, Event),
         ( var(Event) -> Event = Read ; true )
     ;   Event = Read
     ).
@@ -167,6 +206,6 @@ prolog:error_message(domain_error(trace_file, File)) -->
     [ '~w is not a trace file: it does not start with behavior_trees_trace(Version)'-[File] ].
 prolog:error_message(domain_error(trace_file_version, Version)) -->
     { format_version(Known) },
-    [ 'The trace file has format version ~p; this library reads version ~d'-[Version, Known] ].
+    [ 'The trace file has format version ~p; this library reads 1 to ~d'-[Version, Known] ].
 prolog:error_message(domain_error(recorded_tree, Name)) -->
     [ 'The recorded nodes of ~p do not form a tree'-[Name] ].

@@ -1,52 +1,72 @@
 :- module(bt_trace_why,
-          [ why_skipped/5,              % +Outline, +Tick, +Marks, +Id, -Why
+          [ why_skipped/5,              % +Shape, +Tick, +Marks, +Id, -Why
+            why_halted/4,               % +Shape, +Tick, +Id, -Why
+            halt_decision/4,            % +Shape, +Events, +Cause, -Why
             skipping_rule/2             % +Source, -Rule
           ]).
 :- use_module(library(apply), [include/3]).
-:- use_module(library(lists), [last/2]).
-:- use_module(outline, [outline_children/3, outline_node/3]).
+:- use_module(library(lists), [last/2, member/2]).
+:- use_module(marks, [mark_status/2]).
+:- use_module(shape, [node_parent/2, node_source/2, shape_children/3, shape_node/3]).
+:- use_module(ticks, [tick_events/2]).
 
-/** <module> Which node kept another from being ticked
+/** <module> Which node kept another from being ticked, or had it halted
 
-The answer lies at the nearest ancestor that was ticked. The viewer's page follows the same rules.
+Shape includes the plans of the tick: see tick_shape/3. An answer is decided_by(Id, Source, Reason),
+as why_not_ticked/4 and why_halted/4 of library(behavior_trees/trace) describe.
 */
 
-%!  why_skipped(+Outline, +Tick, +Marks, +Id, -Why) is semidet.
+%!  why_skipped(+Shape, +Tick, +Marks, +Id, -Why) is semidet.
 %
-%   Why is decided_by(Decider, Node, Reason). Fails if node Id was ticked, or the root was not.
+%   The answer lies at the nearest ancestor that was ticked. Fails if node Id was ticked, or if no
+%   ancestor was.
 
-why_skipped(Outline, tick(_, _, Events), Marks, Id, decided_by(Decider, Node, Reason)) :-
+why_skipped(Shape, tick(_, _, Events), Marks, Id, Why) :-
     \+ ticked(Marks, Id),
-    skipped_branch(Outline, Marks, Id, Branch, Parent),
-    outline_node(Outline, Parent, node(_, _, _, Source, _)),
+    skipped_branch(Shape, Marks, Id, Branch, Parent),
+    source(Shape, Parent, Source),
     skipping_rule(Source, Rule),
-    outline_children(Outline, Parent, Children),
+    shape_children(Shape, Parent, Children),
     include(ticked(Marks), Children, Ticked),
-    (   \+ resumed_past(Rule, Ticked, Branch),
-        arg(Parent, Marks, mark(_, error, _)),
+    status(Marks, Parent, Outcome),
+    (   Outcome == error,
+        \+ resumed_past(Rule, Ticked, Branch),
         memberchk(raised(Decider, Error), Events),
         Decider > 0
     ->  Reason = raised(Error)
     ;   deciding_child(Rule, Children, Ticked, Branch, Decider)
-    ->  arg(Decider, Marks, mark(_, Status, _)),
+    ->  status(Marks, Decider, Status),
         Reason = returned(Status)
     ;   Decider = Parent,
-        (   Rule == own
-        ->  Reason = own_rule
-        ;   Reason = memory
-        )
+        parents_reason(Rule, Outcome, Reason)
     ),
-    outline_node(Outline, Decider, node(_, _, _, Node, _)).
+    decision(Shape, Decider, Reason, Why).
 
 ticked(Marks, Id) :-
-    arg(Id, Marks, mark([_|_], _, _)).
+    status(Marks, Id, Status),
+    Status \== skipped.
 
-skipped_branch(Outline, Marks, Id, Branch, Parent) :-
-    outline_node(Outline, Id, node(_, Above, _, _, _)),
+status(Marks, Id, Status) :-
+    arg(Id, Marks, Mark),
+    mark_status(Mark, Status).
+
+source(Shape, Id, Source) :-
+    shape_node(Shape, Id, Node),
+    node_source(Node, Source).
+
+decision(_, 0, Reason, decided_by(0, none, Reason)) :-
+    !.
+decision(Shape, Id, Reason, decided_by(Id, Source, Reason)) :-
+    source(Shape, Id, Source).
+
+skipped_branch(Shape, Marks, Id, Branch, Parent) :-
+    shape_node(Shape, Id, Node),
+    node_parent(Node, Above),
+    Above > 0,
     (   ticked(Marks, Above)
     ->  Branch = Id,
         Parent = Above
-    ;   skipped_branch(Outline, Marks, Above, Branch, Parent)
+    ;   skipped_branch(Shape, Marks, Above, Branch, Parent)
     ).
 
 resumed_past(Rule, Ticked, Branch) :-
@@ -59,11 +79,20 @@ deciding_child(ordered, _, Ticked, Branch, Last) :-
     Last < Branch.
 deciding_child(tested, [Test|_], [Test|_], _, Test).
 
+parents_reason(own, _, Reason)             => Reason = own_rule.
+parents_reason(solutions, running, Reason) => Reason = own_rule.
+parents_reason(solutions, _, Reason)       => Reason = no_solution.
+parents_reason(_, _, Reason)               => Reason = memory.
+
 %!  skipping_rule(+Source, -Rule:atom) is det.
 %
-%   How a node comes to skip a child. `ordered`: an earlier child settled the result, or memory
-%   resumed at a later one. `tested`: by its first child's status. `remembered`: only by memory.
-%   `own`: by a latch, a timer, a draw, a score or user code.
+%   How a node comes to skip a child:
+%
+%     - `ordered`: an earlier child settled the result, or memory resumed at a later one
+%     - `tested`: by its first child's status
+%     - `remembered`: only by memory
+%     - `solutions`: its condition has no solution
+%     - `own`: by a latch, a timer, a draw, a score or user code
 
 skipping_rule(Source, Rule) :-
     functor(Source, Name, _, _),
@@ -77,3 +106,29 @@ rule(selector, ordered).
 rule(preemptive_selector, ordered).
 rule(if_then_else, tested).
 rule(parallel, remembered).
+rule(with, solutions).
+rule(for_some, solutions).
+rule(for_each, solutions).
+
+%!  why_halted(+Shape, +Tick, +Id, -Why) is semidet.
+%
+%   Why explains the last halt of node Id in Tick. Fails if there is none with a recorded cause.
+
+why_halted(Shape, Tick, Id, Why) :-
+    tick_events(Tick, Events),
+    findall(Cause, member(halted(Id, Cause), Events), Causes),
+    last(Causes, Last),
+    halt_decision(Shape, Events, Last, Why).
+
+%!  halt_decision(+Shape, +Events:list, +Cause, -Why) is det.
+%
+%   Why is the explanation for the Cause of a `halted` event among Events.
+
+halt_decision(Shape, _, dropped_by(Id), Why) =>
+    decision(Shape, Id, dropped, Why).
+halt_decision(Shape, _, timeout(Id), Why) =>
+    decision(Shape, Id, timeout, Why).
+halt_decision(Shape, Events, exception, Why), memberchk(raised(Id, Error), Events) =>
+    decision(Shape, Id, raised(Error), Why).
+halt_decision(Shape, _, Cause, Why) =>
+    decision(Shape, 0, Cause, Why).
