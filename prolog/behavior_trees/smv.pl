@@ -1,10 +1,12 @@
 :- module(bt_smv,
-          [ export_smv/2                % +Tree, +File
+          [ export_smv/2,               % +Tree, +File
+            export_smv/3                % +Tree, +File, +Options
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, reverse/2]).
 :- use_module('../behavior_trees', []).
-:- use_module(core/library_api, [node_place/3, tree_model/2, type_symbols/2, write_whole_file/4]).
+:- use_module(core/library_api,
+              [checked_options/4, node_place/3, tree_model/2, type_symbols/2, write_whole_file/4]).
 :- use_module(smv/cells, [close_cells//0, copy_start//0, declare_variable//1, smv_type/2]).
 :- use_module(smv/circuit, [at_site//3, emit//2, new_circuit/3]).
 :- use_module(smv/nodes, [tick_root//0]).
@@ -12,6 +14,7 @@
 :- use_module(smv/specifications, [specifications//1]).
 :- use_module(smv/statements, [execute//2, initialise//1]).
 :- use_module(smv/writer, [write_module/3]).
+:- use_module(verify/period, [period_option/2]).
 
 /** <module> Export a tree to NuSMV and nuXmv
 
@@ -32,28 +35,39 @@
 :- multifile bt_extension:check_open_hooks/2.
 
 %!  export_smv(+Tree, +File) is det.
+%!  export_smv(+Tree, +File, +Options:list) is det.
 %
 %   Writes Tree with its specifications to File as an SMV model that makes one transition a tick.
 %   It means what library(behavior_trees/verify) checks by default: a hook may give any status, and
 %   a timer may or may not have expired. If a run-time error cannot be ruled out, a last invariant
 %   says that there is none. File is replaced only once the whole model has been written.
+%   The option is:
+%
+%     - tick_period(Seconds)
+%       Timers are exact, as on a clock that goes on this much a tick. `between(Low, High)` allows
+%       jitter.
 %
 %   @error domain_error(smv_expressible, What) for `custom(Node)`, for a `variable(Key, Type)` that
 %          has no finite type, for a `term(Term)`, and for `integers(Low, High)` beyond 32 bits.
 %   @error resource_error(Limit) if the model would be too large.
 
 export_smv(Tree, File) :-
+    export_smv(Tree, File, []).
+
+export_smv(Tree, File, Given) :-
+    checked_options(smv_option, [tick_period], Given, Options),
+    period_option(Options, Period),
     tree_model(Tree, Model),
     forall(bt_extension:check_open_hooks(Model, Model.specifications), true),
-    catch(model_items(Model, Items), smv_refusal(Problem, Id), refuse(Problem, Model, Id)),
+    catch(model_items(Model, Period, Items), smv_refusal(Problem, Id), refuse(Problem, Model, Id)),
     write_whole_file(File, [encoding(utf8)], Out, write_module(Out, Model.name, Items)).
 
-model_items(Model, Items) :-
+model_items(Model, Period, Items) :-
     node_table(Model, Nodes),
     maplist(variable_dict, Model.variables, Variables),
     compound_name_arguments(Table, variables, Variables),
     symbols(Variables, Symbols),
-    new_circuit(circuit{nodes:Nodes, variables:Table}, Symbols, Circuit0),
+    new_circuit(circuit{nodes:Nodes, variables:Table, period:Period}, Symbols, Circuit0),
     model(Model, Variables, Symbols, Circuit0, Circuit),
     reverse(Circuit.items, Items).
 

@@ -1,12 +1,13 @@
 :- module(test_smv, []).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(assoc), [get_assoc/3]).
 :- use_module(library(debug), [assertion/1]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(plunit)).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/core/model', [tree_model/2]).
 :- use_module('../../prolog/behavior_trees/neural').
 :- use_module('../../prolog/behavior_trees/smv').
 :- use_module('../../prolog/behavior_trees/verify').
@@ -36,15 +37,26 @@ for_each_model(Family, Usual, Check) :-
 
 % Ticks an agent beside the model. Each reading of its clock is later than any timer.
 runs_like_an_agent(_) :-
-    smv_run(model, 16, States),
+    smv_run(model, [], 16, States),
     new_agent(model, Agent, [clock(next_minute)]),
     follows(States, Agent).
+
+keeps_time_like_an_agent(Period, _) :-
+    smv_run(model, [tick_period(Period)], 24, States),
+    flag(test_smv_ticks, _, 0),
+    new_agent(model, Agent, [clock(ticks_times(Period))]),
+    follows(States, Agent).
+
+ticks_times(Period, Seconds) :-
+    flag(test_smv_ticks, Ticks, Ticks),
+    Seconds is Ticks * Period.
 
 next_minute(Seconds) :-
     flag(test_smv_clock, Seconds, Seconds + 60).
 
 follows([], _).
 follows([State|States], Agent) :-
+    flag(test_smv_ticks, Ticks, Ticks + 1),
     forall(start_value(Agent, Name, Value), get_assoc(Name, State, Value)),
     (   catch(tick(Agent, _), error(_, tree_context(_, _)), fail)
     ->  get_assoc(no_error, State, true),
@@ -71,6 +83,22 @@ same_verdicts(_) :-
         maplist(verdict, Results, Verdicts)
     ;   true
     ).
+
+% The same on invariants alone, which the tests' own SMV machine can decide.
+same_invariants(Options, _) :-
+    tree_model(model, Model),
+    include(subsumes_term(invariant(_)), Model.specifications, Invariants),
+    smv_invariants(model, Options, Verdicts, Safety),
+    verify(model, invariant(true), Safe, Options),
+    verdict(Safe, Safety),
+    (   Safety == holds
+    ->  maplist(checker_verdict(Options), Invariants, Verdicts)
+    ;   true
+    ).
+
+checker_verdict(Options, Spec, Verdict) :-
+    verify(model, Spec, Result, Options),
+    verdict(Result, Verdict).
 
 verdict(holds, holds).
 verdict(violated(_), violated).
@@ -162,6 +190,19 @@ test(a_goal, error(domain_error(smv_expressible, goal(docked)))) :-
 test(an_unknown_node, error(existence_error(node, dock))) :-
     exported(action(a), [specifications([invariant(ticked(dock))])], _).
 
+test(a_bad_option, [ forall(member(Option-Expected, [ tick_period(0)-domain_error(tick_period, 0),
+                                                      (tick_period = a)-type_error(number, a),
+                                                      seed(1)-domain_error(smv_option, seed(1))
+                                                    ])),
+                     Formal == Expected
+                   ]) :-
+    define_tree(model, wait(1)),
+    catch(export_smv(model, 'never.smv', [Option]), error(Formal, _), true).
+
+test(a_timer_of_too_many_ticks, error(domain_error(smv_expressible, integers(0, _)))) :-
+    define_tree(model, wait(3600)),
+    export_smv(model, 'never.smv', [tick_period(1.0e-6)]).
+
 test(an_unknown_tree, error(existence_error(behavior_tree, nothing))) :-
     export_smv(nothing, 'nothing.smv').
 
@@ -172,10 +213,29 @@ test(an_unknown_tree, error(existence_error(behavior_tree, nothing))) :-
 test(random_models_run_like_agents, forall(member(Family, [native, sums]))) :-
     for_each_model(Family, 100, runs_like_an_agent).
 
+test(random_models_keep_time_like_agents, forall(member(Period, [0.3, 1]))) :-
+    for_each_model(native, 40, keeps_time_like_an_agent(Period)).
+
+test(timers_are_exact, forall(( timed(Root), member(Period, [0.1, 0.25, 0.7]) ))) :-
+    define_counting(Root),
+    keeps_time_like_an_agent(Period, Root).
+
+timed(Root) :-
+    Count = update([x := x + 1]),
+    Busy = update([y := y + 1], running),
+    member(Timed, [ sequence([wait(0.3), Count]), timeout(0.7, Busy), delay(0.5, Count),
+                    cooldown(0.8, Count)
+                  ]),
+    Sometimes = sequence([update([n := n + 1]), check(n mod 7 > 4)]),
+    member(Root, [Timed, selector([Sometimes, Timed]), repeat(2, failure_is_success(Timed))]).
+
+define_counting(Root) :-
+    Count = between(0, 99),
+    define_tree(model, Root, [blackboard([var(x, Count, 0), var(y, Count, 0), var(n, Count, 0)])]).
+
 % Random trees seldom tick a node that was halted, or that finished, earlier in the same tick.
 test(a_node_that_starts_again_within_a_tick, forall(restart(Root))) :-
-    Count = between(0, 99),
-    define_tree(model, Root, [blackboard([var(x, Count, 0), var(y, Count, 0), var(n, Count, 0)])]),
+    define_counting(Root),
     runs_like_an_agent(Root).
 
 restart(Root) :-
@@ -190,6 +250,13 @@ restart(Root) :-
                  ]).
 
 :- end_tests(smv_runs).
+
+:- begin_tests(smv_searches).
+
+test(random_models_get_the_checkers_verdicts, forall(member(Family, [mixed, draws]))) :-
+    for_each_model(Family, 25, same_invariants([])).
+
+:- end_tests(smv_searches).
 
 :- begin_tests(smv_verdicts, [condition(has_nusmv)]).
 

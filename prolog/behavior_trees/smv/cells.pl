@@ -7,6 +7,7 @@
             smv_type/2,                 % +Type, -SmvType
             fits_smv/1,                 % +Integer
             memory_cell//5,             % +Key, +Suffix, +Type, +Initial, -Value
+            cell_value//2,              % +Key, -Value
             set_cell//3,                % +Key, +Guard, +Value
             initially//1,               % :Goal
             copy_start//0,
@@ -128,7 +129,7 @@ fits_smv(Integer) :-
 %!  set_element(+Id, +Offset, +Guard, +Value)// is det.
 
 element(Id, Offset, Value) -->
-    (   lookup(cells, Id-Offset, cell(_, _, Current))
+    (   cell_value(Id-Offset, Current)
     ->  { Value = Current }
     ;   variable(Id, Variable),
         refuse(variable(Variable.key, Variable.type))
@@ -147,13 +148,18 @@ forget_derived -->
 %   Value is what the node's cell Key holds. The first use declares it.
 
 memory_cell(Key, Suffix, Type, Initial, Value) -->
-    (   lookup(cells, Key, cell(_, _, Current))
+    (   cell_value(Key, Current)
     ->  { Value = Current }
     ;   local_stem(Suffix, Stem),
         declare(control, Stem, Type, Value),
         emit(initial, init(Value, Initial)),
         store(cells, Key, cell(Stem, Value, Value))
     ).
+
+%!  cell_value(+Key, -Value)// is semidet.
+
+cell_value(Key, Value) -->
+    lookup(cells, Key, cell(_, _, Value)).
 
 %!  set_cell(+Key, +Guard, +Value)// is det.
 %

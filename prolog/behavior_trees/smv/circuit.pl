@@ -39,7 +39,7 @@ definitions that this needs. It is a dict, which the nonterminals here thread th
 new_circuit(Fields, Symbols, Circuit) :-
     empty_assoc(Empty),
     put_dict(Fields,
-             circuit{items:[], faults:[], visits:[], acts:[], keeps:[], steps:0,
+             circuit{items:[], faults:[], visits:[], acts:[], keeps:[], cooldowns:[], steps:0,
                      site:site(0, [], start, 0), choice_section:control,
                      names:Empty, shared:Empty, choices:Empty, tables:Empty, cells:Empty,
                      derived:Empty, temporaries:Empty, memories:Empty, tied:Empty},

@@ -12,6 +12,7 @@
 :- use_module(memory, [close_memories//0, keep//2, keep_running//3, kept_while//2, recall//5]).
 :- use_module(statements, [evaluate//3, execute//2]).
 :- use_module(terms, [simplified/2]).
+:- use_module(timers, [age_cooldowns//0, cooldown_over//4, start_cooldown//3, timer//3]).
 
 /** <module> One tick of each kind of node, as SMV definitions
 
@@ -31,7 +32,8 @@ The status of a visit means something only where `ticked` is true.
 
 tick_root -->
     visit(1, visit{ticked:true, halted:false, rounds:[]}, _, _),
-    close_memories.
+    close_memories,
+    age_cooldowns.
 
 %   Visits node Id. In Request, `ticked` is still a raw term.
 
@@ -146,33 +148,13 @@ decide(delay(Seconds), Visit, cases([Over-Status], symbol(running))) -->
     keep(Memory, Over),
     visit_child(Over, Visit, Status).
 decide(cooldown(Seconds), Visit, cases([Ready-Status], symbol(failure))) -->
-    (   { is_instant(Seconds) }
-    ->  { Ready = true },
-        visit_child(true, Visit, Status)
-    ;   recall(latch, Visit, slot(cooling, boolean, false), Memory, Cooling),
-        choose(expires, boolean, Expires),
-        shared(ready, or([not(Cooling), Expires]), Ready),
-        visit_child(Ready, Visit, Status),
-        keep(Memory, or([not(Ready), Status = symbol(success)]))
-    ).
+    cooldown_over(Seconds, Visit, Cooldown, Ready),
+    visit_child(Ready, Visit, Status),
+    start_cooldown(Cooldown, Ready, Status = symbol(success)).
 
 latches(success_only, Status, Status = symbol(success)).
 latches(failure_only, Status, Status = symbol(failure)).
 latches(success_failure, _, true).
-
-%   A timer may expire in any tick after the one that starts it.
-
-timer(Seconds, Visit, Expired) -->
-    (   { is_instant(Seconds) }
-    ->  { Expired = true }
-    ;   recall(partial, Visit, slot(started, boolean, false), Memory, Started),
-        keep(Memory, true),
-        choose(expires, boolean, Expires),
-        { Expired = and([Started, Expires]) }
-    ).
-
-is_instant(Seconds) :-
-    round(Seconds * 1.0e9) =:= 0.
 
 chain(GoOn, Kind, Visit, Status) -->
     { Children = Visit.node.children,

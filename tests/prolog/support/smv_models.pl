@@ -32,7 +32,10 @@ define_random_model(Family, Name) :-
     findall(Reference, reference(Nodes, Reference), References),
     length(Specs, 10),
     maplist(specification(References), Specs),
-    define_tree(Name, Root, [specifications(Specs)|Options]).
+    findall(Invariant,
+            ( between(1, 10, _), formula(References, invariant((p ; p ; \+ p)), Invariant) ),
+            All, Specs),
+    define_tree(Name, Root, [specifications(All)|Options]).
 
 tree(Family, Root, Options) :-
     memberchk(Family, [native, mixed]),
