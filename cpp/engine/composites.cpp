@@ -11,70 +11,88 @@ Cell done_as(Status status) { return 1 + static_cast<Cell>(status); }
 
 }  // namespace
 
+/// Ticks a child with `visit_child`. Under a preemptive selector, an action that this reaches first
+/// halts the running child further right.
+template <class Visit>
+Status Ticker::preempting(const Node& node, std::uint32_t position, Visit&& visit_child) {
+  if (!node.has(NodeTraits::Preempts) || !is_running(node) || position >= running_child(node)) {
+    return visit_child();
+  }
+  const Preemption preemption{&child(node, running_child(node)), preemption_};
+  preemption_ = &preemption;
+  const Status status = visit_child();
+  // If an action was reached, it has carried out this pre-emption and all the outer ones.
+  preemption_ = preemption_ == nullptr ? nullptr : preemption.outer;
+  return status;
+}
+
 /// A sequence goes on after a success, and a selector after a failure.
-Status Ticker::chain(const Node& node, Status go_on) {
-  for (std::uint32_t i = resume_position(node); i < node.child_count; ++i) {
-    if (child(node, i).guard_run != 0 && batch_guards_) {
-      i = skip_failing_guards(node, i);
-      if (proven_guard_ == none) {
-        continue;
-      }
+/// - A child gives the status `go_on`: the next child is ticked.
+/// - A child gives any other status: so does the node.
+/// - No child is left: the node gives `go_on`.
+Status Ticker::chain(const Node& node, Status go_on, std::uint32_t first) {
+  for (std::uint32_t i = first; i < node.child_count; ++i) {
+    std::optional<Status> status;
+    if (child(node, i).guard_run != 0 && observer_ == nullptr) {
+      status = visit_guard_run(node, i);
     }
-    const Status status = visit_link(node, i, go_on);
+    if (!status) {
+      status = preempting(node, i, [&] {
+        return visit_remembered(node, child(node, i), go_on == Status::Success,
+                                go_on == Status::Failure);
+      });
+    }
     if (status != go_on) {
       if (node.resume != none) {
         cells_[node.resume] = i;
       }
-      return keep_only(node, i, status);
+      return keep_only(node, i, *status);
     }
   }
   return go_on;
 }
 
 std::uint32_t Ticker::resume_position(const Node& node) {
-  if (node.memory == Memory::None) {
-    return 0;
+  std::uint32_t position = 0;
+  if (node.memory != Memory::None) {
+    position = static_cast<std::uint32_t>(
+        node.resume != none ? cells_[node.resume] : std::max<Cell>(cells_[node.running] - 1, 0));
+    if (node.keeps_bindings) {
+      host_.bindings.recall(node.id, node.id, child(node, position).id);
+    }
   }
-  const auto position = static_cast<std::uint32_t>(
-      node.resume != none ? cells_[node.resume] : std::max<Cell>(cells_[node.running] - 1, 0));
-  if (node.keeps_bindings) {
-    world_.recall_bindings(node.id, node.id, child(node, position).id);
-  }
-  return position;
+  return observer_ == nullptr ? position : observer_->first_child(node.id, position);
 }
 
-/// Asks a run of guards in one call. Returns the position of the child whose guard holds, which is
-/// then the proven guard, or else that of the last child asked.
-std::uint32_t Ticker::skip_failing_guards(const Node& selector, std::uint32_t position) {
+/// Has the guards of the branches from `position` on asked in one call, and ticks the rest of the
+/// branch whose guard holds. Moves `position` to the last branch that was tried, and returns its
+/// status. Returns nothing if the leaves decline.
+std::optional<Status> Ticker::visit_guard_run(const Node& selector, std::uint32_t& position) {
   const Node& first = child(selector, position);
   // If the running child's guard fails, it must be halted before the next guard is asked.
   const std::uint32_t running = running_child(selector);
   const bool stops_early = running >= position && running - position < first.guard_run;
   const std::uint32_t count = stops_early ? running - position + 1 : first.guard_run;
 
-  const std::uint32_t failed = world_.first_guard(first.id, count);
-  if (failed < count) {
-    proven_guard_ = child(selector, position + failed).guard;
-    return position + failed;
+  const std::optional<GuardAnswer> answer = host_.leaves.ask_guards(first.id, count);
+  if (!answer) {
+    return std::nullopt;
   }
-  if (stops_early) {
-    halt(child(selector, running));
+  position += std::min(answer->failed, count - 1);
+  const Node& branch = child(selector, position);
+  if (answer->failed == count) {
+    return settled(branch, Status::Failure);
   }
-  return position + count - 1;
+  return preempting(selector, position,
+                    [&] { return settled(branch, continue_after_guard(branch, answer->action)); });
 }
 
-Status Ticker::visit_link(const Node& node, std::uint32_t position, Status go_on) {
-  const Node& link = child(node, position);
-  if (node.kind != NodeKind::PreemptiveSelector || !is_running(node) ||
-      position >= running_child(node)) {
-    return visit_remembered(node, link, go_on == Status::Success, go_on == Status::Failure);
+/// The branch is the guard itself, or a sequence that opens with it.
+Status Ticker::continue_after_guard(const Node& branch, std::optional<Status> action) {
+  if (action && settled(child(branch, 1), *action) != Status::Success) {
+    return keep_only(branch, 1, *action);
   }
-  const Preemption preemption{&child(node, running_child(node)), preemption_};
-  preemption_ = &preemption;
-  const Status status = visit(link);
-  // If an action was reached, it has carried out this pre-emption and all the outer ones.
-  preemption_ = preemption_ == nullptr ? nullptr : preemption.outer;
-  return status;
+  return chain(branch, Status::Success, action ? 2 : 1);
 }
 
 /// Visits a child that later ticks will skip if it ends with one of the given statuses.
@@ -83,13 +101,17 @@ Status Ticker::visit_remembered(const Node& parent, const Node& node, bool on_su
   if (!parent.keeps_bindings || !node.shares_bindings) {
     return visit(node);
   }
-  world_.watch_bindings(node.id);
+  host_.bindings.watch(node.id);
   const Status status = visit(node);
-  world_.stop_watching(node.id, (status == Status::Success && on_success) ||
-                                    (status == Status::Failure && on_failure));
+  host_.bindings.stop_watching(node.id, (status == Status::Success && on_success) ||
+                                            (status == Status::Failure && on_failure));
   return status;
 }
 
+/// Ticks every child, except those that its memory has as finished, and then counts.
+/// - The failures reach their quorum: failure.
+/// - Otherwise the successes reach theirs: success.
+/// - Otherwise: running if a child runs, and else failure.
 Status Ticker::parallel(const Node& node) {
   std::array<std::uint32_t, 3> tally{};
   for (std::uint32_t i = 0; i < node.child_count; ++i) {
@@ -97,7 +119,7 @@ Status Ticker::parallel(const Node& node) {
     if (branch.done != none && cells_[branch.done] != 0) {
       ++tally[static_cast<std::size_t>(cells_[branch.done] - 1)];
       if (branch.shares_bindings) {
-        world_.recall_bindings(node.id, branch.id, branch.id + 1);
+        host_.bindings.recall(node.id, branch.id, branch.id + 1);
       }
       continue;
     }
@@ -117,6 +139,9 @@ Status Ticker::parallel(const Node& node) {
   return running > 0 ? Status::Running : Status::Failure;
 }
 
+/// Ticks the test.
+/// - It runs: so does the node, and neither branch does.
+/// - It succeeds or fails: the other branch is halted, and then the node gives this one's status.
 Status Ticker::if_then_else(const Node& node) {
   const Status test = visit(child(node, 0));
   if (test == Status::Running) {
@@ -124,14 +149,18 @@ Status Ticker::if_then_else(const Node& node) {
   }
   const std::uint32_t branch = test == Status::Success ? 1 : 2;
   if (running_child(node) != branch) {
-    halt_children(node);
+    drop_children(node);
   }
   return keep_only(node, branch, visit(child(node, branch)));
 }
 
+/// Ticks the running child, or else one drawn from those that it has not tried.
+/// - The child fails: another is drawn.
+/// - It succeeds or runs: so does the node.
+/// - No child is left: failure.
 Status Ticker::random_selector(const Node& node) {
   if (node.keeps_bindings) {
-    world_.recall_bindings(node.id, node.id, none);
+    host_.bindings.recall(node.id, node.id, none);
   }
   std::uint32_t position = is_running(node) ? running_child(node) : draw_untried(node);
   for (; position != none; position = draw_untried(node)) {
@@ -158,8 +187,8 @@ std::uint32_t Ticker::draw_untried(const Node& node) {
   if (count == 0) {
     return none;
   }
-  std::size_t drawn =
-      world_.choose_weighted(workspace_.reals.data(), count, cells_[program_.code().generator]);
+  std::size_t drawn = host_.chance.choose_weighted(workspace_.reals.data(), count,
+                                                   cells_[program_.code().generator]);
   std::uint32_t position = 0;
   while (!is_candidate(position) || drawn-- > 0) {
     ++position;
@@ -167,10 +196,12 @@ std::uint32_t Ticker::draw_untried(const Node& node) {
   return position;
 }
 
+/// A selector over the children that have a score in this tick, the best first.
 Status Ticker::utility_selector(const Node& node) {
-  std::vector<std::uint32_t> ranking = world_.rank(node.id);
+  std::vector<std::uint32_t> ranking = host_.leaves.rank(node.id);
   for (auto best = ranking.begin(); best != ranking.end(); ++best) {
-    const auto next = best + world_.next_ranked(static_cast<std::uint32_t>(ranking.end() - best));
+    const auto next =
+        best + host_.leaves.next_ranked(static_cast<std::uint32_t>(ranking.end() - best));
     if (next == ranking.end()) {
       break;
     }
@@ -183,33 +214,37 @@ Status Ticker::utility_selector(const Node& node) {
   return Status::Failure;
 }
 
+/// Tells the user's step what has happened, and does as it commands.
+/// - Tick or halt a child: the step is then told the outcome.
+/// - Return a status: for running, the children that this tick has not ticked are halted.
+/// - Hold: running, and the children stay as they are.
 Status Ticker::custom(const Node& node) {
   // Running from its first step on, so that it hears of the halt if an exception ends the tick.
   cells_[node.running] = 1;
-  const Rounds rounds(world_);
+  const Rounds rounds(host_.bindings);
   std::uint64_t round = 1;
   std::vector<std::uint64_t> ticked_in_round(node.child_count, 0);
 
-  Command command = world_.step(node.id, {Event::Kind::Tick});
+  Command command = host_.leaves.step(node.id, {Event::Kind::Tick});
   while (command.kind == Command::Kind::TickChild || command.kind == Command::Kind::HaltChild) {
     Event event{Event::Kind::ChildHalted, command.child};
     if (command.kind == Command::Kind::HaltChild) {
-      halt(child(node, command.child));
+      drop(child(node, command.child));
     } else {
       if (ticked_in_round[command.child] == round) {
-        world_.next_round();
+        host_.bindings.next_round();
         ++round;
       }
       ticked_in_round[command.child] = round;
       event = {Event::Kind::ChildReturned, command.child, visit(child(node, command.child))};
     }
     poll_now_and_then();
-    command = world_.step(node.id, event);
+    command = host_.leaves.step(node.id, event);
   }
   if (command.kind == Command::Kind::Return && command.status == Status::Running) {
     for (std::uint32_t i = 0; i < node.child_count; ++i) {
       if (ticked_in_round[i] == 0) {
-        halt(child(node, i));
+        drop(child(node, i));
       }
     }
   }

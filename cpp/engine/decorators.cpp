@@ -5,12 +5,15 @@
 namespace bt {
 
 /// A repeat goes on after a success, and a retry after a failure.
+/// - The child gives `go_on` in the last round: so does the node.
+/// - It does so earlier: the next round starts at once, or at the pace `per_tick` in the next tick.
+/// - It gives any other status: so does the node, and while it runs it keeps its count.
 Status Ticker::loop(const Node& node, Status go_on) {
   if (node.limit == NodeSpec::forever) {
     const Status status = visit(child(node));
     return status == go_on ? Status::Running : status;
   }
-  const Rounds rounds(world_);
+  const Rounds rounds(host_.bindings);
   Cell count = node.count == none ? 0 : cells_[node.count];
   Status status = go_on;
   while (count < node.limit && (status = visit(child(node))) == go_on && ++count < node.limit) {
@@ -18,7 +21,7 @@ Status Ticker::loop(const Node& node, Status go_on) {
       status = Status::Running;
       break;
     }
-    world_.next_round();
+    host_.bindings.next_round();
     poll_now_and_then();
   }
   if (status == Status::Running && node.count != none) {
@@ -27,10 +30,12 @@ Status Ticker::loop(const Node& node, Status go_on) {
   return status;
 }
 
+/// - The latch is set: the status that it holds, and the child is not ticked.
+/// - Otherwise: the child's status, which sets the latch if the mode names it.
 Status Ticker::one_shot(const Node& node) {
   if (cells_[node.latch] != 0) {
     if (node.keeps_bindings) {
-      world_.recall_bindings(node.id, node.id, none);
+      host_.bindings.recall(node.id, node.id, none);
     }
     return static_cast<Status>(cells_[node.latch] - 1);
   }
@@ -43,11 +48,16 @@ Status Ticker::one_shot(const Node& node) {
   return status;
 }
 
+/// Ticks the child first, so a late success stands.
+/// - The child runs and time is up: failure.
+/// - Otherwise: the child's status.
 Status Ticker::timeout(const Node& node) {
   const Status status = visit(child(node));
   return status == Status::Running && time_is_up(node) ? Status::Failure : status;
 }
 
+/// - Time is not up: running, and the child is not ticked.
+/// - From then on: the child's status.
 Status Ticker::delay(const Node& node) {
   if (cells_[node.latch] == 0) {
     if (!time_is_up(node)) {
@@ -58,9 +68,11 @@ Status Ticker::delay(const Node& node) {
   return visit(child(node));
 }
 
+/// - The child succeeded less than the duration ago: failure, and the child is not ticked.
+/// - Otherwise: the child's status.
 Status Ticker::cooldown(const Node& node) {
   if (cells_[node.latch] != 0) {
-    if (!world_.expired(cells_[node.timer], node.limit)) {
+    if (!host_.clock.expired(node.id, cells_[node.timer], node.limit)) {
       return Status::Failure;
     }
     cells_[node.latch] = cells_[node.timer] = 0;
@@ -68,7 +80,7 @@ Status Ticker::cooldown(const Node& node) {
   const Status status = visit(child(node));
   if (status == Status::Success && node.limit > 0) {
     cells_[node.latch] = 1;
-    cells_[node.timer] = world_.now();
+    cells_[node.timer] = host_.clock.now();
   }
   return status;
 }
@@ -76,9 +88,9 @@ Status Ticker::cooldown(const Node& node) {
 /// The timer starts on the tick that finds the node idle.
 bool Ticker::time_is_up(const Node& node) {
   if (is_running(node) && node.limit > 0) {
-    return world_.expired(cells_[node.timer], node.limit);
+    return host_.clock.expired(node.id, cells_[node.timer], node.limit);
   }
-  cells_[node.timer] = world_.now();
+  cells_[node.timer] = host_.clock.now();
   return node.limit == 0;
 }
 

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <optional>
 #include <vector>
 
 namespace bt {
@@ -16,6 +15,19 @@ enum class Sort : std::uint8_t { Boolean, Integer, Real, Symbol, Term };
 /// agent's `any` variables, and from -1 down the terms written in the tree.
 using TermRef = Cell;
 
+class Program;
+
+/// Works out ahead of a population's tick, and for many agents together, what functions will be
+/// asked. Each thread has its own.
+class Prefetcher {
+ public:
+  static constexpr std::size_t group_size = 256;
+
+  virtual ~Prefetcher() = default;
+  /// For a tick at `now` of at most `group_size` agents, whose states lie side by side.
+  virtual void prefetch(const Cell* cells, std::size_t count, Time now) = 0;
+};
+
 /// A pure function of floats that a library brings along, such as a neural network. Several
 /// threads may call it at once.
 class Function {
@@ -23,13 +35,10 @@ class Function {
   virtual ~Function() = default;
   [[nodiscard]] virtual double evaluate(const double* inputs, std::size_t output) const = 0;
 
-  // A function that is cheaper for many rows of inputs at once can be told them ahead.
-  [[nodiscard]] virtual bool gains_from_batches() const { return false; }
-  virtual void prepare(const double* /*inputs*/, std::size_t /*rows*/) const {}
-  /// What `evaluate` would give, if that takes no work.
-  [[nodiscard]] virtual std::optional<double> recall(const double* /*inputs*/,
-                                                     std::size_t /*output*/) const {
-    return std::nullopt;
+  /// Null unless the function is cheaper for many rows of inputs at once.
+  [[nodiscard]] virtual std::unique_ptr<Prefetcher> new_prefetcher(
+      const Program& /*program*/) const {
+    return nullptr;
   }
 };
 

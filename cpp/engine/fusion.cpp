@@ -3,19 +3,6 @@
 namespace bt {
 namespace {
 
-bool is_control_flow(const Node& node) {
-  switch (node.kind) {
-    case NodeKind::Check:
-    case NodeKind::Update:
-    case NodeKind::Sequence:
-    case NodeKind::Selector:
-    case NodeKind::PreemptiveSelector:
-    case NodeKind::IfThenElse:
-    case NodeKind::Remap: return !node.may_run;
-    default: return false;
-  }
-}
-
 /// Where to go when a node succeeds, and where when it fails.
 struct Exits {
   Label success;
@@ -128,7 +115,7 @@ std::vector<std::pair<NodeId, Address>> fuse(const Program& program, const Bluep
   const std::vector<Node>& nodes = program.nodes();
   std::vector<bool> fusible(nodes.size(), true);
   for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    fusible[node->id] = fusible[node->id] && is_control_flow(*node);
+    fusible[node->id] = fusible[node->id] && node->has(NodeTraits::Fusible) && !node->may_run;
     if (!fusible[node->id] && node->parent != none) {
       fusible[node->parent] = false;
     }

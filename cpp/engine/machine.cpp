@@ -49,8 +49,10 @@ Cell Machine::run(Address routine) {
         case Opcode::Derive: at(i.c) = derive(code_.derivations[i.n], at(i.a)); break;
         case Opcode::Invalidate: ++bank(Bank::Register)[Code::epoch_register]; break;
         case Opcode::Call: at(i.c) = call(code_.calls[i.n], address(i.a)); break;
-        case Opcode::SameTerm: at(i.c) = world_.same_term(at(i.a), at(i.b)) ? 1 : 0; break;
-        case Opcode::StoreTerm: world_.store_term(at(i.b), static_cast<Sort>(i.n), at(i.a)); break;
+        case Opcode::SameTerm: at(i.c) = host_.bindings.same_term(at(i.a), at(i.b)) ? 1 : 0; break;
+        case Opcode::StoreTerm:
+          host_.bindings.store_term(at(i.b), static_cast<Sort>(i.n), at(i.a));
+          break;
       }
     }
   } catch (Fault& fault) {
@@ -81,7 +83,7 @@ Cell Machine::choose(Cell low, Cell high) {
   if (count == 0) {
     throw Fault(Fault::Kind::IntegerOverflow);
   }
-  return static_cast<Cell>(base + world_.choose(count, bank(Bank::State)[code_.generator]));
+  return static_cast<Cell>(base + host_.chance.choose(count, bank(Bank::State)[code_.generator]));
 }
 
 Cell Machine::derive(const Code::Derivation& derivation, Cell element) {
@@ -96,7 +98,7 @@ Cell Machine::derive(const Code::Derivation& derivation, Cell element) {
 
 Cell Machine::call(const Code::Call& callee, const Cell* inputs) {
   std::transform(inputs, inputs + callee.inputs, workspace_.reals.begin(), to_real);
-  const double result = world_.consult(callee, workspace_.reals.data());
+  const double result = host_.leaves.call_function(callee, workspace_.reals.data());
   if (std::isnan(result)) {
     throw Fault(Fault::Kind::Undefined);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/code.hpp"
-#include "engine/world.hpp"
+#include "engine/host.hpp"
 
 #include <array>
 
@@ -19,9 +19,9 @@ struct Workspace {
 /// Runs the routines of a Code on an agent's cells.
 class Machine {
  public:
-  Machine(const Code& code, World& world, Workspace& workspace)
+  Machine(const Code& code, Host host, Workspace& workspace)
       : code_(code),
-        world_(world),
+        host_(host),
         workspace_(workspace),
         // No instruction writes to a constant or an input.
         banks_{nullptr, workspace.registers.data(),
@@ -47,7 +47,7 @@ class Machine {
   Cell call(const Code::Call& callee, const Cell* inputs);
 
   const Code& code_;
-  World& world_;
+  Host host_;
   Workspace& workspace_;
   std::array<Cell*, 4> banks_;
   const Operation* operations_ = operations();

@@ -1,34 +1,11 @@
 #pragma once
 
 #include "engine/code.hpp"
-#include "engine/status.hpp"
+#include "engine/node_kinds.hpp"
 
 #include <array>
 
 namespace bt {
-
-enum class NodeKind : std::uint8_t {
-  Condition,
-  Action,
-  Check,
-  Update,
-  Wait,
-  Sequence,
-  Selector,
-  PreemptiveSelector,
-  RandomSelector,
-  UtilitySelector,
-  Parallel,
-  IfThenElse,
-  Remap,
-  Repeat,
-  Retry,
-  OneShot,
-  Timeout,
-  Delay,
-  Cooldown,
-  Custom,
-};
 
 enum class Memory : std::uint8_t { None, Partial, True };
 
@@ -40,7 +17,6 @@ struct NodeSpec {
   NodeId parent = none;
   Memory memory = Memory::None;
   bool per_tick = false;          ///< a loop does one round a tick
-  bool can_run = false;           ///< an update's status may be running
   bool shares_bindings = false;   ///< it binds variables that its parent's memory must keep
   std::array<Status, 3> remap{};  ///< by the child's status
   std::array<bool, 2> latches{};  ///< by the child's status
@@ -53,13 +29,21 @@ struct NodeSpec {
 /// A node with all that the Program has worked out about it. A cell that it never needs is `none`.
 struct Node : NodeSpec {
   NodeId id = 0;
+  NodeId end = 0;              ///< its subtree has the ids from its own to below this
   std::uint32_t position = 0;  ///< among its siblings
   std::uint32_t first_child = 0;
   std::uint32_t child_count = 0;
+  // Copied from its traits, since these are read in every tick.
+  std::uint32_t flags = 0;
+  NodeTraits::Progress progress{};
 
-  bool may_run = false;
-  bool has_aftermath = false;   ///< when it finishes, there may be something to halt or clear
-  bool rests_clean = false;     ///< but only if it was running before this tick
+  StatusSet results{};     ///< that the expression of a native leaf can have
+  StatusSet statuses{};    ///< at least every one that it can give
+  bool reachable = false;  ///< its parent can get as far as this child
+  bool may_run = false;    ///< `statuses` has `running`
+
+  bool needs_settling = false;  ///< after its step there may be something to mark, halt or clear
+  bool starts_clean = false;    ///< but not if it was idle before the step and has finished
   bool keeps_bindings = false;  ///< some child shares bindings
 
   CellIndex running = none;
@@ -77,10 +61,41 @@ struct Node : NodeSpec {
   /// On the first of a run of guarded siblings under a selector, the length of the run.
   std::uint32_t guard_run = 0;
 
-  /// Whether at most one child runs between ticks, in which case the Running cell says which.
-  [[nodiscard]] bool runs_one_child() const {
-    return kind >= NodeKind::Sequence && kind <= NodeKind::IfThenElse && kind != NodeKind::Parallel;
+  [[nodiscard]] const NodeTraits& traits() const { return traits_of(kind); }
+  [[nodiscard]] bool has(NodeTraits::Flag flag) const { return (flags & flag) != 0; }
+
+  /// Whether each child has a Done cell.
+  [[nodiscard]] bool marks_finished_children() const {
+    return kind == NodeKind::RandomSelector ||
+           (kind == NodeKind::Parallel && memory != Memory::None);
   }
+
+  /// Whether the Timer cell, if there is one, holds the start of a timer.
+  [[nodiscard]] bool timer_is_set(const Cell* cells) const {
+    return timer != none && cells[has(NodeTraits::KeptUntilReset) ? latch : running] != 0;
+  }
+};
+
+/// The children of a node, while its statuses are being worked out.
+class Children {
+ public:
+  Children(Node* nodes, const NodeId* ids, std::uint32_t count)
+      : nodes_(nodes), ids_(ids), count_(count) {}
+
+  [[nodiscard]] std::uint32_t size() const { return count_; }
+  const Node& operator[](std::uint32_t position) const { return nodes_[ids_[position]]; }
+
+  /// Notes that the child can be ticked, and returns what it can give.
+  StatusSet reach(std::uint32_t position) {
+    Node& child = nodes_[ids_[position]];
+    child.reachable = true;
+    return child.statuses;
+  }
+
+ private:
+  Node* nodes_;
+  const NodeId* ids_;
+  std::uint32_t count_;
 };
 
 }  // namespace bt

@@ -1,6 +1,5 @@
 #include "engine/population.hpp"
 
-#include "engine/rehearsal.hpp"
 #include "engine/ticker.hpp"
 
 #include <atomic>
@@ -18,9 +17,9 @@ constexpr std::size_t nodes_between_polls = 1U << 18U;
 /// Ends a worker's tick when the calling thread was interrupted.
 struct Stopped : std::exception {};
 
-class WorkerWorld final : public World {
+class WorkerClock final : public Clock {
  public:
-  WorkerWorld(Time now, std::function<void()> poll) : now_(now), poll_(std::move(poll)) {}
+  WorkerClock(Time now, std::function<void()> poll) : now_(now), poll_(std::move(poll)) {}
 
   Time now() override { return now_; }
 
@@ -48,31 +47,30 @@ void keep_first(std::optional<Population::Error>& first, std::optional<Populatio
 }  // namespace
 
 /// The work of one call of Population::tick, which its threads share.
-class Population::Shift {
+class Population::TickJob {
  public:
-  Shift(Population& population, std::uint64_t ticks, Time now)
+  TickJob(Population& population, std::uint64_t ticks, Time now)
       : population_(population),
         ticks_(ticks),
         now_(now),
-        rehearses_(Rehearsal::is_useful(population.program_)),
-        block_(std::clamp<std::size_t>(nodes_between_polls / population.program_.nodes().size(), 1,
-                                       rehearses_ ? Rehearsal::group_size : largest_block)) {}
+        block_(std::clamp<std::size_t>(
+            nodes_between_polls / population.program_.nodes().size(), 1,
+            population.program_.new_prefetcher() ? Prefetcher::group_size : largest_block)) {}
 
   [[nodiscard]] std::size_t blocks() const { return (population_.size() + block_ - 1) / block_; }
 
   std::optional<Error> work(std::function<void()> poll) {
-    WorkerWorld world(now_, std::move(poll));
+    WorkerClock clock(now_, std::move(poll));
     Workspace workspace = population_.program_.new_workspace();
-    Ticker ticker(population_.program_, world, workspace);
-    std::optional<Rehearsal> rehearsal;
-    if (rehearses_) rehearsal.emplace(population_.program_);
+    Ticker ticker(population_.program_, {no_hooks, no_bindings, random_draws, clock}, workspace);
+    const std::unique_ptr<Prefetcher> prefetcher = population_.program_.new_prefetcher();
     std::optional<Error> error;
     for (std::size_t first = 0; (first = next_.fetch_add(block_)) < population_.size();) {
       const std::size_t last = std::min(first + block_, population_.size());
       for (std::uint64_t tick = 0; tick < ticks_; ++tick) {
-        world.poll();
-        if (rehearsal) rehearsal->run(population_.cells(first), last - first, now_);
-        keep_first(error, tick_block(ticker, world, first, last));
+        clock.poll();
+        if (prefetcher) prefetcher->prefetch(population_.cells(first), last - first, now_);
+        keep_first(error, tick_block(ticker, clock, first, last));
       }
     }
     return error;
@@ -87,7 +85,7 @@ class Population::Shift {
   }
 
  private:
-  std::optional<Error> tick_block(Ticker& ticker, const WorkerWorld& world, std::size_t first,
+  std::optional<Error> tick_block(Ticker& ticker, const WorkerClock& clock, std::size_t first,
                                   std::size_t last) {
     std::optional<Error> error;
     Outcome* const outcomes = population_.outcomes_.data();
@@ -101,7 +99,7 @@ class Population::Shift {
         outcomes[agent] = static_cast<Outcome>(ticker.tick(cells));
       } catch (const std::exception&) {
         outcomes[agent] = Outcome::Error;
-        if (world.was_interrupted()) {
+        if (clock.was_interrupted()) {
           throw;
         }
         keep_first(error, Error{agent, std::current_exception()});
@@ -113,7 +111,6 @@ class Population::Shift {
   Population& population_;
   std::uint64_t ticks_;
   Time now_;
-  bool rehearses_;
   std::size_t block_;
   std::atomic<std::size_t> next_{0};
   std::atomic<bool> stopped_{false};
@@ -136,16 +133,15 @@ void Population::readmit() {
 std::optional<Population::Error> Population::tick(std::uint64_t ticks, unsigned threads, Time now,
                                                   const std::function<void()>& poll) {
   constexpr std::chrono::milliseconds patience{10};
-  Shift shift(*this, ticks, now);
-  // Declared after the shift, because destroying a future waits for its thread.
+  TickJob job(*this, ticks, now);
+  // Declared after the job, because destroying a future waits for its thread.
   std::vector<std::future<std::optional<Error>>> workers;
   try {
-    while (workers.size() + 1 < std::min<std::size_t>(threads, shift.blocks())) {
-      workers.push_back(std::async(std::launch::async, [&shift] {
-        return shift.work([&shift] { shift.throw_if_stopped(); });
-      }));
+    while (workers.size() + 1 < std::min<std::size_t>(threads, job.blocks())) {
+      workers.push_back(std::async(
+          std::launch::async, [&job] { return job.work([&job] { job.throw_if_stopped(); }); }));
     }
-    std::optional<Error> error = shift.work(poll);
+    std::optional<Error> error = job.work(poll);
     for (auto& worker : workers) {
       while (worker.wait_for(patience) != std::future_status::ready) {
         poll();
@@ -154,7 +150,7 @@ std::optional<Population::Error> Population::tick(std::uint64_t ticks, unsigned 
     }
     return error;
   } catch (...) {
-    shift.stop();
+    job.stop();
     throw;
   }
 }

@@ -38,7 +38,7 @@ class Population {
                             const std::function<void()>& poll);
 
  private:
-  class Shift;
+  class TickJob;
 
   const Program& program_;
   std::size_t stride_;

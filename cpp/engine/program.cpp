@@ -8,36 +8,41 @@ namespace {
 /// Longer runs would save little, and a branch that fails late has to go through the rest singly.
 constexpr std::uint32_t longest_guard_run = 64;
 
-bool calls_hooks(NodeKind kind) {
-  return kind == NodeKind::Condition || kind == NodeKind::Action ||
-         kind == NodeKind::UtilitySelector || kind == NodeKind::Custom;
-}
-
-bool may_run(const Node& node, bool child_may_run) {
-  const auto runs = [&](Status status) {
-    return node.remap[static_cast<std::size_t>(status)] == Status::Running;
-  };
-  switch (node.kind) {
-    case NodeKind::Action:
-    case NodeKind::Wait:
-    case NodeKind::Delay:
-    case NodeKind::Custom: return true;
-    case NodeKind::Update: return node.can_run;
-    case NodeKind::Remap:
-      return runs(Status::Success) || runs(Status::Failure) ||
-             (child_may_run && runs(Status::Running));
-    // An exception can leave it half done, and true memory outlasts that.
-    case NodeKind::Parallel: return child_may_run || node.memory == Memory::True;
-    case NodeKind::Repeat:
-    case NodeKind::Retry: return child_may_run || node.per_tick;
-    default: return child_may_run;
-  }
-}
-
 }  // namespace
 
+/// Looks through the choices and temporaries of the result for its constants.
+StatusSet Blueprint::NativeLeaf::statuses(bool is_check) const {
+  std::map<Cell, const Expr*> temporaries;
+  for (const Statement& statement : statements) {
+    if (statement.kind == Statement::Kind::Let) {
+      temporaries[statement.target] = &statement.operands.front();
+    }
+  }
+  StatusSet found;
+  for (std::vector<const Expr*> open{&result}; !open.empty();) {
+    const Expr& value = *open.back();
+    open.pop_back();
+    if (value.kind == Expr::Kind::Temporary) {
+      if (const auto definition = temporaries.extract(value.value)) {
+        open.push_back(definition.mapped());
+      }
+    } else if (value.kind == Expr::Kind::Select || value.kind == Expr::Kind::Cases) {
+      const std::size_t stride = value.kind == Expr::Kind::Cases ? 2 : 1;
+      for (std::size_t i = 1; i + 1 < value.operands.size(); i += stride) {
+        open.push_back(&value.operands[i]);
+      }
+      open.push_back(&value.operands.back());
+    } else if (value.kind == Expr::Kind::Constant) {
+      found.add(is_check ? succeed_if(value.value != 0) : static_cast<Status>(value.value));
+    } else {
+      found.add({Status::Success, Status::Failure}).add_if(!is_check, Status::Running);
+    }
+  }
+  return found;
+}
+
 Program::Program(Blueprint blueprint) : variables_(std::move(blueprint.variables)) {
-  link(blueprint.nodes);
+  link(blueprint);
   lay_out_variables();
   for (Node& node : nodes_) {
     lay_out(node);
@@ -48,14 +53,29 @@ Program::Program(Blueprint blueprint) : variables_(std::move(blueprint.variables
   }
 }
 
-void Program::link(const std::vector<NodeSpec>& specs) {
-  nodes_.reserve(specs.size());
-  for (const NodeSpec& spec : specs) {
+std::unique_ptr<Prefetcher> Program::new_prefetcher() const {
+  for (const Code::Call& call : code_.calls) {
+    if (auto prefetcher = call.function->new_prefetcher(*this)) {
+      return prefetcher;
+    }
+  }
+  return nullptr;
+}
+
+void Program::link(const Blueprint& blueprint) {
+  nodes_.reserve(blueprint.nodes.size());
+  for (const NodeSpec& spec : blueprint.nodes) {
     Node node{spec};
     node.id = static_cast<NodeId>(nodes_.size());
     node.position = spec.parent == none ? 0 : nodes_[spec.parent].child_count++;
+    node.flags = node.traits().flags;
+    node.progress = node.traits().progress;
     nodes_.push_back(node);
   }
+  for (const auto& [id, leaf] : blueprint.native_leaves) {
+    nodes_[id].results = leaf.statuses(nodes_[id].kind == NodeKind::Check);
+  }
+  nodes_[root].reachable = true;
   std::vector<NodeId> ancestors;
   const auto close_until = [&](NodeId parent) {
     for (; !ancestors.empty() && ancestors.back() != parent; ancestors.pop_back()) {
@@ -77,24 +97,29 @@ void Program::link(const std::vector<NodeSpec>& specs) {
 
 /// Called in post-order.
 void Program::analyse(Node& node) {
+  Children children(nodes_.data(), children_.data() + node.first_child, node.child_count);
+  node.statuses = node.traits().statuses(node, children);
+  node.may_run = node.statuses.has(Status::Running);
+  node.end = node.child_count == 0 ? node.id + 1 : children[node.child_count - 1].end;
+
   bool child_may_run = false;
   for (std::uint32_t i = 0; i < node.child_count; ++i) {
-    child_may_run |= child(node, i).may_run;
-    node.keeps_bindings |= child(node, i).shares_bindings;
+    child_may_run |= children[i].may_run;
+    node.keeps_bindings |= children[i].shares_bindings;
   }
-  node.may_run = may_run(node, child_may_run);
-  node.has_aftermath = node.may_run || child_may_run || node.kind == NodeKind::RandomSelector;
-  if (!node.may_run && node.kind != NodeKind::OneShot) {
+  // A node that never runs has nothing to remember, except that an exception can leave a parallel
+  // half done, and true memory outlasts that.
+  if (!node.may_run && !node.has(NodeTraits::KeptUntilReset) &&
+      !(node.kind == NodeKind::Parallel && node.memory == Memory::True)) {
     node.memory = Memory::None;
     node.keeps_bindings = false;
   }
-  node.rests_clean = node.kind == NodeKind::Action || node.kind == NodeKind::Update ||
-                     (node.runs_one_child() && node.kind != NodeKind::RandomSelector &&
-                      node.memory == Memory::None);
-  if (node.has_aftermath) {
+  node.needs_settling = node.may_run || child_may_run || node.marks_finished_children();
+  node.starts_clean = node.has(NodeTraits::StartsClean) && node.memory == Memory::None;
+  if (node.needs_settling) {
     halting_order_.push_back(node.id);
   }
-  has_hooks_ |= calls_hooks(node.kind);
+  has_hooks_ |= node.has(NodeTraits::CallsHook);
 
   if (node.kind == NodeKind::Condition) {
     node.guard = node.id;
@@ -139,46 +164,29 @@ void Program::lay_out_variables() {
 
 void Program::lay_out(Node& node) {
   const auto add = [&](Role role, Cell high) { return add_cell(role, node.id, 0, high); };
-  const auto add_timer = [&] {
-    timed_ = true;
-    node.timer = add_cell(Role::Timer, node.id, lowest_cell, highest_cell);
-  };
+  const NodeTraits& traits = node.traits();
   if (node.may_run) {
-    node.running = add(Role::Running, node.runs_one_child() ? node.child_count : 1);
+    node.running = add(Role::Running, node.has(NodeTraits::RunsOneChild) ? node.child_count : 1);
   }
-  if (node.memory == Memory::True && node.runs_one_child()) {
+  if (node.memory == Memory::True && node.has(NodeTraits::RunsOneChild)) {
     node.resume = add(Role::Resume, node.child_count - 1);
   }
-  if (node.parent != none) {
-    const Node& parent = nodes_[node.parent];
-    if (parent.kind == NodeKind::RandomSelector ||
-        (parent.kind == NodeKind::Parallel && parent.memory != Memory::None)) {
-      node.done = add(Role::Done, 2);
-    }
+  if (node.parent != none && nodes_[node.parent].marks_finished_children()) {
+    node.done = add(Role::Done, 2);
   }
-  switch (node.kind) {
-    case NodeKind::RandomSelector:
-      widest_draw_ = std::max<std::size_t>(widest_draw_, node.child_count);
-      break;
-    case NodeKind::Repeat:
-    case NodeKind::Retry:
-      if (node.may_run && node.limit > 1) {
-        node.count = add(Role::Count, node.limit - 1);
-      }
-      break;
-    case NodeKind::OneShot: node.latch = add(Role::Latch, 2); break;
-    case NodeKind::Delay:
-    case NodeKind::Cooldown:
-      node.latch = add(Role::Latch, 1);
-      add_timer();
-      break;
-    case NodeKind::Wait:
-    case NodeKind::Timeout:
-      if (node.may_run) {
-        add_timer();
-      }
-      break;
-    default: break;
+  if (traits.parameters == NodeTraits::Parameters::Rounds && node.may_run && node.limit > 1) {
+    node.count = add(Role::Count, node.limit - 1);
+  }
+  if (traits.latch_values > 0) {
+    node.latch = add(Role::Latch, traits.latch_values);
+  }
+  if (traits.parameters == NodeTraits::Parameters::Duration &&
+      (node.may_run || node.has(NodeTraits::KeptUntilReset))) {
+    timed_ = true;
+    node.timer = add_cell(Role::Timer, node.id, lowest_cell, highest_cell);
+  }
+  if (node.has(NodeTraits::Draws)) {
+    widest_draw_ = std::max<std::size_t>(widest_draw_, node.child_count);
   }
 }
 

@@ -13,6 +13,8 @@ struct Blueprint {
   struct NativeLeaf {
     Block statements;
     Expr result;
+
+    [[nodiscard]] StatusSet statuses(bool is_check) const;
   };
 
   std::vector<NodeSpec> nodes;  ///< in pre-order
@@ -45,6 +47,8 @@ class Program {
 
   [[nodiscard]] const Code& code() const { return code_; }
   [[nodiscard]] Workspace new_workspace() const { return Workspace(code_, widest_draw_); }
+  /// Null unless one of its functions offers one.
+  [[nodiscard]] std::unique_ptr<Prefetcher> new_prefetcher() const;
   // These three are `none` if there is nothing to do.
   [[nodiscard]] Address initialisation() const { return initialisation_; }
   [[nodiscard]] Address transient_reset() const { return transient_reset_; }
@@ -52,13 +56,13 @@ class Program {
   /// The routine that gives, of a derived variable, the element at the offset in input 0.
   [[nodiscard]] Address reader(VariableId derived) const { return readers_.at(derived); }
 
-  /// Whether the default World is enough to tick it, given a clock.
+  /// Whether it can be ticked with no hooks and no bindings.
   [[nodiscard]] bool is_native() const { return !has_hooks_ && !code_.uses_terms; }
   [[nodiscard]] bool is_timed() const { return timed_; }
   [[nodiscard]] bool draws() const { return code_.generator != none; }
 
  private:
-  void link(const std::vector<NodeSpec>& specs);
+  void link(const Blueprint& blueprint);
   void analyse(Node& node);
   void find_guard_runs(const Node& selector);
   void lay_out_variables();

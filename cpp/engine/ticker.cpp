@@ -3,7 +3,6 @@
 #include "engine/ticker.hpp"
 
 #include <stdexcept>
-#include <utility>
 
 namespace bt {
 
@@ -27,7 +26,7 @@ Status Ticker::tick(Cell* cells) {
     const Status status = run_root();
     run_if_any(program_.environment_update());
     return status;
-  } catch (const std::exception&) {
+  } catch (...) {
     halt_all_and_rethrow();
   }
 }
@@ -36,7 +35,7 @@ Status Ticker::tick_tree(Cell* cells) {
   enter(cells);
   try {
     return run_root();
-  } catch (const std::exception&) {
+  } catch (...) {
     halt_all_and_rethrow();
   }
 }
@@ -45,7 +44,7 @@ void Ticker::update_environment(Cell* cells) {
   enter(cells);
   try {
     run_if_any(program_.environment_update());
-  } catch (const std::exception&) {
+  } catch (...) {
     halt_all_and_rethrow();
   }
 }
@@ -53,8 +52,8 @@ void Ticker::update_environment(Cell* cells) {
 void Ticker::halt(Cell* cells) {
   enter(cells);
   try {
-    halt(program_.node(Program::root));
-  } catch (const std::exception&) {
+    halt(program_.node(Program::root), {HaltCause::Kind::Requested});
+  } catch (...) {
     halt_all_and_rethrow();
   }
 }
@@ -81,10 +80,7 @@ Status Ticker::visit_unfused(const Node& node) {
   if (observer_ != nullptr) {
     observer_->enter(node.id);
   }
-  const Status status = decide(node);
-  if (node.has_aftermath && (status == Status::Running || !node.rests_clean || is_running(node))) {
-    settle(node, status);
-  }
+  const Status status = settled(node, decide(node));
   if (observer_ != nullptr) {
     observer_->leave(node.id, status);
   }
@@ -93,15 +89,14 @@ Status Ticker::visit_unfused(const Node& node) {
 
 Status Ticker::decide(const Node& node) {
   switch (node.kind) {
-    case NodeKind::Condition:
-      return succeed_if(std::exchange(proven_guard_, none) == node.id || world_.condition(node.id));
+    case NodeKind::Condition: return succeed_if(host_.leaves.condition(node.id));
     case NodeKind::Check: return succeed_if(machine_.run(node.routine) != 0);
     case NodeKind::Action:
     case NodeKind::Update: return act(node);
     case NodeKind::Wait: return time_is_up(node) ? Status::Success : Status::Running;
-    case NodeKind::Sequence: return chain(node, Status::Success);
+    case NodeKind::Sequence: return chain(node, Status::Success, resume_position(node));
     case NodeKind::Selector:
-    case NodeKind::PreemptiveSelector: return chain(node, Status::Failure);
+    case NodeKind::PreemptiveSelector: return chain(node, Status::Failure, resume_position(node));
     case NodeKind::RandomSelector: return random_selector(node);
     case NodeKind::UtilitySelector: return utility_selector(node);
     case NodeKind::Parallel: return parallel(node);
@@ -118,18 +113,19 @@ Status Ticker::decide(const Node& node) {
   throw std::logic_error("unknown node kind");
 }
 
+/// An action or an update gives the status of its hook or its expression.
 Status Ticker::act(const Node& leaf) {
   for (; preemption_ != nullptr; preemption_ = preemption_->outer) {
-    halt(*preemption_->victim);
+    drop(*preemption_->victim);
   }
-  return leaf.kind == NodeKind::Action ? world_.action(leaf.id, !is_running(leaf))
+  return leaf.kind == NodeKind::Action ? host_.leaves.action(leaf.id, !is_running(leaf))
                                        : static_cast<Status>(machine_.run(leaf.routine));
 }
 
 void Ticker::poll_now_and_then() {
   constexpr unsigned rounds_between_polls = 32;
   if (++rounds_since_poll_ % rounds_between_polls == 0) {
-    world_.poll();
+    host_.clock.poll();
   }
 }
 

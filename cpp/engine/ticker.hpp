@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/observer.hpp"
 #include "engine/program.hpp"
 
 namespace bt {
@@ -10,12 +11,12 @@ namespace bt {
 /// is done for all kinds in halting.cpp.
 class Ticker {
  public:
-  Ticker(const Program& program, World& world, Workspace& workspace, Observer* observer = nullptr)
+  Ticker(const Program& program, Host host, Workspace& workspace, Observer* observer = nullptr)
       : program_(program),
-        world_(world),
+        host_(host),
         workspace_(workspace),
         observer_(observer),
-        machine_(program.code(), world, workspace) {}
+        machine_(program.code(), host, workspace) {}
 
   /// Sets the cells to the state before the first tick.
   void initialise(Cell* cells, Cell generator);
@@ -28,9 +29,6 @@ class Ticker {
 
   void halt(Cell* cells);
 
-  /// Makes every guard a call of World::condition, for a World that has no `first_guard`.
-  void ask_guards_singly() { batch_guards_ = false; }
-
  private:
   /// A running child that must be halted before any action of a sibling to its left is ticked.
   struct Preemption {
@@ -41,13 +39,13 @@ class Ticker {
   /// Keeps the bindings of a loop's start at hand while it lives.
   class Rounds {
    public:
-    explicit Rounds(World& world) : world_(world) { world.begin_rounds(); }
+    explicit Rounds(Bindings& bindings) : bindings_(bindings) { bindings.begin_rounds(); }
     Rounds(const Rounds&) = delete;
     Rounds& operator=(const Rounds&) = delete;
-    ~Rounds() { world_.end_rounds(); }
+    ~Rounds() { bindings_.end_rounds(); }
 
    private:
-    World& world_;
+    Bindings& bindings_;
   };
 
   void enter(Cell* cells);
@@ -63,10 +61,12 @@ class Ticker {
   }
 
   // composites.cpp
-  Status chain(const Node& node, Status go_on);
+  Status chain(const Node& node, Status go_on, std::uint32_t first);
   std::uint32_t resume_position(const Node& node);
-  std::uint32_t skip_failing_guards(const Node& selector, std::uint32_t position);
-  Status visit_link(const Node& node, std::uint32_t position, Status go_on);
+  std::optional<Status> visit_guard_run(const Node& selector, std::uint32_t& position);
+  Status continue_after_guard(const Node& branch, std::optional<Status> action);
+  template <class Visit>
+  Status preempting(const Node& node, std::uint32_t position, Visit&& visit_child);
   Status visit_remembered(const Node& parent, const Node& node, bool on_success, bool on_failure);
   Status parallel(const Node& node);
   Status if_then_else(const Node& node);
@@ -92,23 +92,30 @@ class Ticker {
     return node.may_run ? static_cast<std::uint32_t>(cells_[node.running] - 1) : none;
   }
   Status keep_only(const Node& node, std::uint32_t position, Status status);
+  Status settled(const Node& node, Status status) {
+    if (node.needs_settling &&
+        (status == Status::Running || !node.starts_clean || is_running(node))) {
+      settle(node, status);
+    }
+    return status;
+  }
   void settle(const Node& node, Status status);
-  void halt(const Node& node);
-  void halt_children(const Node& node);
-  Command cut_short(const Node& node);
-  void clean_up(const Node& node, Command answer);
+  void drop(const Node& child) { halt(child, {HaltCause::Kind::Dropped, child.parent}); }
+  void drop_children(const Node& node) { halt_children(node, {HaltCause::Kind::Dropped, node.id}); }
+  void halt(const Node& node, HaltCause cause);
+  void halt_children(const Node& node, HaltCause cause);
+  Command cut_short(const Node& node, HaltCause cause);
+  void tick_after_halt(const Node& custom, Command answer);
   void clear(const Node& node, bool finished);
   [[noreturn]] void halt_all_and_rethrow();
 
   const Program& program_;
-  World& world_;
+  Host host_;
   Workspace& workspace_;
   Observer* observer_;
   Machine machine_;
   Cell* cells_ = nullptr;
   const Preemption* preemption_ = nullptr;
-  NodeId proven_guard_ = none;  ///< World::first_guard has just found that this condition holds
-  bool batch_guards_ = observer_ == nullptr;
   unsigned rounds_since_poll_ = 0;
 };
 

@@ -9,6 +9,7 @@ if(NOT ONNXRUNTIME_INCLUDE_DIR OR NOT ONNXRUNTIME_LIBRARY)
 endif()
 
 file(GLOB neural_sources CONFIGURE_DEPENDS *.cpp ../swi/neural/*.cpp)
-bt_add_foreign_module(behavior_trees_neural ${neural_sources} ../swi/prolog.cpp)
+bt_add_foreign_module(behavior_trees_neural ${neural_sources}
+  ../swi/prolog/c_interface.cpp ../swi/prolog/predicate.cpp)
 target_include_directories(behavior_trees_neural SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE_DIR}")
 target_link_libraries(behavior_trees_neural PRIVATE "${ONNXRUNTIME_LIBRARY}")

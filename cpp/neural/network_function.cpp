@@ -6,6 +6,8 @@
 #include <map>
 #include <tuple>
 
+#include "neural/input_prefetcher.hpp"
+
 namespace bt::neural {
 namespace {
 
@@ -43,6 +45,10 @@ double NetworkFunction::evaluate(const double* inputs, std::size_t output) const
   return known ? *known : learn(inputs, 1)[output];
 } catch (const NetworkError&) {
   return undefined;
+}
+
+std::unique_ptr<Prefetcher> NetworkFunction::new_prefetcher(const Program& program) const {
+  return gains_from_batches() ? std::make_unique<InputPrefetcher>(program) : nullptr;
 }
 
 /// A batch helps only if its results are still in the memo when the agents ask for them.

@@ -19,10 +19,13 @@ class NetworkFunction final : public Function {
   [[nodiscard]] const Network& network() const { return network_; }
 
   [[nodiscard]] double evaluate(const double* inputs, std::size_t output) const override;
-  [[nodiscard]] bool gains_from_batches() const override;
-  [[nodiscard]] std::optional<double> recall(const double* inputs,
-                                             std::size_t output) const override;
-  void prepare(const double* inputs, std::size_t rows) const override;
+  [[nodiscard]] std::unique_ptr<Prefetcher> new_prefetcher(const Program& program) const override;
+
+  [[nodiscard]] bool gains_from_batches() const;
+  /// What `evaluate` would give, if that takes no work.
+  [[nodiscard]] std::optional<double> recall(const double* inputs, std::size_t output) const;
+  /// Runs the network on many rows of inputs at once, and remembers the results.
+  void prepare(const double* inputs, std::size_t rows) const;
 
  private:
   /// Remembers the rows, and returns the results of the last.

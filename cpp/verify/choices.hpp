@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/node.hpp"
-#include "engine/world.hpp"
+#include "engine/program.hpp"
 #include "verify/budget.hpp"
 
 #include <cstdint>
@@ -94,13 +93,10 @@ class Choices {
   std::size_t abandoned_at_ = still_wanted;
 };
 
-/// A World in which draws and timers are decisions. Search and replay share it, so that they number
-/// the outcomes alike.
-template <class Base>
-class Deciding : public Base {
+/// Makes decisions of draws and timers. Search and replay share it, so that they number the
+/// outcomes alike.
+class Decider : public Chance, public Clock {
  public:
-  using Base::Base;
-
   /// From 0 to below `count`.
   virtual std::uint64_t decide(std::uint64_t count) = 0;
 
@@ -111,21 +107,42 @@ class Deciding : public Base {
     return decide(count);
   }
 
-  bool expired(Time /*start*/, Time /*duration*/) override { return decide(2) == 0; }
+  bool expired(NodeId /*timer*/, Time /*start*/, Time /*duration*/) override {
+    return decide(2) == 0;
+  }
+};
 
- protected:
-  bool any_truth() { return decide(2) == 0; }
-  Status any_status() { return static_cast<Status>(decide(3)); }
+/// Hooks that may give any answer. The steps of custom nodes go on to `steps`.
+class OpenLeaves final : public Leaves {
+ public:
+  OpenLeaves(const Program& program, Decider& decider, Leaves& steps)
+      : program_(program), decider_(decider), steps_(steps) {}
+
+  bool condition(NodeId /*leaf*/) override { return decider_.decide(2) == 0; }
+  Status action(NodeId /*leaf*/, bool /*first_tick*/) override {
+    return static_cast<Status>(decider_.decide(3));
+  }
+  void halt_action(NodeId /*leaf*/) override {}
+  Command step(NodeId custom, Event event) override { return steps_.step(custom, event); }
 
   // Any of a utility selector's children in any order, since one without a score is left out.
-  static std::vector<std::uint32_t> all_children(const Node& selector) {
-    std::vector<std::uint32_t> positions(selector.child_count);
+  std::vector<std::uint32_t> rank(NodeId selector) override {
+    std::vector<std::uint32_t> positions(program_.node(selector).child_count);
     std::iota(positions.begin(), positions.end(), 0);
     return positions;
   }
-  std::uint32_t any_next(std::uint32_t count) {
-    return static_cast<std::uint32_t>(decide(std::uint64_t{count} + 1));
+  std::uint32_t next_ranked(std::uint32_t count) override {
+    return static_cast<std::uint32_t>(decider_.decide(std::uint64_t{count} + 1));
   }
+
+  std::exception_ptr keep_exception(const std::exception_ptr& earlier) override {
+    return steps_.keep_exception(earlier);
+  }
+
+ private:
+  const Program& program_;
+  Decider& decider_;
+  Leaves& steps_;
 };
 
 }  // namespace bt::verify

@@ -5,34 +5,12 @@
 namespace bt::verify {
 namespace {
 
-enum class Progress : std::uint8_t {
-  InCells,  ///< The cells and the child being ticked say it all.
-  Tally,    ///< It counts its children's successes and failures.
-  Rounds,   ///< It counts its child's visits.
-  Ticked,   ///< It knows which children it has ticked.
-  Unknown,  ///< Runs that took different ways to one of its children stay apart below it.
-};
+using Progress = NodeTraits::Progress;
 
+/// Where it is unknown, runs that took different ways to a child stay apart below it.
 Progress progress_of(const Node& node) {
-  switch (node.kind) {
-    case NodeKind::Sequence:
-    case NodeKind::Selector:
-    case NodeKind::PreemptiveSelector:
-    case NodeKind::RandomSelector:
-    case NodeKind::IfThenElse:
-    case NodeKind::Remap:
-    case NodeKind::OneShot:
-    case NodeKind::Timeout:
-    case NodeKind::Delay:
-    case NodeKind::Cooldown: return Progress::InCells;
-    case NodeKind::Parallel: return Progress::Tally;
-    case NodeKind::Repeat:
-    case NodeKind::Retry: return Progress::Rounds;
-    case NodeKind::UtilitySelector:
-    case NodeKind::Custom:
-      return node.child_count <= word_bits ? Progress::Ticked : Progress::Unknown;
-    default: return Progress::Unknown;
-  }
+  const bool is_too_wide = node.progress == Progress::Ticked && node.child_count > word_bits;
+  return is_too_wide ? Progress::Unknown : node.progress;
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ class Merger final : public Observer {
 
   void enter(NodeId node) override;
   void leave(NodeId node, Status status) override;
-  void halt(NodeId /*node*/) override {}
+  void halt(NodeId /*node*/, HaltCause /*cause*/) override {}
 
  private:
   /// A node being ticked. `progress` is what the ticker knows of it beyond the cells.

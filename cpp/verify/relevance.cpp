@@ -169,7 +169,7 @@ Outcomes follow(const Program& program, const Node& node, CellSet written, Routi
     outcomes[go_on] = written;
   } else {
     outcomes = {written, written, written};
-    if (node.kind == NodeKind::Custom) {
+    if (node.has(NodeTraits::TicksWhenHalted)) {
       written.reset();  // it may tick a child when it is halted, anywhere in a tick
     }
     for (std::uint32_t position = 0; position < node.child_count; ++position) {
@@ -195,24 +195,7 @@ CellSet live_cells(const Program& program, const FrameLayout& layout,
 
 /// Whether, its children aside, the node does the same whether it was running or not.
 bool is_forgetful(const Node& node) {
-  switch (node.kind) {
-    case NodeKind::Condition:
-    case NodeKind::Action:
-    case NodeKind::Check:
-    case NodeKind::Update:
-    case NodeKind::Sequence:
-    case NodeKind::Selector:
-    case NodeKind::PreemptiveSelector:
-    case NodeKind::UtilitySelector:
-    case NodeKind::Parallel:
-    case NodeKind::IfThenElse:
-    case NodeKind::Remap:
-    case NodeKind::Repeat:
-    case NodeKind::Retry:
-    case NodeKind::OneShot:
-    case NodeKind::Cooldown: return node.memory == Memory::None && node.count == none;
-    default: return false;
-  }
+  return node.has(NodeTraits::Reactive) && node.memory == Memory::None && node.count == none;
 }
 
 /// The search's clock stands still and it never draws, so timers and the generator stay 0.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/world.hpp"
+#include "engine/host.hpp"
 #include "verify/frame.hpp"
 
 #include <vector>
@@ -63,10 +63,13 @@ class RememberedTerms final : public Terms {
   Vector<Reply> replies_;
 };
 
-/// A World whose terms are numbers in a frame.
-class FrameWorld : public World {
+/// The host raises this for an error that a real agent would have raised in the same tick.
+struct TickError : std::exception {};
+
+/// Keeps terms, and the states of custom nodes, as numbers in a frame.
+class FrameTerms final : public Bindings, public Leaves {
  public:
-  FrameWorld(const FrameLayout& layout, Cell* frame, Terms& terms)
+  FrameTerms(const FrameLayout& layout, Cell* frame, Terms& terms)
       : layout_(layout), frame_(frame), terms_(terms) {}
 
   bool same_term(TermRef left, TermRef right) override { return number(left) == number(right); }
@@ -81,6 +84,17 @@ class FrameWorld : public World {
     const Terms::Reply reply = terms_.step(custom, static_cast<Id>(state), event);
     state = reply.state;
     return reply.command;
+  }
+
+  /// A limit or an interruption must get through, even behind an error of the tree.
+  std::exception_ptr keep_exception(const std::exception_ptr& earlier) override {
+    try {
+      throw;
+    } catch (const TickError&) {
+      return earlier ? earlier : std::current_exception();
+    } catch (...) {
+      return std::current_exception();
+    }
   }
 
  private:

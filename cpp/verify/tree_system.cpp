@@ -20,16 +20,8 @@ bool has_custom_node(const Program& program) {
 
 }  // namespace
 
-std::vector<std::uint32_t> TreeSystem::SearchWorld::rank(NodeId selector) {
-  return all_children(system_.program_.node(selector));
-}
-
-bool TreeSystem::SearchWorld::supersedes(const std::exception& later) {
-  return dynamic_cast<const TickError*>(&later) == nullptr;
-}
-
-void TreeSystem::SearchWorld::poll() {
-  system_.budget_.spend();
+void TreeSystem::SearchDecider::poll() {
+  budget_.spend();
   if (choices_.is_abandoned()) {
     throw Abandoned();
   }
@@ -51,20 +43,21 @@ TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atom
       terms_(budget, terms),
       tree_choices_(budget),
       environment_choices_(budget),
-      tree_world_(*this, tree_choices_),
-      environment_world_(*this, environment_choices_),
+      tree_decider_(budget, tree_choices_),
+      environment_decider_(budget, environment_choices_),
+      frame_terms_(layout_, frame(), terms_),
+      open_leaves_(program, tree_decider_, frame_terms_),
       watcher_(program, atoms, options.notes_coverage),
       merger_(budget, program, layout_, frame(), tree_choices_, watcher_),
       // A custom node may go round for as long as its child fails, and only merging ends that.
       always_merges_(has_custom_node(program)),
       workspace_(program.new_workspace()),
-      plain_ticker_(program, tree_world_, workspace_),
-      watched_ticker_(program, tree_world_, workspace_, &watcher_),
-      merging_ticker_(program, tree_world_, workspace_, &merger_),
-      routines_(program.code(), environment_world_, workspace_),
+      plain_ticker_(program, host(tree_decider_), workspace_),
+      watched_ticker_(program, host(tree_decider_), workspace_, &watcher_),
+      merging_ticker_(program, host(tree_decider_), workspace_, &merger_),
+      routines_(program.code(), host(environment_decider_), workspace_),
       atom_workspace_(propositions_.code()),
-      atoms_(propositions_.code(), environment_world_, atom_workspace_) {
-  plain_ticker_.ask_guards_singly();
+      atoms_(propositions_.code(), host(environment_decider_), atom_workspace_) {
   routines_.set_state(frame());
   atoms_.set_state(frame());
   atoms_.set_inputs(watcher_.inputs().data());

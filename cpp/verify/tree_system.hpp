@@ -11,9 +11,6 @@
 
 namespace bt::verify {
 
-/// The host raises this for an error that a real agent would have raised in the same tick.
-struct TickError : std::exception {};
-
 /// Runs ticks that call the real hooks.
 class RealHooks {
  public:
@@ -48,27 +45,19 @@ class TreeSystem final : public System {
   [[nodiscard]] bool was_ticked(NodeId node) const { return watcher_.was_ticked(node); }
 
  private:
-  class SearchWorld final : public Deciding<FrameWorld> {
+  class SearchDecider final : public Decider {
    public:
-    SearchWorld(TreeSystem& system, Choices& choices)
-        : Deciding(system.layout_, system.frames_.data(), system.terms_),
-          system_(system),
-          choices_(choices) {}
+    SearchDecider(Budget& budget, Choices& choices) : budget_(budget), choices_(choices) {}
 
     std::uint64_t decide(std::uint64_t count) override { return choices_.choose(count); }
-    bool condition(NodeId /*leaf*/) override { return any_truth(); }
-    Status action(NodeId /*leaf*/, bool /*first_tick*/) override { return any_status(); }
-    void halt_action(NodeId /*leaf*/) override {}
-    std::vector<std::uint32_t> rank(NodeId selector) override;
-    std::uint32_t next_ranked(std::uint32_t count) override { return any_next(count); }
-    bool supersedes(const std::exception& later) override;
     void poll() override;
 
    private:
-    TreeSystem& system_;
+    Budget& budget_;
     Choices& choices_;
   };
 
+  Host host(Decider& decider) { return {open_leaves_, frame_terms_, decider, decider}; }
   void load(const Word* state);
   void ticks_with_hooks(Sink& sink);
   void ticks_without_hooks(Sink& sink);
@@ -92,8 +81,10 @@ class TreeSystem final : public System {
   RememberedTerms terms_;
   Choices tree_choices_;
   Choices environment_choices_;
-  SearchWorld tree_world_;
-  SearchWorld environment_world_;
+  SearchDecider tree_decider_;
+  SearchDecider environment_decider_;
+  FrameTerms frame_terms_;
+  OpenLeaves open_leaves_;
   Watcher watcher_;
   Merger merger_;
   bool always_merges_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/observer.hpp"
 #include "verify/propositions.hpp"
 
 #include <algorithm>
@@ -41,7 +42,7 @@ class Watcher final : public Observer {
     }
   }
 
-  void halt(NodeId /*node*/) override {}
+  void halt(NodeId /*node*/, HaltCause /*cause*/) override {}
 
   [[nodiscard]] std::vector<Cell>& inputs() { return inputs_; }
   [[nodiscard]] bool was_ticked(NodeId node) const { return was_ticked_[node] != 0; }

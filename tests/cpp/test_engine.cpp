@@ -14,7 +14,7 @@ using namespace bt;
 namespace {
 
 /// Gives each action a set status, and logs `t` for a tick and `h` for a halt, with the node's id.
-struct ScriptedWorld : World {
+struct ScriptedLeaves : Leaves {
   Status action(NodeId leaf, bool /*first_tick*/) override {
     log += "t" + std::to_string(leaf) + " ";
     return statuses.at(leaf);
@@ -37,14 +37,14 @@ struct Rig {
   }
 
   std::string tick(std::map<NodeId, Status> statuses) {
-    world.statuses = std::move(statuses);
-    world.log.clear();
-    Ticker(program, world, workspace).tick(cells.data());
-    return world.log;
+    leaves.statuses = std::move(statuses);
+    leaves.log.clear();
+    Ticker(program, {leaves}, workspace).tick(cells.data());
+    return leaves.log;
   }
 
   Program program;
-  ScriptedWorld world;
+  ScriptedLeaves leaves;
   Workspace workspace = program.new_workspace();
   std::vector<Cell> cells = std::vector<Cell>(program.cell_count());
 };
@@ -105,7 +105,7 @@ TEST_CASE("an exception halts an action that started in the same tick") {
   parallel.success_quorum = parallel.failure_quorum = 2;
   Rig rig(parallel, 2);
   CHECK_THROWS_AS(rig.tick({{1, running}}), std::out_of_range);
-  CHECK(rig.world.log == "t1 t2 h1 ");
+  CHECK(rig.leaves.log == "t1 t2 h1 ");
 }
 
 TEST_CASE("a native tree that never runs has no cells but its variables and its generator") {

@@ -1,7 +1,8 @@
 // The foreign predicate behind library(behavior_trees/neural).
 
 #include "neural/network_function.hpp"
-#include "swi/expression_reader.hpp"
+#include "swi/prolog/predicate.hpp"
+#include "swi/tree/expression_reader.hpp"
 
 namespace bt::swi {
 
@@ -9,8 +10,7 @@ BT_INSTALL(bt_neural)
 
 // load_network(+File, -Result): network(Handle, InputCount, OutputCount) or refused(Why).
 BT_PREDICATE_OF(bt_neural, load_network, 2) {
-  char* file = nullptr;
-  check(PL_get_file_name(raw(A1), &file, PL_FILE_OSPATH));
+  const std::string file = file_name_of(A1);
   try {
     const auto function = neural::NetworkFunction::load(file);
     const auto inputs = static_cast<std::int64_t>(function->network().input_count());
@@ -18,7 +18,9 @@ BT_PREDICATE_OF(bt_neural, load_network, 2) {
     return A2.unify_term(compound(
         "network", {function_blob.make(function), integer_term(inputs), integer_term(outputs)}));
   } catch (const std::runtime_error& error) {
-    return PL_unify_term(raw(A2), PL_FUNCTOR_CHARS, "refused", 1, PL_UTF8_STRING, error.what());
+    const PlTerm_var why;
+    return why.unify_chars(PL_STRING | REP_UTF8, error.what()) &&
+           unify(A2, compound("refused", {why}));
   }
 }
 

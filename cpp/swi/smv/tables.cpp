@@ -3,7 +3,8 @@
 #include "engine/assembler.hpp"
 #include "engine/fault.hpp"
 #include "engine/machine.hpp"
-#include "swi/expression_reader.hpp"
+#include "swi/prolog/predicate.hpp"
+#include "swi/tree/expression_reader.hpp"
 
 namespace bt::swi {
 
@@ -23,9 +24,8 @@ BT_PREDICATE_OF(bt_smv_tables, tabulate, 3) {
     row_count *= domain.size();
   });
 
-  World world;
   Workspace workspace(code);
-  Machine machine(code, world, workspace);
+  Machine machine(code, {}, workspace);
   std::vector<Cell> inputs(domains.size());
   machine.set_inputs(inputs.data());
   ListBuilder rows;

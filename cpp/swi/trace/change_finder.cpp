@@ -1,4 +1,5 @@
 #include "swi/trace/change_finder.hpp"
+#include "swi/prolog/callbacks.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,12 +8,8 @@ namespace bt::swi {
 namespace {
 
 bool are_variants(const Record& one, const Record& other) {
-  static const predicate_t variant = PL_predicate("=@=", 2, "system");
-  const Frame frame;
-  const term_t arguments = check(PL_new_term_refs(2));
-  one.copy_to(arguments);
-  other.copy_to(arguments + 1);
-  const bool same = call(variant, arguments);
+  PlFrame frame;
+  const bool same = callback::are_variants({one.term(), other.term()});
   frame.rewind();
   return same;
 }
@@ -32,7 +29,7 @@ void ChangeFinder::find(std::vector<Change>& changes) {
     if (!update_copy(variable) && !variable.setting.empty()) {
       continue;
     }
-    const Frame frame;
+    PlFrame frame;
     const Record setting(compound("=", {variable.key.term(), blackboard_.value(variable.id)}));
     frame.rewind();
     if (variable.terms.empty() || variable.setting.empty() ||
@@ -57,7 +54,7 @@ bool ChangeFinder::update_copy(Declared& variable) const {
   bool differs = false;
   variable.terms.resize(layout.size);
   for (std::uint32_t i = 0; i < layout.size; ++i) {
-    const Record term = blackboard_.kept().find({Keepsakes::Kind::Variable, layout.first + i});
+    const Record term = blackboard_.stored().find({StoredTerms::Kind::Variable, layout.first + i});
     differs |= !(std::exchange(variable.terms[i], term) == term);
   }
   return differs;
@@ -70,7 +67,7 @@ void ChangeFinder::find_undeclared(std::vector<Change>& changes) {
     changes.push_back({known->second.slot, known->second.setting, {}});
     known = undeclared_.erase(known);
   };
-  for (const auto& [key, setting] : blackboard_.kept().entries) {
+  for (const auto& [key, setting] : blackboard_.stored().entries) {
     if (known != undeclared_.end() && known->second.setting == setting) {
       ++known;
       continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "swi/blackboard.hpp"
+#include "swi/tick/blackboard.hpp"
 #include "swi/trace/tick_log.hpp"
 
 namespace bt::swi {

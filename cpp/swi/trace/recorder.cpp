@@ -20,13 +20,13 @@ Recorder::~Recorder() {
   }
 }
 
-void Recorder::begin_tick(HookWorld& world) {
+void Recorder::begin_tick(HookCaller& caller) {
   update_tapes();
   for (const auto& tape : tapes_) {
-    tape->gate().pass(handle_signals);
+    tape->pause_control().pass(handle_signals);
   }
   if (program_.is_timed()) {
-    log_.time = world.now();
+    log_.time = caller.clock().now();
   }
   entered_at_.clear();
   unlogged_visits_ = 0;
@@ -72,19 +72,19 @@ void Recorder::leave(NodeId node, Status status) {
   log_.steps.push_back({static_cast<Kind>(status), node, duration});
 }
 
-void Recorder::halt(NodeId node) {
+void Recorder::halt(NodeId node, HaltCause /*cause*/) {
   if (!is_full()) {
     log_.steps.push_back({Kind::Halt, node});
   }
 }
 
-void Recorder::end_tick(HookWorld& /*world*/, Status status) {
+void Recorder::end_tick(HookCaller& /*caller*/, Status status) {
   log_changes();
   log_.status = status;
   publish();
 }
 
-void Recorder::fail_tick(HookWorld& /*world*/, NodeId culprit, const Raised& error) {
+void Recorder::fail_tick(HookCaller& /*caller*/, NodeId culprit, const Raised& error) {
   log_changes();
   log_.steps.push_back({Kind::Raise, culprit});
   log_.error = Record(error.term());
@@ -120,15 +120,13 @@ void Recorder::publish() {
   for (const auto& tape : tapes_) {
     tape->call_sink();
   }
-  if (tapes_.empty() && waiting_.empty()) {
-    place_.reset();  // the tick has a pointer of its own
-  }
 }
 
 bool Recorder::is_full() const { return log_.steps.size() >= most_steps_in_a_tick; }
 
 Time Recorder::now() const {
-  return timing_ ? std::chrono::nanoseconds(Gate::Clock::now().time_since_epoch()).count() : 0;
+  return timing_ ? std::chrono::nanoseconds(PauseControl::Clock::now().time_since_epoch()).count()
+                 : 0;
 }
 
 }  // namespace bt::swi

@@ -1,8 +1,7 @@
 #include "swi/trace/tick_log.hpp"
 
-#include "swi/expression_reader.hpp"
-#include "swi/moment.hpp"
-#include "swi/symbols.hpp"
+#include "swi/prolog/seconds.hpp"
+#include "swi/tree/symbols.hpp"
 
 namespace bt::swi {
 namespace {
@@ -61,11 +60,8 @@ void apply(const std::vector<Change>& changes, Values& values) {
 }
 
 TickWriter::TickWriter(std::size_t shared_nodes, bool with_durations)
-    : shared_nodes_(shared_nodes),
-      with_durations_(with_durations),
-      shared_events_(check(PL_new_term_ref())) {
-  static const atom_t events = PL_new_atom("events");
-  check(PL_put_functor(shared_events_, PL_new_functor_sz(events, shared_nodes * node_event_kinds)));
+    : shared_nodes_(shared_nodes), with_durations_(with_durations), shared_events_(PlTerm_var()) {
+  check(shared_events_.unify_functor(PlFunctor("events", shared_nodes * node_event_kinds)));
 }
 
 PlTerm TickWriter::write(std::int64_t number, const TickLog& log, const Values* start) const {
@@ -102,9 +98,9 @@ PlTerm TickWriter::event(const TickLog& log, TickLog::Step step) const {
     return node_event(step);
   }
   const std::size_t index = step.subject * node_event_kinds + static_cast<std::size_t>(step.kind);
-  const PlTerm shared = wrap(shared_events_)[index + 1];
+  const PlTerm shared = shared_events_[index + 1];
   if (shared.is_variable()) {
-    check(PL_unify(raw(shared), raw(node_event(step))));
+    check(unify(shared, node_event(step)));
   }
   return shared;
 }

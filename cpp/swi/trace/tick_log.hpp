@@ -6,14 +6,14 @@
 
 #include "engine/cell.hpp"
 #include "engine/status.hpp"
-#include "swi/prolog.hpp"
+#include "swi/prolog/terms.hpp"
 
 namespace bt::swi {
 
 /// A number for one key of the blackboard.
 using Slot = std::size_t;
 
-/// The blackboard at one moment, as `Key=Value` terms.
+/// The blackboard at one clock, as `Key=Value` terms.
 using Values = std::map<Slot, Record>;
 
 struct Change {
@@ -57,7 +57,7 @@ class TickWriter {
 
   std::size_t shared_nodes_;
   bool with_durations_;
-  term_t shared_events_;
+  PlTerm shared_events_;
 };
 
 }  // namespace bt::swi

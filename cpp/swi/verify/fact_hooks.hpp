@@ -25,9 +25,9 @@ class FactHooks final : public verify::RealHooks {
   static void run_prepared_tick();
 
  private:
-  void run_tick(Cell* frame, Keepsakes& kept, verify::Choices& choices, Observer& observer,
+  void run_tick(Cell* frame, StoredTerms& stored, verify::Choices& choices, Observer& observer,
                 std::exception_ptr& error);
-  Cell state_number(PlTerm clauses, const Keepsakes& kept);
+  Cell state_number(PlTerm clauses, const StoredTerms& stored);
 
   verify::Budget& budget_;
   const Tree& tree_;
@@ -35,7 +35,7 @@ class FactHooks final : public verify::RealHooks {
   PrologTerms& terms_;
   PlTerm facts_;
   Workspace workspace_;
-  std::unordered_map<Cell, Keepsakes> kept_by_state_;
+  std::unordered_map<Cell, StoredTerms> kept_by_state_;
 };
 
 }  // namespace bt::swi

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "swi/c_stack.hpp"
-#include "swi/expression_reader.hpp"
+#include "swi/prolog/c_stack.hpp"
+#include "swi/tree/expression_reader.hpp"
 
 namespace bt::swi {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "swi/symbols.hpp"
+#include "swi/tree/symbols.hpp"
 #include "verify/formula.hpp"
 #include "verify/propositions.hpp"
 

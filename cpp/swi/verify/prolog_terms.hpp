@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "swi/hook_world.hpp"
+#include "swi/tick/hook_caller.hpp"
 #include "verify/terms.hpp"
 
 namespace bt::swi {

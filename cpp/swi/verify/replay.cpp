@@ -1,19 +1,17 @@
 // The foreign side of verify/replay.pl.
 
 #include "engine/ticker.hpp"
-#include "swi/turn.hpp"
+#include "swi/agent/turn.hpp"
+#include "swi/prolog/predicate.hpp"
 #include "verify/choices.hpp"
 
 namespace bt::swi {
 namespace {
 
 /// Takes its decisions from a list. One that does not fit is noted, and the tick goes on.
-class ReplayWorld final : public verify::Deciding<HookWorld> {
+class ReplayDecider final : public verify::Decider, public HookSupervisor {
  public:
-  ReplayWorld(const Turn& turn, Moment& moment, PlTerm decisions, bool calls_hooks)
-      : Deciding(turn.group().blackboard(turn.index()), moment),
-        program_(turn.group().tree()->program()),
-        calls_hooks_(calls_hooks) {
+  ReplayDecider(const Turn& turn, PlTerm decisions) : clock_(turn.group().options().clock) {
     for_each_item(decisions, [&](PlTerm decision) { decisions_.push_back(decision.as_size_t()); });
   }
 
@@ -27,35 +25,11 @@ class ReplayWorld final : public verify::Deciding<HookWorld> {
     return fits_ ? decisions_[next_++] : 0;
   }
 
-  bool condition(NodeId leaf) override {
-    return calls_hooks_ ? HookWorld::condition(leaf) : any_truth();
-  }
-
-  std::uint32_t first_guard(NodeId first, std::uint32_t count) override {
-    return first_guard_singly(first, count);
-  }
-
-  Status action(NodeId leaf, bool first_tick) override {
-    return calls_hooks_ ? HookWorld::action(leaf, first_tick) : any_status();
-  }
-
-  void halt_action(NodeId leaf) override {
-    if (calls_hooks_) {
-      HookWorld::halt_action(leaf);
-    }
-  }
-
-  std::vector<std::uint32_t> rank(NodeId selector) override {
-    return calls_hooks_ ? HookWorld::rank(selector) : all_children(program_.node(selector));
-  }
-
-  std::uint32_t next_ranked(std::uint32_t count) override {
-    return calls_hooks_ ? 0 : any_next(count);
-  }
+  Time now() override { return clock_.now(); }
+  void poll() override { clock_.poll(); }
 
  private:
-  const Program& program_;
-  bool calls_hooks_;
+  TickClock clock_;
   verify::Decisions decisions_;
   std::size_t next_ = 0;
   bool fits_ = true;
@@ -67,17 +41,17 @@ class ReplayWorld final : public verify::Deciding<HookWorld> {
 BT_PREDICATE_OF(bt_verify_foreign, replay_start, 2) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
     turn.require_idle("reset");
-    turn.extras().kept = {};
-    Moment moment(turn.group().options().clock);
-    ReplayWorld world(turn, moment, A2, false);
-    const Blackboard& blackboard = world.blackboard();
+    turn.extras().stored = {};
+    ReplayDecider decider(turn, A2);
+    const Blackboard blackboard = turn.group().blackboard(turn.index());
+    HookCaller caller(blackboard, decider, decider, &decider);
     try {
-      Ticker(blackboard.tree().program(), world, blackboard.workspace())
+      Ticker(blackboard.tree().program(), caller.host(), blackboard.workspace())
           .initialise(blackboard.cells(), turn.group().options().seed);
     } catch (const Fault& fault) {
       blackboard.tree().throw_fault(fault);
     }
-    return world.has_followed_script();
+    return decider.has_followed_script();
   });
 }
 
@@ -86,11 +60,14 @@ BT_PREDICATE_OF(bt_verify_foreign, tick_as_decided, 4) {
   const PlTerm agent = A1;
   return Turn::with_agent(agent, [&](const Turn& turn) {
     turn.require_idle("tick");
-    Moment moment(turn.group().options().clock);
-    ReplayWorld world(turn, moment, A3, A2.as_bool());
+    ReplayDecider decider(turn, A3);
+    HookCaller caller(turn.group().blackboard(turn.index()), decider, decider, &decider);
+    verify::OpenLeaves open(caller.tree().program(), decider, caller);
+    Leaves& leaves = A2.as_bool() ? static_cast<Leaves&>(caller) : open;
     const Status status =
-        turn.group().tick(turn.index(), world, turn.is_by_name() ? &agent : nullptr);
-    return world.has_followed_script() && A4.unify_term(atom_term(status_atom(status)));
+        turn.group().tick(turn.index(), caller, {leaves, caller.bindings(), decider, decider},
+                          turn.is_by_name() ? &agent : nullptr);
+    return decider.has_followed_script() && A4.unify_term(atom_term(status_atom(status)));
   });
 }
 

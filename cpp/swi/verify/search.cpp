@@ -2,7 +2,9 @@
 
 #include <array>
 
-#include "swi/c_stack.hpp"
+#include "swi/prolog/c_stack.hpp"
+#include "swi/prolog/predicate.hpp"
+#include "swi/verify/callbacks.hpp"
 #include "swi/verify/fact_hooks.hpp"
 #include "swi/verify/problem_reader.hpp"
 #include "verify/checker.hpp"
@@ -118,10 +120,10 @@ class Search {
     handle_signals();
     if (budget_.seconds() >= next_report_) {
       next_report_ = budget_.seconds() + seconds_between_reports;
-      const Frame frame;
-      call("bt_verify_search", "report_progress",
-           {count_term(checker_.explorer().states().size()),
-            count_term(checker_.explorer().tick_count()), float_term(budget_.seconds())});
+      const PlFrame frame;
+      callback::report_progress({count_term(checker_.explorer().states().size()),
+                                 count_term(checker_.explorer().tick_count()),
+                                 float_term(budget_.seconds())});
     }
   }
 
@@ -157,8 +159,9 @@ BT_PREDICATE_OF(bt_verify_foreign, run_prepared_tick, 0) {
 
 // decide(+Count, -Index) is semidet: fails unless a search or a replay is calling a hook.
 BT_PREDICATE_OF(bt_verify_foreign, decide, 2) {
-  auto* world = dynamic_cast<verify::Deciding<HookWorld>*>(HookWorld::innermost());
-  return world != nullptr && A2.unify_term(count_term(world->decide(A1.as_size_t())));
+  const HookCaller* caller = HookCaller::innermost();
+  auto* decider = caller == nullptr ? nullptr : dynamic_cast<verify::Decider*>(&caller->chance());
+  return decider != nullptr && A2.unify_term(count_term(decider->decide(A1.as_size_t())));
 }
 
 }  // namespace bt::swi

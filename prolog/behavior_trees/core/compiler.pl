@@ -99,7 +99,7 @@ check_size(Variables, Elements) :-
     sum_list(Counts, Elements),
     within_limit(blackboard_elements, Elements).
 
-% The term that cpp/swi/tree.cpp reads.
+% The term that cpp/swi/tree/tree.cpp reads.
 source(Model, source(NamePattern, Nodes, Patterns, Variables, Routines, Open)) :-
     model{name:Name, nodes:Nodes, variables:Variables, environment_update:Environment,
           options:[Options|_]} :< Model,

@@ -1,7 +1,7 @@
 :- module(bt_core_definitions,
           [ definition/4,               % ?Name, ?Id, -Root, -Options
             definition_id/2,            % ?Name, -Id
-            add_definition/6,           % +Name, +Root, +Options, +Outline, -Id, -Replaced
+            add_definition/6,           % +Name, +Root, +Options, +Summary, -Id, -Replaced
             check_extent/1,             % +Id
             throw_cycle/2               % +Tree, +Cycle
           ]).
@@ -12,15 +12,15 @@
 
 /** <module> The trees that have been defined
 
-An *outline* is `outline(Nodes, Depth, Inserts)`: the size of a tree's own term, and its inserts as
-`Name-Depth`. Outlines tell of a cycle or of a vast tree without expanding anything.
+A *summary* is `summary(Nodes, Depth, Inserts)`: the size of a tree's own term, and its inserts as
+`Name-Depth`. Summaries tell of a cycle or of a vast tree without expanding anything.
 
 Callers that change or measure definitions hold the mutex `behavior_trees`.
 */
 
 :- dynamic
     definition/4,
-    outlined/3,                         % Name, Id, Outline
+    summarised/3,                         % Name, Id, Summary
     definition_id/2,
     awaited/2,                          % InsertedName, Id
     extent/3.                           % Id, Nodes, Depth: a cache
@@ -30,33 +30,33 @@ Callers that change or measure definitions hold the mutex `behavior_trees`.
 %
 %   No two names unify. An Id is never used twice.
 
-%!  add_definition(+Name, +Root, +Options, +Outline, -Id, -Replaced:list(integer)) is det.
+%!  add_definition(+Name, +Root, +Options, +Summary, -Id, -Replaced:list(integer)) is det.
 %
 %   Replaces the definitions whose names unify with Name. An error changes nothing.
 
-add_definition(Name, Root, Options, Outline, Id, Replaced) :-
+add_definition(Name, Root, Options, Summary, Id, Replaced) :-
     (   \+ awaited(Name, _)
-    ->  measure_outline(Name, Outline, new(Name), [], _, _)
+    ->  measure_summary(Name, Summary, new(Name), [], _, _)
     ;   call_cleanup(( forget_extents,
-                       measure_outline(Name, Outline, new(Name), [], _, _)
+                       measure_summary(Name, Summary, new(Name), [], _, _)
                      ),
                      forget_extents)
     ),
     findall(Old, definition_id(Name, Old), Replaced),
     flag(bt_definitions, Id, Id + 1),
-    sig_atomic(store(Name, Id, Root, Options, Outline, Replaced)).
+    sig_atomic(store(Name, Id, Root, Options, Summary, Replaced)).
 
-store(Name, Id, Root, Options, Outline, Replaced) :-
+store(Name, Id, Root, Options, Summary, Replaced) :-
     assertz(definition(Name, Id, Root, Options)),
-    assertz(outlined(Name, Id, Outline)),
+    assertz(summarised(Name, Id, Summary)),
     assertz(definition_id(Name, Id)),
-    arg(3, Outline, Inserts),
+    arg(3, Summary, Inserts),
     forall(member(Inserted-_, Inserts), assertz(awaited(Inserted, Id))),
     maplist(remove, Replaced).
 
 remove(Id) :-
     retractall(definition_id(_, Id)),
-    retractall(outlined(_, Id, _)),
+    retractall(summarised(_, Id, _)),
     retractall(definition(_, Id, _, _)),
     retractall(awaited(_, Id)),
     retractall(extent(Id, _, _)).
@@ -66,15 +66,15 @@ forget_extents :-
 
 %!  check_extent(+Id:integer) is det.
 %
-%   Raises an error if the outlines show that the tree is past a limit once expanded.
+%   Raises an error if the summaries show that the tree is past a limit once expanded.
 
 check_extent(Id) :-
-    outlined(Name, Id, Outline),
+    summarised(Name, Id, Summary),
     !,
-    measure_outline(Name, Outline, none, [], _, _).
+    measure_summary(Name, Summary, none, [], _, _).
 
 % New is new(Name) while a tree that is not stored yet stands in for those that it will replace.
-measure_outline(Name, outline(OwnNodes, OwnDepth, Inserts), New, Outer, Nodes, Depth) :-
+measure_summary(Name, summary(OwnNodes, OwnDepth, Inserts), New, Outer, Nodes, Depth) :-
     foldl(add_insert(New, [Name|Outer]), Inserts, OwnNodes-OwnDepth, Nodes-Depth),
     catch(( within_limit(tree_nodes, Nodes),
             within_limit(tree_depth, Depth)
@@ -97,8 +97,8 @@ measure_insert(Name, New, Chain, Nodes, Depth) :-
     !,
     (   extent(Id, Nodes, Depth)
     ->  true
-    ;   once(outlined(_, Id, Outline)),
-        measure_outline(General, Outline, New, Chain, Nodes, Depth),
+    ;   once(summarised(_, Id, Summary)),
+        measure_summary(General, Summary, New, Chain, Nodes, Depth),
         assertz(extent(Id, Nodes, Depth))
     ).
 measure_insert(_, _, _, 1, 0).

@@ -23,7 +23,7 @@ of the tree may yet bind. If checking needs the value of one, it throws `needs_p
 %   lists child positions from the node up. If Inserts is `follow`, Uses holds
 %   `uses(Definition, Options)` for each insert. If it is `leave`, an insert becomes an empty
 %   sequence, and Uses holds `inserts(Name, Depth)`, and `depth(Depth)` for each leaf. If it is
-%   `available`, only an undefined insert is left so, and has the Kind `undefined`.
+%   `available`, only an undefined insert is left, as an action whose Source is the insert.
 
 expand_tree(Inserts, Subject, Root, Nodes, Uses) :-
     limit(tree_depth, Deepest),
@@ -98,7 +98,7 @@ insert(Name, Walk, Site, Id0, Id, [Use|Uses0], Uses) -->
           Id is Id0 + 1,
           Uses0 = Uses
         },
-        [at(Path, node(Id0, Parent, undefined, [], insert(Name)))]
+        [at(Path, node(Id0, Parent, action(Name), [], insert(Name)))]
     ;   { arg(2, Walk, Subject),
           checking(Walk, Site, insert(Name), look_up(Subject, Name, Definition, Root, Options)),
           Use = uses(Definition, Options),

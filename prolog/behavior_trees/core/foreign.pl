@@ -1,6 +1,6 @@
 :- module(bt_core_foreign,
           [ compile_tree/3, program_model/2, program_summary/4, term_excess/4,
-            term_fingerprint/2,
+            term_fingerprint/2, program_statuses/4,
             make_group/5, tick/2, halt_count/2, tick_unless_halted/4,
             halt_agent/1, reset_agent/1, free_agent/1, retire_agent/1, live_agent/2,
             agent_program/3, agent_culprit/2, agent_state/4, set_agent_state/2,
@@ -15,7 +15,7 @@
 
 /** <module> The predicates that are written in C++
 
-Each is described where it is defined, in `cpp/swi/predicates/`. Those that users call are
+Each is described where it is defined, in `cpp/swi/`. Those that users call are
 documented in library(behavior_trees).
 */
 

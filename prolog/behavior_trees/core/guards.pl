@@ -6,7 +6,7 @@
 
 /** <module> Ask several conditions in one call
 
-See `cpp/swi/guard_run.hpp`, which calls these and first_guard/5.
+See `cpp/swi/tree/guard_run.hpp`, which calls these and first_guard/5.
 */
 
 :- dynamic first_guard/5.               % +Key, +Count, ?Variables, -Position, -Status

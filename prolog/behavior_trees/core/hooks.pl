@@ -1,7 +1,7 @@
 :- module(bt_core_hooks,
           [ has_action_clause/1,        % +Action
             has_clause/1,               % +HookCall
-            rank_by_score/2,            % +Keys, -Ranking
+            rank_by_score/3,            % +Module, +Keys, -Ranking
             read_clock/2                % :Clock, -Seconds
           ]).
 :- use_module(limits, [within_limit/2]).
@@ -10,7 +10,7 @@
 
 /** <module> The steps of a hook call that are simpler in Prolog
 
-C++ calls these.
+C++ calls these. Module is where the hooks are: the model checker calls a copy of them.
 */
 
 :- meta_predicate read_clock(1, -).
@@ -26,32 +26,32 @@ has_action_clause(Action) :-
 has_clause(Call) :-
     \+ \+ clause(behavior_trees:Call, _).
 
-%!  rank_by_score(+Keys:list, -Ranking) is det.
+%!  rank_by_score(+Module:atom, +Keys:list, -Ranking) is det.
 %
 %   Ranking lists the positions of the keys that have a score, best first. If it is no list, it is a
 %   problem for errors.pl.
 
-rank_by_score(Keys, Ranking) :-
-    scores(Keys, 1, Scored, Problem),
+rank_by_score(Module, Keys, Ranking) :-
+    scores(Keys, Module, 1, Scored, Problem),
     (   var(Problem)
     ->  sort(1, @>=, Scored, Sorted),
         pairs_values(Sorted, Ranking)
     ;   Ranking = Problem
     ).
 
-scores([], _, [], _).
-scores([Key|Keys], Position, Scored, Problem) :-
+scores([], _, _, [], _).
+scores([Key|Keys], Module, Position, Scored, Problem) :-
     Next is Position + 1,
-    (   behavior_trees:user_score(Key, Score)
+    (   Module:user_score(Key, Score)
     ->  (   number(Score),
             Score =:= Score
         ->  comparable(Score, Rank),
             Scored = [Rank-Position|Rest],
-            scores(Keys, Next, Rest, Problem)
+            scores(Keys, Module, Next, Rest, Problem)
         ;   Problem = bad_score(Score)
         )
     ;   has_clause(user_score(Key, _))
-    ->  scores(Keys, Next, Scored, Problem)
+    ->  scores(Keys, Module, Next, Scored, Problem)
     ;   Problem = no_clause(score, Key)
     ).
 

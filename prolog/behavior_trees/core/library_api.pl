@@ -7,7 +7,7 @@
 :- reexport(intervals, [interval_hull/2, operation_interval/3]).
 :- reexport(library_path, [foreign_module/2]).
 :- reexport(limits, [must_be_storable/1]).
-:- reexport(model, [tree_model/2, model_children/2, node_place/3]).
+:- reexport(model, [tree_model/2, draft_model/4, model_children/2, node_place/3, node_statuses/3]).
 :- reexport(nodes, [node_look/4]).
 :- reexport(options, [checked_options/4]).
 :- reexport(problems, [tree_problems/2]).

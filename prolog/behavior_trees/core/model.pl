@@ -1,10 +1,14 @@
 :- module(bt_core_model,
           [ tree_model/2,               % +TreeOrAgent, -Model
+            draft_model/4,              % +Name, +Root, +Options, -Model
+            node_statuses/3,            % +Model, +Id, -Statuses
+            is_reachable/2,             % +Model, +Id
             model_children/2,           % +Model, -Children
             model_fingerprint/2         % +Model, -Fingerprint
           ]).
 :- reexport(errors, [node_place/3]).
-:- use_module(foreign, [agent_program/3, program_model/2]).
+:- use_module(compiler, [compile_definition/6]).
+:- use_module(foreign, [agent_program/3, program_model/2, program_statuses/4]).
 :- use_module(groups, [is_agent_handle/1]).
 :- use_module(trees, [tree_program/2]).
 :- autoload(library(apply), [convlist/3, maplist/2]).
@@ -44,10 +48,39 @@ tree_model(Subject, Model) :-
     ;   tree_program(Subject, Program),
         Name = Subject
     ),
+    named_model(Program, Name, Model).
+
+named_model(Program, Name, Model) :-
     program_model(Program, Stored),
     copy_term_nat(Name, Copy),
     get_dict(name, Stored, Copy),
     put_dict(program, Stored, Program, Model).
+
+%!  draft_model(+Name, +Root, +Options:list, -Model:dict) is det.
+%
+%   The model that the tree would have if it were defined so. An insert of an undefined tree is a
+%   leaf whose Source is that insert, and that may give any status.
+%
+%   @throws needs_parameters if a variable of Name stands for a part of the tree.
+
+draft_model(Name, Root, Options, Model) :-
+    term_variables(Name, Parameters),
+    compile_definition(available, subject(Name, Parameters), Root, Options, Program, _),
+    named_model(Program, Name, Model).
+
+%!  node_statuses(+Model, +Id:integer, -Statuses:ordset) is det.
+%!  is_reachable(+Model, +Id:integer) is semidet.
+%
+%   Statuses holds at least every status that the node can give. It is reachable unless its parent
+%   can never get as far as this child. The rules are in `cpp/engine/node_kinds.cpp`.
+
+node_statuses(Model, Id, Statuses) :-
+    get_dict(program, Model, Program),
+    program_statuses(Program, Id, Statuses, _).
+
+is_reachable(Model, Id) :-
+    get_dict(program, Model, Program),
+    program_statuses(Program, Id, _, true).
 
 %!  model_children(+Model, -Children:compound) is det.
 %

@@ -14,7 +14,7 @@
 
 Every kind of node is declared here: how it is written, what its parameters may be, and how it
 looks. A node's *source* is the node as written, without its children. Its *kind* is the normal form
-that `cpp/swi/node_reader.cpp` reads.
+that `cpp/swi/tree/node_reader.cpp` reads.
 */
 
 %!  bt_extension:abbreviation(+Leaf, -Update) is semidet.

@@ -38,16 +38,16 @@ define_tree(Name0, Root0, Options0) :-
     catch(must_be_storable(Root0-Options0), error(Formal, Context),
           throw_at(tree(Name0), error(Formal, Context))),
     copy_term_nat(Name0-Root0-Options0, Name-Root-Options),
-    catch(check_own_nodes(Name, Root, Options, Outline, Program), needs_parameters,
-          Outline = outline(1, 1, [])),
-    with_mutex(behavior_trees, replace(Name, Root, Options, Outline, Program, Retired)),
+    catch(check_own_nodes(Name, Root, Options, Summary, Program), needs_parameters,
+          Summary = summary(1, 1, [])),
+    with_mutex(behavior_trees, replace(Name, Root, Options, Summary, Program, Retired)),
     retire_all(Retired).
 
 must_be_name(Name) :-
     must_be(callable, Name),
     must_be_storable(Name).
 
-check_own_nodes(Name, Root, Options, outline(Nodes, Depth, Inserts), Linked) :-
+check_own_nodes(Name, Root, Options, summary(Nodes, Depth, Inserts), Linked) :-
     term_variables(Name, Parameters),
     compile_definition(leave, subject(Name, Parameters), Root, Options, Program, Uses),
     new_group(agent, Name, Program, 1, [seed(0)], Trial), % tries the initial values
@@ -60,8 +60,8 @@ check_own_nodes(Name, Root, Options, outline(Nodes, Depth, Inserts), Linked) :-
     ;   true
     ).
 
-replace(Name, Root, Options, Outline, Program, Retired) :-
-    add_definition(Name, Root, Options, Outline, Id, Replaced),
+replace(Name, Root, Options, Summary, Program, Retired) :-
+    add_definition(Name, Root, Options, Summary, Id, Replaced),
     (   var(Program)
     ->  true
     ;   assertz(linked(Id, general, Program))

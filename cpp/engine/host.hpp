@@ -1,0 +1,140 @@
+#pragma once
+
+// Everything that a tick needs from outside the agent's cells, as four interfaces. A real run, a
+// population's worker thread and the model checker differ in these and in nothing else.
+
+#include "engine/code.hpp"
+#include "engine/status.hpp"
+
+#include <exception>
+#include <optional>
+#include <vector>
+
+namespace bt {
+
+/// What a custom node is told.
+struct Event {
+  enum class Kind : std::uint8_t { Tick, ChildReturned, ChildHalted, Halt };
+
+  Kind kind;
+  std::uint32_t child = 0;  ///< its position, from 0
+  Status status = Status::Running;
+};
+
+/// What a custom node asks for next.
+struct Command {
+  enum class Kind : std::uint8_t {
+    TickChild,
+    HaltChild,
+    Return,  ///< `status`, and halt the children that this tick has dropped
+    Hold,    ///< return running, and leave every child as it is
+  };
+
+  Kind kind;
+  std::uint32_t child = 0;
+  Status status = Status::Running;
+};
+
+/// How far Leaves::ask_guards got.
+struct GuardAnswer {
+  std::uint32_t failed;          ///< the number of guards that failed before one held
+  std::optional<Status> action;  ///< of the action right after that guard, if it was called too
+};
+
+/// The user's hooks. The defaults serve a tree that has none, and throw std::logic_error.
+class Leaves {
+ public:
+  virtual ~Leaves() = default;
+
+  virtual bool condition(NodeId leaf);
+  virtual Status action(NodeId leaf, bool first_tick);
+  virtual void halt_action(NodeId leaf);
+  virtual Command step(NodeId custom, Event event);
+
+  /// The positions of the children that a utility selector is to try, best first.
+  virtual std::vector<std::uint32_t> rank(NodeId selector);
+  /// Which of the `count` ranked children that are left is tried next, or `count` for none. The
+  /// model checker has no scores, and chooses here, as late as it can.
+  virtual std::uint32_t next_ranked(std::uint32_t /*count*/) { return 0; }
+
+  /// A short cut: asks in order the guards of `count` siblings from `first` on (see Node::guard).
+  /// If it declines, the ticker asks them one by one.
+  virtual std::optional<GuardAnswer> ask_guards(NodeId /*first*/, std::uint32_t /*count*/) {
+    return std::nullopt;
+  }
+
+  /// A native leaf calls a function that a library has brought along.
+  virtual double call_function(const Code::Call& callee, const double* inputs) {
+    return callee.function->evaluate(inputs, callee.output);
+  }
+
+  /// Called while an exception is being handled. Returns the one that the caller of the tick is to
+  /// get. If a halt threw this one, `earlier` is the exception that was already ending the tick.
+  virtual std::exception_ptr keep_exception(const std::exception_ptr& earlier) {
+    return earlier ? earlier : std::current_exception();
+  }
+};
+
+/// The Prolog variables of a tree, and the terms on its blackboard.
+class Bindings {
+ public:
+  virtual ~Bindings() = default;
+
+  // A node with memory keeps the bindings that its finished children made.
+  virtual void watch(NodeId /*child*/) {}
+  virtual void stop_watching(NodeId /*child*/, bool /*remember*/) {}
+  /// Restores what the children of `parent` with ids from `first` to below `last` made.
+  virtual void recall(NodeId /*parent*/, NodeId /*first*/, NodeId /*last*/) {}
+  virtual void forget(NodeId /*parent*/) {}
+
+  // Each round of a loop starts from the bindings that the loop started with.
+  virtual void begin_rounds() {}
+  virtual void next_round() {}
+  virtual void end_rounds() noexcept {}
+
+  // By default these throw std::logic_error.
+  virtual bool same_term(TermRef left, TermRef right);
+  virtual void store_term(TermRef slot, Sort sort, Cell value);
+};
+
+/// Draws. By default they come from the agent's generator.
+class Chance {
+ public:
+  virtual ~Chance() = default;
+
+  /// From 0 to below `count`.
+  virtual std::uint64_t choose(std::uint64_t count, Cell& generator);
+  /// The position of one of `count` positive weights.
+  virtual std::size_t choose_weighted(const double* weights, std::size_t count, Cell& generator);
+};
+
+/// Time. By default it stands at 0.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+
+  /// The same throughout a tick.
+  virtual Time now() { return 0; }
+  /// The duration is positive.
+  virtual bool expired(NodeId /*timer*/, Time start, Time duration) {
+    return now() - start >= duration;
+  }
+
+  /// Called now and then in long loops. It may throw to end the tick, as a time limit does.
+  virtual void poll() {}
+};
+
+// These have no state, so all threads share them.
+inline Leaves no_hooks;
+inline Bindings no_bindings;
+inline Chance random_draws;
+inline Clock stopped_clock;
+
+struct Host {
+  Leaves& leaves = no_hooks;
+  Bindings& bindings = no_bindings;
+  Chance& chance = random_draws;
+  Clock& clock = stopped_clock;
+};
+
+}  // namespace bt

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "engine/population.hpp"
+#include "swi/agent/tick_listener.hpp"
+
+namespace bt::swi {
+
+/// The agents of a population, or a single agent as a group of one. Callers take turns: see
+/// turn.hpp.
+class Group {
+ public:
+  struct Options {
+    Record name;    ///< the tree's name as given, if that binds variables of the tree
+    Record clock;   ///< see TickClock
+    Record values;  ///< a list of `Key=Value` to start from
+    Cell seed = 0;
+    bool is_population = false;
+  };
+
+  /// What an agent has beside its cells. A native population does without.
+  struct Extras {
+    StoredTerms stored;
+    TickListeners listeners;
+    std::int64_t halt_count = 0;  ///< lets run_agent/3 notice a halt from outside
+    NodeId culprit = none;        ///< of the latest error
+  };
+
+  Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options);
+
+  [[nodiscard]] const std::shared_ptr<const Tree>& tree() const { return tree_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+  /// The seed with which a single agent would draw as this one does.
+  [[nodiscard]] Cell seed(std::size_t agent) const;
+  [[nodiscard]] Population& population() { return population_; }
+  Extras& extras(std::size_t agent) {
+    return agent < extras_.size() && extras_[agent] ? *extras_[agent] : add_extras(agent);
+  }
+  Blackboard blackboard(std::size_t agent);
+  /// For one key. It gives the agent no Extras unless that key needs them.
+  Blackboard blackboard(std::size_t agent, PlTerm key);
+  [[nodiscard]] bool owns(const Blackboard& blackboard) const {
+    return &blackboard.workspace() == &workspace_;
+  }
+
+  /// `name` is the name by which the caller knows the tree, if it used one.
+  Status tick(std::size_t agent, TickClock& clock, const PlTerm* name = nullptr);
+  /// With a caller made on this agent's blackboard, and a host that passes on to it what it likes.
+  Status tick(std::size_t agent, HookCaller& caller, Host host, const PlTerm* name);
+  void halt(std::size_t agent);
+  void reset(std::size_t agent);
+
+  /// An agent's error does not keep the others from their turn. The first agent's is raised last.
+  void halt_before_freeing();
+
+  [[nodiscard]] bool has_listeners() const;
+  /// Call while handling an exception of the engine: notes its place, and throws it as a Raised.
+  [[noreturn]] void rethrow_for(std::size_t agent, NodeId culprit);
+
+ private:
+  Extras& add_extras(std::size_t agent);
+  void initialise(std::size_t first, std::size_t last);
+  [[nodiscard]] std::optional<std::size_t> member(std::size_t agent) const {
+    return options_.is_population ? std::optional(agent) : std::nullopt;
+  }
+
+  std::shared_ptr<const Tree> tree_;
+  const Program& program_;
+  Options options_;
+  Population population_;
+  Workspace workspace_;
+  std::vector<std::unique_ptr<Extras>> extras_;  ///< empty until some agent needs them
+  StoredTerms no_terms_;
+};
+
+}  // namespace bt::swi

@@ -1,0 +1,140 @@
+// Making, ticking and halting agents. The Prolog side is in core/groups.pl and core/running.pl.
+
+#include "swi/agent/turn.hpp"
+#include "swi/prolog/predicate.hpp"
+
+namespace bt::swi {
+namespace {
+
+Status tick_in_turn(const Turn& turn, const PlTerm* name) {
+  turn.require_idle("tick");
+  TickClock clock(turn.group().options().clock);
+  return turn.group().tick(turn.index(), clock, name);
+}
+
+}  // namespace
+
+// make_group(+Kind, +Program, +Size, +options(Name, Clock, Values, Seed), -Handle)
+//
+// Kind is `default`, `agent` or `population`, and Clock a closure or `monotonic`.
+BT_PREDICATE(make_group, 5) {
+  const std::string_view kind = name_of(A1);
+  Group::Options options{Record(A4[1]), A4[2].is_atom() ? Record() : Record(A4[2]), Record(A4[3]),
+                         A4[4].as_int64_t(), kind == "population"};
+  const auto handle = std::make_shared<GroupHandle>();
+  handle->is_default = kind == "default";
+  handle->group.emplace(tree_blob.get(A2), A3.as_size_t(), std::move(options));
+  return unify(A5, (kind == "population" ? population_blob : agent_blob).make(handle));
+}
+
+// tick(+Agent, ?Status)
+BT_PREDICATE(tick, 2) {
+  const PlTerm agent = A1;
+  const Status status = Turn::with_agent(agent, [&](const Turn& turn) {
+    return tick_in_turn(turn, turn.is_by_name() ? &agent : nullptr);
+  });
+  return unify(A2, PlAtom(status_atom(status)));
+}
+
+// halt_count(+Agent, -Count)
+BT_PREDICATE(halt_count, 2) {
+  return Turn::with_agent(
+      A1, [&](const Turn& turn) { return A2.unify_integer(turn.extras().halt_count); });
+}
+
+// tick_unless_halted(+Agent, ?Name, +Count, -Status) is semidet.
+//
+// Name is the name of a default agent's tree, and else unbound.
+BT_PREDICATE(tick_unless_halted, 4) {
+  const PlTerm name = A2;
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    return turn.extras().halt_count == A3.as_int64_t() &&
+           A4.unify_atom(
+               PlAtom(status_atom(tick_in_turn(turn, name.is_variable() ? nullptr : &name))));
+  });
+}
+
+// halt_agent(+Agent)
+BT_PREDICATE(halt_agent, 1) {
+  return Turn::with_agent(A1, [](const Turn& turn) {
+    turn.require_idle("halt");
+    turn.group().halt(turn.index());
+    return true;
+  });
+}
+
+// reset_agent(+Agent)
+BT_PREDICATE(reset_agent, 1) {
+  return Turn::with_agent(A1, [](const Turn& turn) {
+    turn.require_idle("reset");
+    turn.group().reset(turn.index());
+    return true;
+  });
+}
+
+// free_agent(+Agent)
+BT_PREDICATE(free_agent, 1) {
+  return Turn::with_agent(A1, [&](Turn& turn) {
+    if (turn.group().options().is_population) {
+      throw_error(compound("permission_error", {atom_term("free"), atom_term("agent"), A1}),
+                  "it is part of a population");
+    }
+    turn.require_idle("free");
+    turn.free();
+    return true;
+  });
+}
+
+// retire_agent(+Handle)
+BT_PREDICATE(retire_agent, 1) {
+  Turn::retire(*agent_blob.get(A1));
+  return true;
+}
+
+// live_agent(+Handle, ?IsDefault) is semidet.
+BT_PREDICATE(live_agent, 2) {
+  const auto* handle = agent_blob.find(A1);
+  return handle != nullptr && !(*handle)->freed && !(*handle)->retired &&
+         A2.unify_bool((*handle)->is_default);
+}
+
+// agent_program(+Agent, -Program, -Name)
+BT_PREDICATE(agent_program, 3) {
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    return unify(A2, tree_blob.make(turn.group().tree())) &&
+           unify(A3, turn.is_by_name() ? A1 : turn.group().options().name.term());
+  });
+}
+
+// agent_culprit(+Agent, -NodeId): 0 if there is none.
+BT_PREDICATE(agent_culprit, 2) {
+  return Turn::with_agent(
+      A1, [&](const Turn& turn) { return unify(A2, id_term(turn.extras().culprit)); });
+}
+
+// blackboard_get(+Agent, +Key, -Value) is semidet.
+BT_PREDICATE(blackboard_get, 3) {
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    const std::optional<PlTerm> value = turn.group().blackboard(turn.index(), A2).get(A2);
+    return value && unify(A3, *value);
+  });
+}
+
+// blackboard_set(+Agent, +Key, +Value)
+BT_PREDICATE(blackboard_set, 3) {
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    const HookCaller* own = turn.enclosing_tick();
+    for (const HookCaller* caller :
+         {own, static_cast<const HookCaller*>(HookCaller::innermost())}) {
+      if (caller != nullptr) {
+        caller->require_may_write(A2);
+      }
+    }
+    turn.group()
+        .blackboard(turn.index(), A2)
+        .set(A2, A3, own == nullptr ? none : own->current_call().node);
+    return true;
+  });
+}
+
+}  // namespace bt::swi

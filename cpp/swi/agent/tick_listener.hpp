@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/observer.hpp"
+#include "swi/tick/hook_caller.hpp"
+
+namespace bt::swi {
+
+/// Follows the ticks of one agent, which may have several. Its members are called with the agent's
+/// turn taken, and may call Prolog.
+class TickListener {
+ public:
+  virtual ~TickListener() = default;
+
+  /// Who is to see each step of the tick, or of the halt between ticks, that `caller` serves. Null
+  /// for a listener that wants whole ticks only, which leaves the engine its short cuts.
+  virtual Observer* observer_for(HookCaller& /*caller*/) { return nullptr; }
+
+  virtual void begin_tick(HookCaller& /*caller*/) {}
+  virtual void end_tick(HookCaller& caller, Status status) = 0;
+  /// Called in place of `end_tick`, after the halts. `culprit` may be `none`.
+  virtual void fail_tick(HookCaller& caller, NodeId culprit, const Raised& error) = 0;
+
+  /// Whether the agent may drop it before its next tick.
+  [[nodiscard]] virtual bool is_finished() const { return false; }
+  /// The agent has been halted and is being freed. Not called if it is garbage collected.
+  virtual void on_free() {}
+};
+
+using TickListeners = std::vector<std::shared_ptr<TickListener>>;
+
+}  // namespace bt::swi

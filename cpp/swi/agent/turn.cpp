@@ -1,0 +1,165 @@
+#include "swi/agent/turn.hpp"
+#include "swi/prolog/callbacks.hpp"
+
+#include <array>
+#include <mutex>
+
+namespace bt::swi {
+namespace {
+
+const PlFunctor member_functor("population_agent", 2);
+
+/// Asking Prolog for a default agent would cost more than a small tick, so each thread remembers a
+/// few. A tree keeps its name alive, so the entry of a live agent cannot be about a reused atom.
+struct KnownName {
+  atom_t name = 0;
+  std::weak_ptr<GroupHandle> handle;
+};
+
+std::shared_ptr<GroupHandle> ask_for_default_agent(PlTerm name) {
+  const PlTermv arguments(name, PlTerm_var());
+  check(callback::default_agent(arguments));
+  return agent_blob.get(arguments[1]);
+}
+
+KnownName& entry_for(atom_t name) {
+  constexpr std::size_t entries = 61;
+  thread_local std::array<KnownName, entries> known;
+  return known[name % entries];
+}
+
+}  // namespace
+
+void Turn::take_agent() {
+  const atom_t atom = atom_of(term_).value_or(0);
+  KnownName* const known = atom != 0 ? &entry_for(atom) : nullptr;
+  if (known != nullptr && known->name == atom && take_by_name(known->handle.lock())) {
+    return;
+  }
+  const std::shared_ptr<GroupHandle>* handle = agent_blob.find(term_);
+  if (handle == nullptr && term_.is_functor(member_functor)) {
+    handle = population_blob.find(term_[1]);
+    index_ = handle == nullptr ? 0 : term_[2].as_size_t() - 1;
+  }
+  if (handle != nullptr) {
+    handle_ = handle->get();
+    if (!take() || index_ >= group().population().size()) {
+      throw_about("existence_error", nullptr, nullptr);
+    }
+    return;
+  }
+  while (!take_by_name(ask_for_default_agent(term_))) {
+    // The tree was redefined while we waited.
+  }
+  // If a transaction made the agent and is undone, no redefinition will find it to retire it.
+  if (known != nullptr && !callback::current_transaction({PlTerm_var()})) {
+    *known = {atom, named_handle_};
+  }
+}
+
+bool Turn::take_by_name(std::shared_ptr<GroupHandle> handle) {
+  named_handle_ = std::move(handle);
+  handle_ = named_handle_.get();
+  by_name_ = handle_ != nullptr && !handle_->retired && take();
+  return by_name_;
+}
+
+void Turn::take_population() {
+  whole_population_ = true;
+  handle_ = population_blob.get(term_).get();
+  if (!take()) {
+    throw_about("existence_error", nullptr, nullptr);
+  }
+}
+
+bool Turn::take() {
+  try {
+    handle_->lock.lock(handle_signals);
+  } catch (const TurnLock::Deadlock&) {
+    throw_about("permission_error", "wait_for", "its thread is waiting for this one");
+  }
+  locked_ = true;
+  if (!handle_->freed && (!handle_->retired || handle_->lock.is_reentered())) {
+    return true;
+  }
+  finish();
+  return false;
+}
+
+void Turn::leave() {
+  if (locked_) {
+    locked_ = false;
+    handle_->lock.unlock();
+  }
+}
+
+void Turn::finish() {
+  leave();
+  if (handle_->retired) {
+    free_if_unused(*handle_);
+  }
+}
+
+void Turn::finish_with_exception() {
+  try {
+    rethrow_as_raised();
+  } catch (const std::exception&) {
+    finish();
+    throw;
+  }
+}
+
+void Turn::retire(GroupHandle& handle) {
+  handle.retired = true;
+  free_if_unused(handle);
+}
+
+void Turn::free_if_unused(GroupHandle& handle) {
+  if (handle.lock.try_lock()) {
+    const std::lock_guard guard(handle.lock, std::adopt_lock);
+    free(handle);
+  }
+}
+
+void Turn::free(GroupHandle& handle) {
+  if (handle.freed) {
+    return;
+  }
+  struct Release {
+    GroupHandle& handle;
+    ~Release() {
+      handle.freed = true;
+      handle.group.reset();
+    }
+  } release{handle};
+  handle.group->halt_before_freeing();
+}
+
+const HookCaller* Turn::enclosing_tick() const {
+  if (!handle_->lock.is_reentered()) {
+    return nullptr;
+  }
+  for (HookCaller* caller = HookCaller::innermost(); caller != nullptr; caller = caller->outer()) {
+    if (group().owns(caller->blackboard()) && caller->blackboard().member().value_or(0) == index_) {
+      return caller;
+    }
+  }
+  return nullptr;
+}
+
+void Turn::require_idle(const char* action) const {
+  // Clocks and signal handlers also run during a turn, outside any tick.
+  const bool is_member = !whole_population_ && group().options().is_population;
+  if (is_member ? enclosing_tick() != nullptr : handle_->lock.is_reentered()) {
+    throw_about("permission_error", action, "it is being ticked or halted by this thread");
+  }
+}
+
+void Turn::throw_about(const char* formal, const char* action, const char* why) const {
+  const PlTerm kind = atom_term(whole_population_ ? "population" : "agent");
+  throw_error(action == nullptr ? compound(formal, {kind, term_})
+                                : compound(formal, {atom_term(action), kind, term_}),
+              why);
+}
+
+}  // namespace bt::swi

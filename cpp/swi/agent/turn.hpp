@@ -1,0 +1,98 @@
+#pragma once
+
+#include "engine/turn_lock.hpp"
+#include "swi/agent/group.hpp"
+
+namespace bt::swi {
+
+/// What the handle of an agent or a population refers to. It outlives the group if that is freed.
+struct GroupHandle {
+  TurnLock lock;
+  std::optional<Group> group;
+  /// The tree of this default agent was redefined. Whoever has the turn last halts and frees it.
+  std::atomic<bool> retired{false};
+  std::atomic<bool> freed{false};
+  bool is_default = false;
+};
+
+inline BlobType<GroupHandle> agent_blob("bt_agent");
+inline BlobType<GroupHandle> population_blob("bt_population");
+
+/// This thread's exclusive use of an agent, or of a population and all its agents.
+class Turn {
+ public:
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { leave(); }
+
+  /// Calls `body` with the turn of an agent: a handle, a population's member or a tree's name.
+  template <class Body>
+  static auto with_agent(PlTerm agent, Body&& body) {
+    Turn turn(agent);
+    turn.take_agent();
+    return turn.run(body);
+  }
+
+  template <class Body>
+  static auto with_population(PlTerm population, Body&& body) {
+    Turn turn(population);
+    turn.take_population();
+    return turn.run(body);
+  }
+
+  [[nodiscard]] Group& group() const { return *handle_->group; }
+  [[nodiscard]] std::size_t index() const { return index_; }
+  [[nodiscard]] Group::Extras& extras() const { return group().extras(index_); }
+  [[nodiscard]] bool is_by_name() const { return by_name_; }
+
+  /// The tick or halt of this agent that we were called from, if any.
+  [[nodiscard]] const HookCaller* enclosing_tick() const;
+  /// Raises a permission error for `action` if this thread was already using what we took.
+  void require_idle(const char* action) const;
+
+  /// Halts every agent and releases the group's memory.
+  void free() { free(*handle_); }
+  /// Does the same as soon as nobody has the turn.
+  static void retire(GroupHandle& handle);
+
+ private:
+  explicit Turn(PlTerm term) : term_(term) {
+    if (HookCaller* caller = HookCaller::innermost()) {
+      caller->before_using_agent();
+    }
+  }
+
+  template <class Body>
+  auto run(Body& body) {
+    const auto result = [&] {
+      try {
+        return body(*this);
+      } catch (...) {
+        finish_with_exception();
+      }
+    }();
+    finish();
+    return result;
+  }
+
+  void take_agent();
+  bool take_by_name(std::shared_ptr<GroupHandle> handle);
+  void take_population();
+  bool take();
+  void leave();
+  void finish();
+  [[noreturn]] void finish_with_exception();
+  [[noreturn]] void throw_about(const char* formal, const char* action, const char* why) const;
+  static void free(GroupHandle& handle);
+  static void free_if_unused(GroupHandle& handle);
+
+  PlTerm term_;
+  GroupHandle* handle_ = nullptr;
+  std::shared_ptr<GroupHandle> named_handle_;  ///< a handle on the stacks keeps the others alive
+  std::size_t index_ = 0;
+  bool by_name_ = false;
+  bool whole_population_ = false;
+  bool locked_ = false;
+};
+
+}  // namespace bt::swi

@@ -1,0 +1,55 @@
+#include "swi/population/ticking.hpp"
+
+#include "swi/agent/first_error.hpp"
+#include "swi/prolog/c_stack.hpp"
+
+namespace bt::swi {
+namespace {
+
+[[noreturn]] void throw_native(Group& group, const Population::Error& error) {
+  try {
+    std::rethrow_exception(error.exception);
+  } catch (const std::exception&) {
+    group.rethrow_for(error.agent, none);
+  }
+}
+
+}  // namespace
+
+void tick_population(Group& group, std::uint64_t ticks, unsigned threads) {
+  const Program& program = group.tree()->program();
+  Population& population = group.population();
+  population.readmit();
+  require_c_stack(group.tree()->levels());
+  const bool native = program.is_native() && !group.has_listeners();
+  // Only a clock makes native agents wait for each other between ticks.
+  const std::uint64_t at_once = native && !program.is_timed() ? ticks : 1;
+  const std::unique_ptr<Prefetcher> prefetcher = native ? nullptr : program.new_prefetcher();
+  FirstError error;
+  for (std::uint64_t done = 0; done < ticks; done += at_once) {
+    PlFrame frame;
+    TickClock clock(group.options().clock);
+    const Time now = program.is_timed() ? clock.now() : 0;
+    handle_signals();
+    if (native) {
+      if (const auto failure = population.tick(at_once, threads, now, handle_signals)) {
+        error.attempt(failure->agent, [&] { throw_native(group, *failure); });
+      }
+      continue;
+    }
+    for (std::size_t agent = 0; agent < population.size(); ++agent) {
+      if (prefetcher && agent % Prefetcher::group_size == 0) {
+        const std::size_t count = std::min(Prefetcher::group_size, population.size() - agent);
+        prefetcher->prefetch(population.cells(agent), count, now);
+      }
+      if (population.outcome(agent) != Population::Outcome::Error) {
+        error.attempt(agent, [&] { group.tick(agent, clock); });
+        frame.rewind();
+        handle_signals();
+      }
+    }
+  }
+  error.throw_if_any();
+}
+
+}  // namespace bt::swi

@@ -1,0 +1,137 @@
+#include "swi/prolog/c_interface.hpp"
+
+#include <stdexcept>
+
+#include "swi/prolog/callbacks.hpp"
+#include "swi/prolog/terms.hpp"
+
+namespace bt::swi {
+namespace {
+
+void raise_system_error(const char* what) {
+  const PlTerm formal = compound("system_error", {atom_term(what)});
+  PL_raise_exception(raw(compound("error", {formal, PlTerm_var()})));
+}
+
+}  // namespace
+
+Record::Record(PlTerm term) : record_(check(PL_record(raw(term))), PL_erase) {}
+
+PlTerm Record::term() const {
+  const PlTerm_var copy;
+  copy_to(copy);
+  return copy;
+}
+
+void Record::copy_to(PlTerm copy) const { check(PL_recorded(record_.get(), raw(copy))); }
+
+Raised Raised::take() {
+  const term_t pending = PL_exception(nullptr);
+  if (pending == 0) {
+    throw std::logic_error("a Prolog operation failed without an exception");
+  }
+  Raised raised(wrap(pending));
+  PL_clear_exception();
+  return raised;
+}
+
+bool Raised::is_urgent() const {
+  const PlFrame frame;
+  return callback::is_urgent({term()});
+}
+
+void rethrow_as_raised() {
+  try {
+    throw;
+  } catch (PlException& exception) {
+    exception.plThrow();
+  } catch (const PlFail&) {
+#if PLVERSION >= 90200
+  } catch (const PlExceptionFail&) {
+#endif
+  }
+  if (PL_exception(nullptr) == 0) {
+    throw Failed();
+  }
+  throw Raised::take();
+}
+
+std::exception_ptr taken_exception() {
+  try {
+    rethrow_as_raised();
+  } catch (const std::exception&) {
+    return std::current_exception();
+  }
+}
+
+void raise_in_prolog() {
+  // Whatever is not caught here is SWI-cpp2's to handle, or the unwinding of an exiting thread.
+  try {
+    try {
+      rethrow_as_raised();
+    } catch (const Raised& raised) {
+      PL_raise_exception(raw(raised.term()));
+    } catch (const Failed&) {
+      return;
+    } catch (const std::bad_alloc&) {
+      static_cast<void>(PL_resource_error("memory"));
+    } catch (const std::exception& other) {
+      raise_system_error(other.what());
+    }
+  } catch (const Raised&) {
+    // There was no room on the stacks for the exception itself.
+    static_cast<void>(PL_resource_error("memory"));
+  }
+}
+
+std::optional<std::int64_t> integer_of(PlTerm term) {
+  std::int64_t integer = 0;
+  return term.is_integer() && PL_get_int64(raw(term), &integer) ? std::optional(integer)
+                                                                : std::nullopt;
+}
+
+std::optional<double> real_of(PlTerm number) {
+  double real = 0;
+  return succeeded(PL_get_float(raw(number), &real)) ? std::optional(real) : std::nullopt;
+}
+
+std::optional<std::size_t> length_of(PlTerm list) {
+  std::size_t length = 0;
+  return PL_skip_list(raw(list), 0, &length) == PL_LIST ? std::optional(length) : std::nullopt;
+}
+
+std::optional<std::string> text_of(PlTerm term) {
+  const PlStringBuffers buffers;
+  std::size_t length = 0;
+  char* text = nullptr;
+  if (!PL_get_nchars(raw(term), &length, &text, CVT_ATOMIC | REP_UTF8)) {
+    return std::nullopt;
+  }
+  return std::string(text, length);
+}
+
+std::string_view name_of(PlTerm term) {
+  atom_t name = 0;
+  std::size_t arity = 0;
+  std::size_t length = 0;
+  const char* text =
+      PL_get_name_arity_sz(raw(term), &name, &arity) ? PL_atom_nchars(name, &length) : nullptr;
+  return text == nullptr ? std::string_view() : std::string_view(text, length);
+}
+
+std::string file_name_of(PlTerm term) {
+  char* name = nullptr;
+  check(PL_get_file_name(raw(term), &name, PL_FILE_OSPATH));
+  return name;
+}
+
+PlTermv arguments_of(std::initializer_list<PlTerm> arguments) {
+  const PlTermv vector(arguments.size());
+  std::size_t next = 0;
+  for (const PlTerm& argument : arguments) {
+    put(vector[next++], argument);
+  }
+  return vector;
+}
+
+}  // namespace bt::swi

@@ -1,0 +1,169 @@
+#include "swi/tick/blackboard.hpp"
+
+#include "swi/prolog/c_stack.hpp"
+#include "swi/tree/expression_reader.hpp"
+
+namespace bt::swi {
+namespace {
+
+/// A derived variable may compare terms, and needs nothing else from outside.
+class TermComparer final : public Bindings {
+ public:
+  explicit TermComparer(const Blackboard& blackboard) : blackboard_(blackboard) {}
+
+  bool same_term(TermRef left, TermRef right) override {
+    return blackboard_.same_term(left, right);
+  }
+
+ private:
+  const Blackboard& blackboard_;
+};
+
+StoredTerms::Key slot_key(TermRef slot) {
+  return {StoredTerms::Kind::Variable, static_cast<std::uint32_t>(slot)};
+}
+
+}  // namespace
+
+/// Nothing for a key of an open blackboard.
+std::optional<VariableId> Blackboard::resolve(PlTerm key, NodeId user) const {
+  const std::optional<VariableId> id = tree_.find_variable(key);
+  if (!id && !(tree_.is_open() && key.is_ground() && key.is_acyclic())) {
+    tree_.throw_problem(user, compound("bad_key", {key}), member_);
+  }
+  return id;
+}
+
+std::optional<PlTerm> Blackboard::get(PlTerm key) const {
+  if (const auto id = resolve(key, none)) {
+    return value(*id);
+  }
+  const auto entry = stored_.entries.find(canonical_text(key));
+  return entry == stored_.entries.end() ? std::nullopt : std::optional(entry->second.term()[2]);
+}
+
+void Blackboard::set(PlTerm key, PlTerm value, NodeId writer) {
+  if (const auto id = resolve(key, writer)) {
+    set_value(*id, value, writer);
+  } else {
+    Record entry(compound("=", {key, value}));
+    stored_.entries[canonical_text(key)] = std::move(entry);
+  }
+}
+
+void Blackboard::check_settable(PlTerm key, PlTerm value) const {
+  if (const auto id = resolve(key, none)) {
+    require_writable(*id, none);
+    Elements elements;
+    parse(*id, 0, value, none, elements);
+  }
+}
+
+PlTerm Blackboard::value(VariableId id) const {
+  std::uint32_t offset = 0;
+  return read(id, 0, offset);
+}
+
+PlTerm Blackboard::read(VariableId id, std::size_t dimension, std::uint32_t& offset) const {
+  const auto& shape = tree_.shape(id);
+  if (dimension == shape.size()) {
+    return element(id, offset++);
+  }
+  ListBuilder list;
+  for (std::uint32_t i = 0; i < shape[dimension]; ++i) {
+    list.add([&] { return read(id, dimension + 1, offset); });
+  }
+  return list.close();
+}
+
+PlTerm Blackboard::element(VariableId id, std::uint32_t offset) const {
+  const Variable& variable = tree_.program().variables()[id];
+  const Cell value = variable.is_derived()  ? derive(id, offset)
+                     : variable.has_cells() ? cells_[variable.first + offset]
+                                            : variable.first + offset;
+  return variable.sort == Sort::Term ? term_at(value).term()
+                                     : tree_.symbols().to_term(variable.sort, value);
+}
+
+Cell Blackboard::derive(VariableId id, Cell offset) const {
+  require_c_stack(tree_.program().code().derivation_depth);
+  TermComparer comparer(*this);
+  Machine machine(tree_.program().code(), {no_hooks, comparer}, workspace_);
+  machine.set_state(cells_);
+  machine.set_inputs(&offset);
+  try {
+    return machine.run(tree_.program().reader(id));
+  } catch (const Fault& fault) {
+    tree_.throw_fault(fault, member_);
+  }
+}
+
+void Blackboard::set_value(VariableId id, PlTerm value, NodeId writer) {
+  require_writable(id, writer);
+  const Variable& variable = tree_.program().variables()[id];
+  if (variable.has_cells() && tree_.shape(id).empty()) {
+    cells_[variable.first] = parse_cell(id, value, writer);
+    return;
+  }
+  Elements elements;
+  parse(id, 0, value, writer, elements);
+  for (std::uint32_t i = 0; i < variable.size; ++i) {
+    if (variable.has_cells()) {
+      cells_[variable.first + i] = elements.cells[i];
+    } else {
+      stored_.terms[slot_key(variable.first + i)] = std::move(elements.terms[i]);
+    }
+  }
+}
+
+void Blackboard::require_writable(VariableId id, NodeId writer) const {
+  if (tree_.program().variables()[id].is_derived()) {
+    tree_.throw_problem(writer, compound("read_only", {id_term(id)}), member_);
+  }
+}
+
+void Blackboard::parse(VariableId id, std::size_t dimension, PlTerm value, NodeId writer,
+                       Elements& elements) const {
+  const auto& shape = tree_.shape(id);
+  if (dimension < shape.size()) {
+    if (length_of(value) != shape[dimension]) {
+      const PlTerm depth = integer_term(static_cast<std::int64_t>(dimension));
+      tree_.throw_problem(writer, compound("bad_array", {id_term(id), depth, value}), member_);
+    }
+    for_each_item(value, [&](PlTerm item) { parse(id, dimension + 1, item, writer, elements); });
+  } else if (tree_.program().variables()[id].has_cells()) {
+    elements.cells.push_back(parse_cell(id, value, writer));
+  } else {
+    elements.terms.emplace_back(value);
+  }
+}
+
+Cell Blackboard::parse_cell(VariableId id, PlTerm value, NodeId writer) const {
+  const Variable& variable = tree_.program().variables()[id];
+  const std::optional<Cell> cell = tree_.symbols().from_term(variable.sort, value);
+  if (!cell || !variable.domain.contains(*cell)) {
+    tree_.throw_problem(writer, compound("bad_value", {id_term(id), value}), member_);
+  }
+  return *cell;
+}
+
+Record Blackboard::term_at(TermRef reference) const {
+  return reference < 0 ? tree_.symbols().term(reference) : stored_.terms.at(slot_key(reference));
+}
+
+bool Blackboard::same_term(TermRef left, TermRef right) const {
+  const Record one = term_at(left);
+  const Record other = term_at(right);
+  PlFrame frame;
+  const bool same = one == other || one.term() == other.term();
+  frame.rewind();
+  return same;
+}
+
+void Blackboard::store_term(TermRef slot, Sort sort, Cell value) {
+  const PlFrame frame;
+  Record term = sort == Sort::Term ? term_at(value) : Record(tree_.symbols().to_term(sort, value));
+  stored_.terms[slot_key(slot)] = std::move(term);
+}
+
+}  // namespace bt::swi

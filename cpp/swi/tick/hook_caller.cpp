@@ -1,0 +1,282 @@
+#include "swi/tick/hook_caller.hpp"
+
+#include "swi/prolog/c_stack.hpp"
+#include "swi/prolog/callbacks.hpp"
+
+namespace bt::swi {
+namespace {
+
+using Hook = HookCaller::Call::Hook;
+using Stored = StoredTerms::Kind;
+
+constexpr unsigned deepest_nesting = 100;
+
+thread_local HookCaller* innermost_caller = nullptr;
+
+PlTerm event_term(Event event, const Node& node) {
+  switch (event.kind) {
+    case Event::Kind::Tick: return compound("tick", {integer_term(node.child_count)});
+    case Event::Kind::ChildReturned:
+      return compound("child", {id_term(event.child), atom_term(status_atom(event.status))});
+    case Event::Kind::ChildHalted: return compound("halted", {id_term(event.child)});
+    default: return atom_term("halt");
+  }
+}
+
+}  // namespace
+
+HookCaller::HookCaller(const Blackboard& blackboard, Clock& clock, Chance& chance,
+                       HookSupervisor* supervisor)
+    : blackboard_(blackboard),
+      tree_(blackboard.tree()),
+      stored_(blackboard.stored()),
+      bindings_(blackboard_, stored_),
+      clock_(clock),
+      chance_(chance),
+      supervisor_(supervisor),
+      hooks_(supervisor == nullptr ? callback::user_hooks : supervisor->hooks()),
+      outer_(innermost_caller),
+      nesting_(outer_ == nullptr ? 1 : outer_->nesting_ + 1) {
+  if (nesting_ > deepest_nesting) {
+    const PlTerm limit = compound("nested_ticks", {integer_term(deepest_nesting)});
+    throw_error(compound("resource_error", {limit}), "hooks tick agents whose hooks tick agents");
+  }
+  require_c_stack(tree_.levels());
+  innermost_caller = this;
+}
+
+HookCaller::~HookCaller() { innermost_caller = outer_; }
+
+HookCaller* HookCaller::innermost() { return innermost_caller; }
+
+template <class Body>
+auto HookCaller::calling(Call call, Body&& body) {
+  struct Leave {
+    Call& current;
+    ~Leave() { current = {}; }
+  } leave{call_ = call};
+  try {
+    const PlFrame frame;
+    auto answer = body();
+    if (supervisor_ != nullptr) {
+      supervisor_->after_hook(*this);
+    }
+    return answer;
+  } catch (...) {
+    culprit_ = culprit_ == none ? call_.node : culprit_;
+    try {
+      rethrow_as_raised();
+    } catch (const Raised&) {
+      // It never ran, so it will not be halted, but it may have started a thread.
+      if (call_.first_tick) {
+        end_action(call_.node);
+      }
+      throw;
+    }
+  }
+}
+
+void HookCaller::throw_problem(NodeId node, PlTerm problem) const {
+  tree_.throw_problem(node, problem, blackboard_.member());
+}
+
+void HookCaller::require_may_write(PlTerm key) const {
+  if (call_.hook == Hook::Condition || call_.hook == Hook::Score || call_.hook == Hook::Step) {
+    throw_problem(call_.node, compound("write_in_pure_hook", {key}));
+  }
+}
+
+Blackboard& HookCaller::blackboard_for_hook() {
+  if (supervisor_ != nullptr) {
+    supervisor_->before_using_blackboard(*this);
+  }
+  return blackboard_;
+}
+
+void HookCaller::before_using_agent() {
+  if (supervisor_ != nullptr) {
+    supervisor_->before_using_agent(*this);
+  }
+}
+
+bool HookCaller::condition(NodeId leaf) {
+  return calling({Hook::Condition, leaf},
+                 [&] { return hooks_.condition(PlTermv(1, hook_term(leaf))); });
+}
+
+std::optional<GuardAnswer> HookCaller::ask_guards(NodeId first, std::uint32_t count) {
+  GuardRun& run = tree_.guard_run(first);
+  if (supervisor_ != nullptr || !run.is_warm()) {
+    return std::nullopt;
+  }
+  const NodeId selector = tree_.program().node(first).parent;
+  return calling({Hook::Condition, selector}, [&]() -> std::optional<GuardAnswer> {
+    const PlTermv arguments(5);
+    const auto answer = run.ask(bindings_.variables(), count, arguments);
+    if (!answer) {
+      return std::nullopt;
+    }
+    if (call_.hook != Hook::Action) {
+      return GuardAnswer{answer->position, std::nullopt};
+    }
+    return GuardAnswer{answer->position,
+                       conclude_action(call_.node, answer->action_succeeded, arguments[4])};
+  });
+}
+
+void HookCaller::enter_action(NodeId leaf) {
+  call_ = {Hook::Action, leaf, blackboard_.cells()[tree_.program().node(leaf).running] == 0};
+}
+
+Status HookCaller::action(NodeId leaf, bool first_tick) {
+  return calling({Hook::Action, leaf, first_tick}, [&] {
+    const PlTermv arguments(2);
+    tree_.pattern(leaf).instantiate(bindings_.variables(), arguments.termv());
+    return conclude_action(leaf, hooks_.action(arguments), arguments[1]);
+  });
+}
+
+Status HookCaller::conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer) {
+  const std::optional<Status> status = goal_succeeded ? status_of(answer) : Status::Failure;
+  if (!goal_succeeded) {
+    if (const PlTerm action = hook_term(leaf); !callback::has_action_clause({action})) {
+      throw_problem(leaf, compound("no_clause", {atom_term("action"), action}));
+    }
+  }
+  if (!status) {
+    throw_problem(leaf, compound("bad_status", {answer}));
+  }
+  if (status != Status::Running) {
+    end_action(leaf);
+  } else if (!tree_.pattern(leaf).variables().empty()) {
+    Record as_ticked(hook_term(leaf));
+    stored_.terms[{Stored::Action, leaf}] = std::move(as_ticked);
+  }
+  return *status;
+}
+
+PlTerm HookCaller::halt_term(NodeId action) const {
+  const Record as_ticked = stored_.find({Stored::Action, action});
+  return as_ticked.empty() ? hook_term(action) : as_ticked.term();
+}
+
+void HookCaller::halt_action(NodeId leaf) {
+  calling({Hook::Halt, leaf}, [&] {
+    try {
+      cancel_task(leaf);
+      hooks_.halt({halt_term(leaf)});
+    } catch (const Raised&) {
+      end_action(leaf);
+      throw;
+    }
+    end_action(leaf);
+    return true;
+  });
+}
+
+void HookCaller::end_action(NodeId leaf) {
+  if (!stored_.terms.empty()) {
+    stored_.take({Stored::Action, leaf});
+    stored_.take({Stored::ActionState, leaf});
+    cancel_task(leaf);
+  }
+}
+
+void HookCaller::cancel_task(NodeId leaf) {
+  if (const Record task = stored_.take({Stored::Task, leaf}); !task.empty()) {
+    const PlFrame frame;
+    callback::cancel_task({task.term()});
+  }
+}
+
+std::vector<std::uint32_t> HookCaller::rank(NodeId selector) {
+  return calling({Hook::Score, selector}, [&] {
+    const PlTerm_var ranking;
+    check(callback::rank_by_score({atom_term(hooks_.name), hook_term(selector), ranking}));
+    if (!ranking.is_list()) {
+      throw_problem(selector, ranking);
+    }
+    std::vector<std::uint32_t> positions;
+    for_each_item(ranking, [&](PlTerm position) { positions.push_back(read_id(position)); });
+    return positions;
+  });
+}
+
+Command HookCaller::step(NodeId custom, Event event) {
+  return calling({Hook::Step, custom}, [&] {
+    PlFrame frame;
+    const StoredTerms::Key key{Stored::NodeState, custom};
+    const bool halting = event.kind == Event::Kind::Halt;
+    const Record before = halting ? stored_.take(key) : stored_.find(key);
+    const PlTermv arguments(hook_term(custom), event_term(event, tree_.program().node(custom)),
+                            before.empty() ? ListBuilder().close() : before.term(), PlTerm_var(),
+                            PlTerm_var());
+    Command command{Command::Kind::Hold};
+    if (!hooks_.node(arguments)) {
+      if (!halting) {
+        throw_problem(custom, compound("no_step", {arguments[0], arguments[1]}));
+      }
+      return command;
+    }
+    if (!halting) {
+      command = read_command(custom, arguments[4]);
+    } else if (name_of(arguments[4]) == "clean_up" && arguments[4].is_compound()) {
+      command = {Command::Kind::TickChild, named_child(custom, arguments[4])};
+    }
+    if (is_nil(arguments[3])) {
+      stored_.take(key);
+    } else {
+      Record after(arguments[3]);
+      stored_.terms[key] = std::move(after);
+    }
+    if (halting) {
+      frame.rewind();  // a halt binds nothing
+    }
+    return command;
+  });
+}
+
+Command HookCaller::read_command(NodeId custom, PlTerm command) const {
+  if (const auto status = status_of(command)) {
+    return {Command::Kind::Return, 0, *status};
+  }
+  const std::string_view name = name_of(command);
+  if (name == "hold" && command.is_atom()) {
+    return {Command::Kind::Hold};
+  }
+  if (name == "tick" || name == "halt") {
+    return {name == "tick" ? Command::Kind::TickChild : Command::Kind::HaltChild,
+            named_child(custom, command)};
+  }
+  throw_problem(custom, compound("bad_command", {command}));
+}
+
+/// The position, from 0, of the child in a command such as `tick(2)`.
+std::uint32_t HookCaller::named_child(NodeId custom, PlTerm command) const {
+  const std::int64_t child = command.arity() == 1 ? integer_of(command[1]).value_or(0) : 0;
+  if (child < 1 || child > tree_.program().node(custom).child_count) {
+    throw_problem(custom, compound("bad_command", {command}));
+  }
+  return static_cast<std::uint32_t>(child - 1);
+}
+
+/// The first exception stands, and a later one is printed, unless it is urgent or no Prolog error.
+std::exception_ptr HookCaller::keep_exception(const std::exception_ptr& earlier) {
+  try {
+    try {
+      rethrow_as_raised();
+    } catch (const Raised& later) {
+      if (!earlier || later.is_urgent()) {
+        throw;
+      }
+      const PlFrame frame;
+      callback::report_lost_error({later.term()});
+      return earlier;
+    }
+  } catch (...) {
+    // If even the report raised, the remaining actions still have to be halted.
+    return taken_exception();
+  }
+}
+
+}  // namespace bt::swi

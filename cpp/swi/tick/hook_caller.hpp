@@ -1,0 +1,109 @@
+#pragma once
+
+#include "swi/tick/tick_bindings.hpp"
+#include "swi/tick/tick_clock.hpp"
+
+namespace bt::swi {
+
+class HookCaller;
+
+/// Lets the model checker see, and refuse, what hooks do. Its members may throw.
+class HookSupervisor {
+ public:
+  virtual ~HookSupervisor() = default;
+
+  [[nodiscard]] virtual const HookModule& hooks() const { return callback::user_hooks; }
+
+  /// A hook has answered. It is still the caller's current call.
+  virtual void after_hook(HookCaller& /*caller*/) {}
+  virtual void before_using_blackboard(HookCaller& /*caller*/) {}
+  /// A hook is about to use some agent or population by its handle or name.
+  virtual void before_using_agent(HookCaller& /*caller*/) {}
+};
+
+/// Calls the Prolog hooks of one agent, during one tick or halt.
+///
+/// While it lives it is this thread's innermost caller, which is how a hook finds its agent. It
+/// makes term references, so it must not outlive the frame or the predicate that it was made in.
+class HookCaller final : public Leaves {
+ public:
+  /// The hook that is being called.
+  struct Call {
+    enum class Hook : std::uint8_t { None, Condition, Action, Halt, Score, Step };
+
+    Hook hook = Hook::None;
+    NodeId node = none;
+    bool first_tick = false;
+  };
+
+  /// Raises a resource error if ticks are nested too deep, or the C stack is too small.
+  HookCaller(const Blackboard& blackboard, Clock& clock, Chance& chance = random_draws,
+             HookSupervisor* supervisor = nullptr);
+  HookCaller(const HookCaller&) = delete;
+  HookCaller& operator=(const HookCaller&) = delete;
+  ~HookCaller() override;
+
+  /// Null outside a tick.
+  static HookCaller* innermost();
+  [[nodiscard]] HookCaller* outer() const { return outer_; }
+
+  /// What to give a Ticker.
+  [[nodiscard]] Host host() { return {*this, bindings_, chance_, clock_}; }
+  [[nodiscard]] const Tree& tree() const { return tree_; }
+  [[nodiscard]] Blackboard& blackboard() { return blackboard_; }
+  [[nodiscard]] StoredTerms& stored() const { return stored_; }
+  [[nodiscard]] TickBindings& bindings() { return bindings_; }
+  [[nodiscard]] Clock& clock() const { return clock_; }
+  [[nodiscard]] Chance& chance() const { return chance_; }
+
+  /// What a node that Tree::has_pattern hands to its hook, with the present bindings.
+  [[nodiscard]] PlTerm hook_term(NodeId node) const {
+    return tree_.pattern(node).instantiate(bindings_.variables());
+  }
+  /// What `user_halt/1` gets for a running action: its term as last ticked.
+  [[nodiscard]] PlTerm halt_term(NodeId action) const;
+  /// The node whose hook threw the exception that is ending the tick, or `none`.
+  [[nodiscard]] NodeId culprit() const { return culprit_; }
+
+  // For the predicates that hooks call.
+  [[nodiscard]] const Call& current_call() const { return call_; }
+  [[nodiscard]] Blackboard& blackboard_for_hook();
+  void before_using_agent();
+  /// Raises a permission error unless the hook being called is one that may write `key`.
+  void require_may_write(PlTerm key) const;
+  /// A GuardRun is done with its guards, and is about to call this action.
+  void enter_action(NodeId leaf);
+
+  bool condition(NodeId leaf) override;
+  Status action(NodeId leaf, bool first_tick) override;
+  void halt_action(NodeId leaf) override;
+  Command step(NodeId custom, Event event) override;
+  std::vector<std::uint32_t> rank(NodeId selector) override;
+  std::optional<GuardAnswer> ask_guards(NodeId first, std::uint32_t count) override;
+  std::exception_ptr keep_exception(const std::exception_ptr& earlier) override;
+
+ private:
+  template <class Body>
+  auto calling(Call call, Body&& body);
+  Status conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer);
+  void end_action(NodeId leaf);
+  void cancel_task(NodeId leaf);
+  Command read_command(NodeId custom, PlTerm command) const;
+  std::uint32_t named_child(NodeId custom, PlTerm command) const;
+  [[noreturn]] void throw_problem(NodeId node, PlTerm problem) const;
+
+  Blackboard blackboard_;
+  const Tree& tree_;
+  StoredTerms& stored_;
+  TickBindings bindings_;
+  Clock& clock_;
+  Chance& chance_;
+  HookSupervisor* supervisor_;
+  const HookModule& hooks_;
+  HookCaller* outer_;
+  unsigned nesting_;
+  Call call_;
+  NodeId culprit_ = none;
+};
+
+}  // namespace bt::swi

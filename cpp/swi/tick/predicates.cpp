@@ -1,0 +1,92 @@
+// What a hook can ask about the tick that it is called from.
+
+#include "swi/prolog/predicate.hpp"
+#include "swi/tick/hook_caller.hpp"
+
+namespace bt::swi {
+namespace {
+
+using Hook = HookCaller::Call::Hook;
+using Stored = StoredTerms::Kind;
+
+[[noreturn]] void throw_misplaced(const char* what, const char* why) {
+  throw_error(compound("existence_error", {atom_term(what), atom_term("current")}), why);
+}
+
+HookCaller& current_caller() {
+  HookCaller* caller = HookCaller::innermost();
+  if (caller == nullptr) {
+    throw_misplaced("agent", "this is for use inside a hook");
+  }
+  return *caller;
+}
+
+HookCaller& action_caller() {
+  HookCaller& caller = current_caller();
+  if (caller.current_call().hook != Hook::Action && caller.current_call().hook != Hook::Halt) {
+    throw_misplaced("action", "this is for use inside user_action/2 and user_halt/1");
+  }
+  return caller;
+}
+
+bool unify_stored(Stored kind, PlTerm term) {
+  HookCaller& caller = action_caller();
+  const Record stored = caller.stored().find({kind, caller.current_call().node});
+  return !stored.empty() && unify(term, stored.term());
+}
+
+bool keep(Stored kind, PlTerm term) {
+  HookCaller& caller = action_caller();
+  Record record(term);
+  caller.stored().terms[{kind, caller.current_call().node}] = std::move(record);
+  return true;
+}
+
+}  // namespace
+
+// enter_action(+Leaf): only for the clauses of core/guards.pl.
+BT_PREDICATE(enter_action, 1) {
+  current_caller().enter_action(A1.as_uint32_t());
+  return true;
+}
+
+// first_tick is semidet.
+BT_PREDICATE(first_tick, 0) { return action_caller().current_call().first_tick; }
+
+// action_state(-Term) is semidet.
+BT_PREDICATE(action_state, 1) { return unify_stored(Stored::ActionState, A1); }
+
+// set_action_state(+Term)
+BT_PREDICATE(set_action_state, 1) { return keep(Stored::ActionState, A1); }
+
+// action_task(-Task) is semidet.
+BT_PREDICATE(action_task, 1) { return unify_stored(Stored::Task, A1); }
+
+// set_action_task(+Task)
+BT_PREDICATE(set_action_task, 1) { return keep(Stored::Task, A1); }
+
+// forget_action_task
+BT_PREDICATE(forget_action_task, 0) {
+  HookCaller& caller = action_caller();
+  caller.stored().take({Stored::Task, caller.current_call().node});
+  return true;
+}
+
+// tick_time(-Seconds)
+BT_PREDICATE(tick_time, 1) { return unify(A1, seconds_term(current_caller().clock().now())); }
+
+// blackboard_get(+Key, -Value) is semidet.
+BT_PREDICATE(blackboard_get, 2) {
+  const std::optional<PlTerm> value = current_caller().blackboard_for_hook().get(A1);
+  return value && unify(A2, *value);
+}
+
+// blackboard_set(+Key, +Value)
+BT_PREDICATE(blackboard_set, 2) {
+  HookCaller& caller = current_caller();
+  caller.require_may_write(A1);
+  caller.blackboard_for_hook().set(A1, A2, caller.current_call().node);
+  return true;
+}
+
+}  // namespace bt::swi

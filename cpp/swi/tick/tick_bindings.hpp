@@ -1,0 +1,51 @@
+#pragma once
+
+#include <forward_list>
+
+#include "swi/tick/blackboard.hpp"
+
+namespace bt::swi {
+
+/// The Prolog variables of a tree during one tick or halt. It makes term references, so it must
+/// not outlive the frame or the predicate that it was made in.
+class TickBindings final : public Bindings {
+ public:
+  TickBindings(Blackboard& blackboard, StoredTerms& stored)
+      : blackboard_(blackboard),
+        tree_(blackboard.tree()),
+        stored_(stored),
+        variables_(tree_.tree_variable_count()) {}
+
+  [[nodiscard]] const TreeVariables& variables() const { return variables_; }
+
+  /// Shares the variables of the tree's name with `name`, for this tick.
+  void bind_name(PlTerm name) const;
+
+  void watch(NodeId child) override;
+  void stop_watching(NodeId child, bool remember) override;
+  void recall(NodeId parent, NodeId first, NodeId last) override;
+  void forget(NodeId parent) override;
+  void begin_rounds() override;
+  void next_round() override;
+  void end_rounds() noexcept override;
+  bool same_term(TermRef left, TermRef right) override;
+  void store_term(TermRef slot, Sort sort, Cell value) override;
+
+ private:
+  /// A child being ticked, and those of its shared variables that were not yet ground.
+  struct Watch {
+    NodeId child;
+    std::vector<TreeVariable> open{};
+  };
+
+  [[nodiscard]] bool has_variables() const { return tree_.tree_variable_count() != 0; }
+
+  Blackboard& blackboard_;
+  const Tree& tree_;
+  StoredTerms& stored_;
+  TreeVariables variables_;
+  std::forward_list<PlFrame> loop_starts_;  ///< the innermost first
+  std::vector<Watch> watches_;
+};
+
+}  // namespace bt::swi

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "engine/fault.hpp"
+#include "engine/program.hpp"
+#include "swi/prolog/blob.hpp"
+#include "swi/tree/guard_run.hpp"
+#include "swi/tree/symbols.hpp"
+
+namespace bt::swi {
+
+/// A compiled tree: the engine's Program, and the Prolog terms that its numbers stand for.
+class Tree {
+ public:
+  /// `model` is the dict that core/compiler.pl makes, and `source` the parts of it to compile:
+  /// `source(Name, Nodes, Patterns, Variables, Routines, Open)`.
+  Tree(PlTerm model, PlTerm source);
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const Symbols& symbols() const { return symbols_; }
+  [[nodiscard]] PlTerm model() const { return model_.term(); }
+
+  [[nodiscard]] std::size_t tree_variable_count() const { return tree_variable_count_; }
+  [[nodiscard]] const Pattern& name() const { return name_; }
+  [[nodiscard]] bool has_pattern(NodeId node) const { return pattern_of_[node] != none; }
+  /// What a node hands to its hook: a condition, an action, a custom node or a list of score keys.
+  [[nodiscard]] const Pattern& pattern(NodeId node) const { return patterns_[pattern_of_[node]]; }
+  /// The variables that a child of a node with memory has in common with the rest of the tree.
+  [[nodiscard]] const std::vector<TreeVariable>& shared_by(NodeId child) const {
+    return shared_.at(child);
+  }
+  [[nodiscard]] GuardRun& guard_run(NodeId first) const { return *guard_runs_[first]; }
+
+  [[nodiscard]] std::optional<VariableId> find_variable(PlTerm key) const;
+  /// The lengths of an array's dimensions, outermost first.
+  [[nodiscard]] const std::vector<std::uint32_t>& shape(VariableId id) const { return shapes_[id]; }
+  /// Whether the blackboard also takes keys that were not declared.
+  [[nodiscard]] bool is_open() const { return open_; }
+
+  /// How deep a tick may recurse.
+  [[nodiscard]] std::size_t levels() const {
+    return program_.depth() + program_.code().derivation_depth;
+  }
+
+  /// Throws the error that core/errors.pl makes of a problem at a node, which may be `none`.
+  /// `member` is the agent's index if it is one of a population.
+  [[noreturn]] void throw_problem(NodeId node, PlTerm problem,
+                                  std::optional<std::size_t> member = std::nullopt) const;
+  [[noreturn]] void throw_fault(const Fault& fault,
+                                std::optional<std::size_t> member = std::nullopt) const;
+
+ private:
+  Blueprint read(PlTerm source);
+  void read_patterns(PlTerm patterns, std::size_t node_count);
+  void add_guard_run(const Node& first, bool with_actions);
+  void find_shared_variables(std::vector<NodeSpec>& nodes);
+
+  Record model_;
+  Symbols symbols_;
+  Pattern name_;
+  std::size_t tree_variable_count_ = 0;
+  std::vector<Pattern> patterns_;
+  std::vector<std::uint32_t> pattern_of_;
+  std::unordered_map<NodeId, std::vector<TreeVariable>> shared_;
+  std::unordered_map<atom_t, VariableId> variable_ids_;
+  std::vector<std::vector<std::uint32_t>> shapes_;
+  bool open_ = false;
+  Program program_;                                    ///< after all that `read` fills in
+  std::vector<std::unique_ptr<GuardRun>> guard_runs_;  ///< by their first branch
+};
+
+inline BlobType<const Tree> tree_blob("bt_program");
+
+}  // namespace bt::swi
