@@ -47,8 +47,10 @@
 %       Timers are exact, as on a clock that goes on this much a tick. `between(Low, High)` allows
 %       jitter.
 %
-%   @error domain_error(smv_expressible, What) for `custom(Node)`, for a `variable(Key, Type)` that
-%          has no finite type, for a `term(Term)`, and for `integers(Low, High)` beyond 32 bits.
+%   @error domain_error(smv_expressible, What) for a `custom(Node)` whose steps cannot be tabulated,
+%          a `variable(Key, Type)` that has no finite type, a `term(Term)`, `integers(Low, High)`
+%          beyond 32 bits, and any other `node(Node)`, `statement(Name)` or `expression(Name)` that
+%          it cannot translate.
 %   @error resource_error(Limit) if the model would be too large.
 
 export_smv(Tree, File) :-
@@ -140,7 +142,9 @@ prolog:error_message(resource_error(smv_size(Limit))) -->
     [ 'The SMV model is past the limit of ~D operations'-[Limit] ].
 
 inexpressible(custom(Node)) -->
-    [ 'the custom node ~p, whose behaviour is Prolog code'-[Node] ].
+    [ 'the custom node ~p, whose behaviour is Prolog code.'-[Node], nl,
+      '  Only nodes imported from XML are exported, if their steps can be tabulated.'
+    ].
 inexpressible(node(Node)) -->
     [ 'the node ~p'-[Node] ].
 inexpressible(statement(Name)) -->

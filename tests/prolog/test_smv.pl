@@ -17,6 +17,13 @@
 :- use_module(support/smv_machine).
 :- use_module(support/smv_models).
 
+:- multifile behavior_trees:user_node/5.
+:- dynamic armed/0.
+
+behavior_trees:user_node(if_armed, tick(_), State, State, Command) :-
+    ( armed -> Command = tick(1) ; Command = failure ).
+behavior_trees:user_node(if_armed, child(_, Status), State, State, Status).
+
 exported(Root, Options, Text) :-
     define_tree(model, Root, Options),
     tmp_file(smv, File),
@@ -152,6 +159,7 @@ test(a_variable_without_a_finite_type_may_go_unused) :-
 :- begin_tests(smv_refusals).
 
 refusal(custom(mine, [action(a)]), domain_error(smv_expressible, custom(mine))).
+refusal(custom(if_armed, [action(a)]), domain_error(smv_expressible, custom(if_armed))).
 refusal(check(total > 0), domain_error(smv_expressible, variable(total, integer))).
 refusal(update([speed := 1.0]), domain_error(smv_expressible, variable(speed, float))).
 refusal(check(speed > 0), domain_error(smv_expressible, variable(speed, float))).

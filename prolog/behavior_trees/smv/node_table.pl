@@ -2,8 +2,9 @@
           [ node_table/2                % +Model, -Table
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, reverse/2, sum_list/2]).
+:- use_module(library(lists), [member/2, nth1/3, reverse/2, sum_list/2]).
 :- use_module('../core/library_api', [model_children/2]).
+:- use_module(custom_steps, [unrolled_steps/3]).
 :- use_module(identifiers, [stem/2]).
 
 /** <module> What is known of each node before the tick is unrolled
@@ -12,9 +13,11 @@
 %!  node_table(+Model, -Table) is det.
 %
 %   Argument Id of Table is a dict about that node: its `id`, `kind`, `source`, `children` (their
-%   ids), a `stem` for names, whether it `may_run`, and how many `visits` it unrolls to.
+%   ids), a `stem` for names, whether it `may_run`, and how many `visits` it unrolls to. For a
+%   custom node, `steps` is what unrolled_steps/3 gives.
 %
-%   @throws smv_refusal(Problem, Id) for a custom node, or for too many visits.
+%   @throws smv_refusal(Problem, Id) for a custom node that cannot be unrolled, or for too many
+%           visits.
 
 node_table(Model, Table) :-
     get_dict(nodes, Model, Nodes),
@@ -28,27 +31,47 @@ describe(AllChildren, Table, node(Id, _, Kind, Labels, Source)) :-
     arg(Id, AllChildren, Children),
     maplist(fact(Table, visits), Children, Counts),
     maplist(fact(Table, may_run), Children, Runners),
-    sum_list(Counts, Below),
-    copies(Kind, Children, Copies),
-    Visits is 1 + Copies * Below,
-    must_be_expressible(Kind, Visits, Id),
+    steps(Kind, Runners, Id, Steps),
+    child_visits(Kind, Steps, Counts, Below),
+    Visits is 1 + Below,
+    must_be_small(Visits, Id),
     (   ( starts_running(Kind) ; memberchk(true, Runners) )
     ->  MayRun = true
     ;   MayRun = false
     ),
     node_stem(Id, Labels, Source, Stem),
     arg(Id, Table, node{id:Id, kind:Kind, source:Source, children:Children, stem:Stem,
-                          may_run:MayRun, visits:Visits}).
+                        may_run:MayRun, visits:Visits, steps:Steps}).
 
 fact(Table, Key, Id, Value) :-
     arg(Id, Table, Node),
     get_dict(Key, Node, Value).
 
-must_be_expressible(Kind, Visits, Id) :-
+steps(custom(Node), Runners, Id, Steps) :-
+    !,
+    maplist(child_statuses, Runners, Statuses),
+    (   unrolled_steps(Node, Statuses, Unrolled)
+    ->  Steps = Unrolled
+    ;   throw(smv_refusal(custom(Node), Id))
+    ).
+steps(_, _, _, none).
+
+child_statuses(false, [failure, success]).
+child_statuses(true, [failure, running, success]).
+
+child_visits(custom(_), Steps, Counts, Visits) :-
+    !,
+    get_dict(visits, Steps, Unrolled),
+    findall(Count, (member(child_visit(_, I, _, _), Unrolled), nth1(I, Counts, Count)), All),
+    sum_list(All, Visits).
+child_visits(Kind, _, Counts, Visits) :-
+    sum_list(Counts, Once),
+    copies(Kind, Counts, Copies),
+    Visits is Copies * Once.
+
+must_be_small(Visits, Id) :-
     Limit = 100_000,
-    (   Kind = custom(Node)
-    ->  throw(smv_refusal(custom(Node), Id))
-    ;   Visits > Limit
+    (   Visits > Limit
     ->  throw(smv_refusal(limit(smv_visits(Limit)), Id))
     ;   true
     ).
@@ -60,6 +83,7 @@ copies(utility_selector(_), Children, Count) :- !, length(Children, Count).
 copies(_, _, 1).
 
 starts_running(action(_)).
+starts_running(custom(_)).
 starts_running(wait(_)).
 starts_running(delay(_)).
 starts_running(update(_, Status)) :- \+ finishes(Status).

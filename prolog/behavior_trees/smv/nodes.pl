@@ -9,6 +9,7 @@
               [ at_site//3, choose//3, define//3, emit//2, field//2, local_stem//2, push//2,
                 pushed_by//3, refuse//1, set_field//2, share//3
               ]).
+:- use_module(custom, [custom_node//3]).
 :- use_module(memory, [close_memories//0, keep//2, keep_running//3, kept_while//2, recall//5]).
 :- use_module(statements, [evaluate//3, execute//2]).
 :- use_module(terms, [simplified/2]).
@@ -83,6 +84,8 @@ succeed_if(Test, cases([Test-symbol(success)], symbol(failure))).
 decide(condition(_), _, Status) -->
     choose(holds, boolean, Holds),
     { succeed_if(Holds, Status) }.
+decide(custom(_), Visit, Status) -->
+    custom_node(visit, Visit, Status).
 decide(action(_), Visit, Status) -->
     push(acts, Visit.ticked),
     { status_type(Type) },
