@@ -92,6 +92,9 @@ class Bindings {
   virtual void next_round() {}
   virtual void end_rounds() noexcept {}
 
+  /// The value of the tree's variable number `n`. Nothing if it is unbound, or not of that sort.
+  virtual std::optional<Cell> value(std::uint32_t /*n*/, Sort /*sort*/) { return std::nullopt; }
+
   // By default these throw std::logic_error.
   virtual bool same_term(TermRef left, TermRef right);
   virtual void store_term(TermRef slot, Sort sort, Cell value);
