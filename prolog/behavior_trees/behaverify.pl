@@ -8,7 +8,7 @@
 :- use_module(behaverify/parser, [parse_model/2]).
 :- use_module(behaverify/problems, [located/3, warn/3]).
 :- use_module(behaverify/tokens, [text_tokens/2]).
-:- use_module(behaverify/translate, [translate/5]).
+:- use_module(behaverify/translate, [translate/6]).
 :- use_module(neural, []).
 :- autoload('behaverify/listing', [list_definition/4]).
 
@@ -37,7 +37,7 @@ Lines and columns count from 1.
 %          fault in the model; resource_error(_) if it is too large.
 
 load_behaverify(File, Name) :-
-    read_model(File, _, Root, Options),
+    read_model(File, Name, _, Root, Options),
     define_tree(Name, Root, Options).
 
 %!  list_behaverify(+File, +Name) is det.
@@ -45,15 +45,15 @@ load_behaverify(File, Name) :-
 %   Prints a Prolog source file that defines what load_behaverify/2 would.
 
 list_behaverify(File, Name) :-
-    read_model(File, Libraries, Root, Options),
+    read_model(File, Name, Libraries, Root, Options),
     list_definition(Libraries, Name, Root, Options).
 
-read_model(File, Libraries, Root, Options) :-
+read_model(File, Name, Libraries, Root, Options) :-
     absolute_file_name(File, Path, [access(read), extensions(['', tree])]),
     model_text(Path, Text),
     file_directory_name(Path, Directory),
     located(Path, Text, text_model(Text, Model)),
-    located(Path, Text, translate(Model, Directory, Root, Options, Warnings)),
+    located(Path, Text, translate(Model, Directory, Name, Root, Options, Warnings)),
     maplist(warn(Path, Text), Warnings),
     (   member(Variable, Model.variables),
         get_dict(given, Variable, network(_, _))

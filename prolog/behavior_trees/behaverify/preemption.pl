@@ -1,9 +1,10 @@
 :- module(bt_behaverify_preemption,
-          [ preemption_warnings/3       % +Outline, +Root, -Warnings
+          [ preemption_warnings/5       % +Linked, +Name, +Root, +Options, -Warnings
           ]).
-:- use_module(library(apply), [exclude/3, foldl/5, include/3, maplist/3, maplist/4]).
+:- use_module(library(apply), [exclude/3, foldl/5, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
+:- use_module('../core/library_api', [draft_model/4, node_statuses/3]).
 
 /** <module> Finding the nodes on which our halting rules and BehaVerify's SMV may disagree
 
@@ -17,129 +18,122 @@ We clear partial memory and counts whenever a node is halted. BehaVerify's SMV
 The analysis knows which statuses a node can return, not when, so it errs on the side of warning.
 */
 
-%!  preemption_warnings(+Outline, +Root, -Warnings:list(pair)) is det.
+%!  preemption_warnings(+Linked, +Name, +Root, +Options, -Warnings:list(pair)) is det.
 %
-%   Root is the translation of Outline. Warnings has at most one element, for all affected nodes.
+%   Name, Root and Options define the translation of Linked. Warnings has at most one element, for
+%   all affected nodes.
 
-preemption_warnings(Outline, Root, Warnings) :-
-    annotated(Outline, Root, Node),
-    phrase(affected([], Node), Affected),
-    (   Affected = [At-_|_]
-    ->  pairs_values(Affected, Nodes),
-        Warnings = [At-preemption(Nodes)]
+preemption_warnings(Linked, Name, Root, Options, Warnings) :-
+    (   once(remembers(Linked)),
+        draft_model(Name, Root, Options, Model),
+        main_node(Root, Id),
+        annotated(Model, Linked, Node, Id, _),
+        phrase(affected([], Node), [At-First|Others])
+    ->  pairs_values(Others, Nodes),
+        Warnings = [At-preemption([First|Nodes])]
     ;   Warnings = []
     ).
 
-%   node(At, Name, Kind, Statuses, Children)
-annotated(site(At, Name, _, _, _), named(_, Leaf), node(At, Name, leaf, Statuses, [])) :-
-    leaf_statuses(Leaf, Statuses).
-annotated(branch(At, Name, Kind, Outlines), named(_, Branch),
-          node(At, Name, Kind, Statuses, Children)) :-
-    functor(Branch, _, Arity),
-    arg(Arity, Branch, Below),
-    ( is_list(Below) -> Branches = Below ; Branches = [Below] ),
-    maplist(annotated, Outlines, Branches, Children),
-    findall(Status, returns(Kind, Children, Status), All),
-    sort(All, Statuses).
+remembers(branch(_, _, Kind, Children)) :-
+    (   ( Kind = repeat(_, _) ; Kind = composite(_, with_partial_memory) )
+    ;   member(Child, Children),
+        remembers(Child)
+    ).
 
-leaf_statuses(check(_), [failure, success]).
-leaf_statuses(update(_), [success]).
-leaf_statuses(update(Statements, Status), Statuses) :-
-    ( memberchk(let(Status, Decision), Statements) -> true ; Decision = Status ),
-    findall(Result, result(Decision, Result), All),
-    sort(All, Statuses).
+%   The translation may put the model's own root at the end of a sequence of leaves.
+main_node(named(_, _), 1).
+main_node(sequence(Children), Id) :-
+    length([_|Children], Id).
 
-result((_ -> Then ; Else), Status) :-
-    !,
-    ( result(Then, Status) ; result(Else, Status) ).
-result(Status, Status).
+annotated(Model, Linked, node{at: At, name: Name, kind: Kind, statuses: Statuses, children: Nodes},
+          Id, NextId) :-
+    (   Linked = branch(At, Name, Kind, Children)
+    ->  true
+    ;   Linked = site(At, Name, _, _, _),
+        Kind-Children = leaf-[]
+    ),
+    node_statuses(Model, Id, Statuses),
+    FirstChild is Id + 1,
+    foldl(annotated(Model), Children, Nodes, FirstChild, NextId).
 
-returns(Kind, Children, Status) :-
-    member(Child, Children),
-    can(Child, Found),
-    passed_up(Kind, Found, Status).
+can(Node, Status) :-
+    memberchk(Status, Node.statuses).
 
-can(node(_, _, _, Statuses, _), Status) :-
-    member(Status, Statuses).
+%   affected(+Risks, +Node)//. Risks is the set of what its ancestors can do to the node:
+%
+%     - `halted`: halt it
+%     - `preempted`: halt it for an earlier branch that keeps running
+%     - `preempted_parallel`: do that to a parallel above it
+%     - `resumed`: resume at it, although it is not their first child
 
-passed_up(inverter, Found, Status) :-
-    !,
-    memberchk(Found-Status, [success-failure, failure-success, running-running]).
-passed_up(x_is_y(X, Y), X, Status) :-
-    !,
-    Status = Y.
-passed_up(repeat(Count, _), success, running) :-
-    Count > 1.
-passed_up(_, Status, Status).
-
-%   affected(+Threats, +Node)//. Threats is a set of what ancestors can do to the node: halt it
-%   (`halted`), pre-empt it and keep running (`preempted`), do that from above a parallel
-%   (`stranded`), and resume at it although it is not their first child (`resumed`).
-
-affected(Threats, node(At, Name, Kind, Statuses, Children)) -->
-    (   { difference(Kind, Statuses, Children, Threats, Difference) }
+affected(Risks, Node) -->
+    { node{at: At, name: Name, kind: Kind, statuses: Statuses, children: Children} :< Node },
+    (   { difference(Kind, Statuses, Children, Risks, Difference) }
     ->  [At-(Name-Difference)]
     ;   []
     ),
-    { child_threats(Kind, Children, Threats, ChildThreats) },
-    foldl(affected, ChildThreats, Children).
+    { child_risks(Kind, Children, Risks, ChildRisks) },
+    foldl(affected, ChildRisks, Children).
 
-difference(repeat(Count, _), _, [Child], Threats, Difference) :-
+difference(repeat(Count, _), _, [Child], Risks, Difference) :-
     Count > 1,
     can(Child, success),
-    (   memberchk(halted, Threats)
+    (   memberchk(halted, Risks)
     ->  Difference = count_kept
-    ;   memberchk(resumed, Threats),
+    ;   memberchk(resumed, Risks),
         Difference = not_resumed
     ).
-difference(composite(Kind, with_partial_memory), Statuses, [_|Later], Threats, memory_kept) :-
+difference(composite(Kind, with_partial_memory), Statuses, [_|Later], Risks, memory_kept) :-
     (   Kind = parallel(_)
     ->  memberchk(running, Statuses),
-        memberchk(preempted, Threats)
-    ;   memberchk(stranded, Threats),
+        memberchk(preempted, Risks)
+    ;   memberchk(preempted_parallel, Risks),
         member(Child, Later),
         can(Child, running)
     ).
 
-child_threats(composite(parallel(Policy), _), Children, Threats0, ChildThreats) :-
+child_risks(composite(parallel(Policy), _), Children, Risks0, ChildRisks) :-
     !,
-    without(resumed, Threats0, Threats1),
-    ( memberchk(preempted, Threats1) -> with([stranded], Threats1, Threats) ; Threats = Threats1 ),
+    without(resumed, Risks0, Risks1),
+    (   memberchk(preempted, Risks1)
+    ->  with([preempted_parallel], Risks1, Risks)
+    ;   Risks = Risks1
+    ),
     include(decisive(Policy), Children, Decisive),
     length(Decisive, Count),
-    maplist(parallel_threats(Policy, Count, Threats), Children, ChildThreats).
-child_threats(composite(Kind, Memory), Children, Threats0, ChildThreats) :-
+    maplist(parallel_risks(Policy, Count, Risks), Children, ChildRisks).
+child_risks(composite(Kind, Memory), Children, Risks0, ChildRisks) :-
     !,
-    ( Memory == none -> without(resumed, Threats0, Threats) ; Threats = Threats0 ),
-    foldl(sibling_threats(Kind, Memory), Children, ChildThreats, Threats, _).
-child_threats(x_is_y(running, _), _, Threats0, [Threats]) :-
+    ( Memory == none -> without(resumed, Risks0, Risks) ; Risks = Risks0 ),
+    foldl(sibling_risks(Kind, Memory), Children, ChildRisks, Risks, _).
+child_risks(x_is_y(running, _), _, Risks0, [Risks]) :-
     !,
-    with([halted], Threats0, Threats).
-child_threats(leaf, _, _, []) :-
+    with([halted], Risks0, Risks).
+child_risks(leaf, _, _, []) :-
     !.
-child_threats(_, _, Threats, [Threats]).
+child_risks(_, _, Risks, [Risks]).
 
 decisive(Policy, Child) :-
-    ( can(Child, failure) -> true ; Policy == success_on_one, once(can(Child, success)) ).
+    ( can(Child, failure) -> true ; Policy == success_on_one, can(Child, success) ).
 
-parallel_threats(Policy, DecisiveCount, Threats0, Child, Threats) :-
+parallel_risks(Policy, DecisiveCount, Risks0, Child, Risks) :-
     ( decisive(Policy, Child) -> Own = 1 ; Own = 0 ),
-    ( DecisiveCount > Own -> with([halted], Threats0, Threats) ; Threats = Threats0 ).
+    ( DecisiveCount > Own -> with([halted], Risks0, Risks) ; Risks = Risks0 ).
 
-sibling_threats(Kind, Memory, Child, Threats, Threats, Later) :-
+sibling_risks(Kind, Memory, Child, Risks, Risks, Later) :-
     ( Kind == sequence -> Final = failure ; Final = success ),
     (   Memory \== none
-    ->  with([resumed], Threats, Later)
+    ->  with([resumed], Risks, Later)
     ;   can(Child, running)
-    ->  with([halted, preempted], Threats, Later)
+    ->  with([halted, preempted], Risks, Later)
     ;   can(Child, Final)
-    ->  with([halted], Threats, Later)
-    ;   Later = Threats
+    ->  with([halted], Risks, Later)
+    ;   Later = Risks
     ).
 
-with(New, Threats0, Threats) :-
-    append(New, Threats0, All),
-    sort(All, Threats).
+with(New, Risks0, Risks) :-
+    append(New, Risks0, All),
+    sort(All, Risks).
 
-without(Threat, Threats0, Threats) :-
-    exclude(==(Threat), Threats0, Threats).
+without(Threat, Risks0, Risks) :-
+    exclude(==(Threat), Risks0, Risks).

@@ -1,5 +1,5 @@
 :- module(bt_behaverify_translate,
-          [ translate/5                 % +Model, +Directory, -Root, -Options, -Warnings
+          [ translate/6                 % +Model, +Directory, +Name, -Root, -Options, -Warnings
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3]).
@@ -7,7 +7,7 @@
 :- use_module(expressions, [expression/4]).
 :- use_module(leaves, [leaf//2, prepare_leaf/4]).
 :- use_module(linking, [linked_tree/4]).
-:- use_module(preemption, [preemption_warnings/3]).
+:- use_module(preemption, [preemption_warnings/5]).
 :- use_module(scope, [model_scope/4, name_table/2, scope_warnings/2]).
 :- use_module(statements, [environment_statements//2, instant/1]).
 :- use_module(store, [close_store/4, declare/3, declare_symbols/2]).
@@ -21,9 +21,9 @@ become leaves in a sequence before the model's root, and the last two become `en
 A model that needs neither leaf keeps its own root.
 */
 
-%!  translate(+Model:dict, +Directory, -Root, -Options:list, -Warnings:list(pair)) is det.
+%!  translate(+Model:dict, +Directory, +Name, -Root, -Options:list, -Warnings:list(pair)) is det.
 
-translate(Model, Directory, Root, Options, Warnings) :-
+translate(Model, Directory, Name, Root, Options, Warnings) :-
     names(Model, Names),
     ( memberchk(use_reals, Model.options) -> Dialect = smv_reals ; Dialect = smv ),
     model_scope(Names, Dialect, Directory, Scope),
@@ -44,7 +44,7 @@ translate(Model, Directory, Root, Options, Warnings) :-
     phrase(( option(environment_update, Closing), option(specifications, Specifications) ), Others),
     append(Declarations, Others, Options),
     scope_warnings(Scope, Accesses),
-    preemption_warnings(Linked, Main, Differences),
+    preemption_warnings(Linked, Name, Root, Options, Differences),
     append(Accesses, Differences, Warnings).
 
 option(_, []) --> !.

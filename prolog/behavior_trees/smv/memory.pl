@@ -31,9 +31,9 @@ into the next tick exactly if the node and all its ancestors returned `running` 
 
 recall(Kind, Visit, slot(Suffix, Type, Initial), Memory, Value) -->
     { visit{node:Node, ticked:Ticked, halted:Halted} :< Visit,
-      node{id:Id, may_run:MayRun} :< Node
+      node{id:Id, statuses:Statuses} :< Node
     },
-    (   { Kind == none ; Kind \== latch, MayRun == false }
+    (   { Kind == none ; Kind \== latch, \+ memberchk(running, Statuses) }
     ->  { Memory = none, Value = Initial }
     ;   { Kind == partial }
     ->  partial_memory(Id, Suffix, Type, Initial, Variable),

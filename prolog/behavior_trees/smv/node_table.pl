@@ -3,7 +3,7 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3, reverse/2, sum_list/2]).
-:- use_module('../core/library_api', [model_children/2]).
+:- use_module('../core/library_api', [model_children/2, node_statuses/3]).
 :- use_module(custom_steps, [unrolled_steps/3]).
 :- use_module(identifiers, [stem/2]).
 
@@ -13,8 +13,8 @@
 %!  node_table(+Model, -Table) is det.
 %
 %   Argument Id of Table is a dict about that node: its `id`, `kind`, `source`, `children` (their
-%   ids), a `stem` for names, whether it `may_run`, and how many `visits` it unrolls to. For a
-%   custom node, `steps` is what unrolled_steps/3 gives.
+%   ids), a `stem` for names, the `statuses` that it can give, and how many `visits` it unrolls to.
+%   For a custom node, `steps` is what unrolled_steps/3 gives.
 %
 %   @throws smv_refusal(Problem, Id) for a custom node that cannot be unrolled, or for too many
 %           visits.
@@ -25,39 +25,32 @@ node_table(Model, Table) :-
     length(Nodes, Count),
     functor(Table, nodes, Count),
     reverse(Nodes, Upwards),
-    maplist(describe(Children, Table), Upwards).
+    maplist(describe(Model, Children, Table), Upwards).
 
-describe(AllChildren, Table, node(Id, _, Kind, Labels, Source)) :-
+describe(Model, AllChildren, Table, node(Id, _, Kind, Labels, Source)) :-
     arg(Id, AllChildren, Children),
-    maplist(fact(Table, visits), Children, Counts),
-    maplist(fact(Table, may_run), Children, Runners),
-    steps(Kind, Runners, Id, Steps),
+    maplist(visits(Table), Children, Counts),
+    steps(Kind, Model, Children, Id, Steps),
     child_visits(Kind, Steps, Counts, Below),
     Visits is 1 + Below,
     must_be_small(Visits, Id),
-    (   ( starts_running(Kind) ; memberchk(true, Runners) )
-    ->  MayRun = true
-    ;   MayRun = false
-    ),
+    node_statuses(Model, Id, Statuses),
     node_stem(Id, Labels, Source, Stem),
     arg(Id, Table, node{id:Id, kind:Kind, source:Source, children:Children, stem:Stem,
-                        may_run:MayRun, visits:Visits, steps:Steps}).
+                        statuses:Statuses, visits:Visits, steps:Steps}).
 
-fact(Table, Key, Id, Value) :-
+visits(Table, Id, Visits) :-
     arg(Id, Table, Node),
-    get_dict(Key, Node, Value).
+    get_dict(visits, Node, Visits).
 
-steps(custom(Node), Runners, Id, Steps) :-
+steps(custom(Node), Model, Children, Id, Steps) :-
     !,
-    maplist(child_statuses, Runners, Statuses),
+    maplist(node_statuses(Model), Children, Statuses),
     (   unrolled_steps(Node, Statuses, Unrolled)
     ->  Steps = Unrolled
     ;   throw(smv_refusal(custom(Node), Id))
     ).
-steps(_, _, _, none).
-
-child_statuses(false, [failure, success]).
-child_statuses(true, [failure, running, success]).
+steps(_, _, _, _, none).
 
 child_visits(custom(_), Steps, Counts, Visits) :-
     !,
@@ -81,20 +74,6 @@ copies(retry(Rounds, at_once), _, Rounds) :- integer(Rounds), !.
 copies(random_selector(_), Children, Count) :- !, length(Children, Count).
 copies(utility_selector(_), Children, Count) :- !, length(Children, Count).
 copies(_, _, 1).
-
-starts_running(action(_)).
-starts_running(custom(_)).
-starts_running(wait(_)).
-starts_running(delay(_)).
-starts_running(update(_, Status)) :- \+ finishes(Status).
-starts_running(remap(OnSuccess, OnFailure, _)) :- memberchk(running, [OnSuccess, OnFailure]).
-starts_running(repeat(Rounds, Pace)) :- ( Rounds == inf ; Pace == per_tick ).
-starts_running(retry(Rounds, Pace)) :- ( Rounds == inf ; Pace == per_tick ).
-
-finishes(symbol(Status)) :- Status \== running.
-finishes(select(_, Statuses)) :- maplist(finishes, Statuses).
-finishes(cases([Else])) :- finishes(Else).
-finishes(cases([_, Status|Cases])) :- finishes(Status), finishes(cases(Cases)).
 
 node_stem(Id, Labels, Source, Stem) :-
     (   member(named(Name), Labels),
