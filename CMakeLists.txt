@@ -55,7 +55,8 @@ endif()
 
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS cpp/engine/*.cpp cpp/verify/*.cpp)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
+  cpp/engine/*.cpp cpp/logic/*.cpp cpp/trace/*.cpp cpp/verify/*.cpp)
 add_library(bt_engine STATIC EXCLUDE_FROM_ALL ${engine_sources})
 target_include_directories(bt_engine PUBLIC cpp)
 target_link_libraries(bt_engine PUBLIC Threads::Threads)
