@@ -1,5 +1,8 @@
 #include "swi/agent/group.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "engine/random.hpp"
 #include "engine/ticker.hpp"
 #include "swi/agent/first_error.hpp"
@@ -23,6 +26,22 @@ Observers observers_of(const TickListeners& listeners, HookCaller& caller) {
     observers.add(listener->observer_for(caller));
   }
   return observers;
+}
+
+/// Tells every listener, even if some throw, and then throws the first exception.
+template <class Tell>
+void tell_all(const TickListeners& listeners, Tell&& tell) {
+  std::exception_ptr first;
+  for (const auto& listener : listeners) {
+    try {
+      guarded([&] { tell(*listener); });
+    } catch (const std::exception&) {
+      first = first ? first : std::current_exception();
+    }
+  }
+  if (first) {
+    std::rethrow_exception(first);
+  }
 }
 
 }  // namespace
@@ -114,15 +133,12 @@ Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTer
     }
   } catch (const Raised& error) {
     population_.outcome(agent) = Outcome::Error;
-    for (const auto& listener : listeners) {
-      listener->fail_tick(caller, extras_[agent]->culprit, error);
-    }
+    tell_all(listeners,
+             [&](auto& each) { each.fail_tick(caller, extras_[agent]->culprit, error); });
     throw;
   }
   population_.outcome(agent) = static_cast<Outcome>(status);
-  for (const auto& listener : listeners) {
-    listener->end_tick(caller, status);
-  }
+  tell_all(listeners, [&](auto& each) { each.end_tick(caller, status); });
   return status;
 }
 
@@ -133,11 +149,18 @@ void Group::halt(std::size_t agent) {
   ++extras_[agent]->halt_count;
   const TickListeners listeners = active(extras_[agent]->listeners);
   Observers observers = observers_of(listeners, caller);
+  const auto end_halt = [&] { tell_all(listeners, [](auto& each) { each.end_halt(); }); };
   try {
-    Ticker(program_, caller.host(), workspace_, observers.get()).halt(population_.cells(agent));
-  } catch (const std::exception&) {
-    rethrow_for(agent, caller.culprit());
+    try {
+      Ticker(program_, caller.host(), workspace_, observers.get()).halt(population_.cells(agent));
+    } catch (const std::exception&) {
+      rethrow_for(agent, caller.culprit());
+    }
+  } catch (const Raised&) {
+    end_halt();
+    throw;
   }
+  end_halt();
 }
 
 void Group::reset(std::size_t agent) {
@@ -155,9 +178,8 @@ void Group::halt_before_freeing() {
   for (std::size_t agent = 0; agent < extras_.size(); ++agent) {
     if (extras_[agent]) {
       error.attempt(agent, [&] { halt(agent); });
-      for (const auto& listener : extras_[agent]->listeners) {
-        error.attempt(agent, [&] { listener->on_free(); });
-      }
+      const TickListeners listeners = std::exchange(extras_[agent]->listeners, {});
+      error.attempt(agent, [&] { tell_all(listeners, [](auto& each) { each.on_free(); }); });
     }
   }
   error.throw_if_any();

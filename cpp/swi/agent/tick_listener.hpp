@@ -19,10 +19,13 @@ class TickListener {
   virtual void end_tick(HookCaller& caller, Status status) = 0;
   /// Called in place of `end_tick`, after the halts. `culprit` may be `none`.
   virtual void fail_tick(HookCaller& caller, NodeId culprit, const Raised& error) = 0;
+  /// A halt between ticks is over, whether or not a hook threw.
+  virtual void end_halt() {}
 
   /// Whether the agent may drop it before its next tick.
   [[nodiscard]] virtual bool is_finished() const { return false; }
-  /// The agent has been halted and is being freed. Not called if it is garbage collected.
+  /// The agent has been halted and is being freed, or is moving to another tree. Nothing more is
+  /// called after this. It is not called if the agent is garbage collected.
   virtual void on_free() {}
 };
 

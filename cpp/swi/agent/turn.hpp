@@ -13,6 +13,8 @@ struct GroupHandle {
   std::atomic<bool> retired{false};
   std::atomic<bool> freed{false};
   bool is_default = false;
+  /// Of freed agents. The trace library keeps them here for as long as the handle lives.
+  std::shared_ptr<void> last_traces;
 };
 
 inline BlobType<GroupHandle> agent_blob("bt_agent");

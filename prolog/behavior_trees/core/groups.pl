@@ -1,6 +1,7 @@
 :- module(bt_core_groups,
           [ new_group/6,                % +Kind, +Name, +Program, +Size, :Options, -Handle
-            is_agent_handle/1           % @Term
+            is_agent_handle/1,          % @Term
+            announce/1                  % +Event
           ]).
 :- use_module(foreign, [make_group/5, program_summary/4]).
 :- use_module(limits, [within_limit/2]).
@@ -59,3 +60,19 @@ must_be_setting(Setting) :-
 
 is_agent_handle(population_agent(Population, _)) => blob(Population, bt_population).
 is_agent_handle(Agent) => blob(Agent, bt_agent).
+
+%!  announce(+Event) is det.
+%
+%   Calls every clause of the hook bt_extension:agent_event/1, by which a library follows agents:
+%
+%     - default_agent(Name)
+%       The tree has a new default agent, which has not been ticked yet.
+%     - upgraded(Agent)
+%       It has moved to another definition, and has not been ticked since. Its listeners are gone.
+%     - stopped(Agent)
+%       stop_agent/2 is done with it.
+
+:- multifile bt_extension:agent_event/1.
+
+announce(Event) :-
+    forall(bt_extension:agent_event(Event), true).

@@ -2,6 +2,7 @@
           [ save_agent/2,               % +Agent, -Snapshot
             restore_agent/3             % +Snapshot, -Agent, :Options
           ]).
+:- use_module(compiler, [compile_definition/6]).
 :- use_module(errors, [throw_at/2]).
 :- use_module(foreign, [agent_state/4, set_agent_state/2, program_model/2, retire_agent/1]).
 :- use_module(groups, [new_group/6]).
@@ -154,11 +155,26 @@ restore(Fields, Module:Options, Agent) :-
                                ( Outcome == exit -> true ; retire_agent(Agent) )).
 
 must_be_same_tree(Name, Model, Fingerprint) :-
-    (   model_fingerprint(Model, Fingerprint)
+    (   has_fingerprint(Name, Model, Fingerprint)
     ->  true
     ;   throw(error(domain_error(snapshot_of_current_tree, Name),
                     context(_, 'the tree has changed since the snapshot was made')))
     ).
+
+%!  bt_extension:former_definition(+Name, -Root, -Options) is nondet.
+%
+%   Hook for a library that makes trees. An earlier release made Root and Options where it now makes
+%   the tree Name. The nodes have the same ids and states, so a snapshot of the one suits the other.
+
+:- multifile bt_extension:former_definition/3.
+
+has_fingerprint(_, Model, Fingerprint) :-
+    model_fingerprint(Model, Fingerprint).
+has_fingerprint(Name, _, Fingerprint) :-
+    bt_extension:former_definition(Name, Root, Options),
+    compile_definition(follow, subject(Name, []), Root, Options, Program, _),
+    program_model(Program, Former),
+    model_fingerprint(Former, Fingerprint).
 
 must_have_clock(monotonic, _, _).
 must_have_clock(custom, Name, Options) :-

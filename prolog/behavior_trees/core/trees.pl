@@ -9,7 +9,7 @@
               [definition/4, definition_id/2, add_definition/6, check_extent/1]).
 :- use_module(errors, [throw_at/2]).
 :- use_module(foreign, [program_summary/4, live_agent/2, retire_agent/1]).
-:- use_module(groups, [new_group/6]).
+:- use_module(groups, [new_group/6, announce/1]).
 :- use_module(limits, [must_be_storable/1]).
 :- autoload(library(aggregate), [aggregate_all/3]).
 :- autoload(library(error), [existence_error/2, must_be/2]).
@@ -151,5 +151,6 @@ find_default_agent(Name, Agent) :-
     ->  true
     ;   retractall(default(Id, Instance, _)),
         new_group(default, Name, Program, 1, [], Agent),
-        assertz(default(Id, Instance, Agent))
+        assertz(default(Id, Instance, Agent)),
+        announce(default_agent(Name))
     ).
