@@ -1,174 +1,39 @@
 :- module(test_viewer, []).
 :- encoding(utf8).
 :- use_module(library(plunit)).
-:- use_module(library(socket), [tcp_connect/3]).
-:- use_module(library(time), [call_with_time_limit/2]).
 :- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/btcpp').
 :- use_module('../../prolog/behavior_trees/trace').
 :- use_module('../../prolog/behavior_trees/viewer').
 :- use_module(support/browser).
-:- use_module(support/sights).
+:- use_module(support/trace_cases).
+:- use_module(support/viewer_page).
 
-counter :-
-    define_tree(t, update([n := n + 1]), [blackboard([var(n, integer, 0)])]).
+% The replayed page: getting around it. What it says of a tick is in test_viewer_ticks.pl.
 
-address(URL, Port, Path) :-
-    uri_components(URL, uri_components(_, Authority, Path, _, _)),
-    uri_authority_components(Authority, uri_authority(_, _, '127.0.0.1', Port)).
+wide_replay(Branches, Count) :-
+    wide_tree(wide, Branches),
+    traced(wide, Count, Ticks),
+    replay(wide, Ticks).
 
-send(URL, Method, Name, Headers, Stream) :-
-    address(URL, Port, Path),
-    tcp_connect('127.0.0.1':Port, Stream, [bypass_proxy(true)]),
-    format(atom(Host), 'Host: 127.0.0.1:~d', [Port]),
-    (   Headers = [First|_], sub_atom(First, 0, _, _, 'Host')
-    ->  All = Headers
-    ;   All = [Host|Headers]
-    ),
-    ( sub_atom(Name, 0, _, _, /) -> Target = Name ; atom_concat(Path, Name, Target) ),
-    format(Stream, '~w ~w HTTP/1.1\r\n', [Method, Target]),
-    forall(member(Header, All), format(Stream, '~w\r\n', [Header])),
-    format(Stream, '\r\n', []),
-    flush_output(Stream).
+stays_in_place(Selector, Goal) :-
+    centre(Selector, X0-Y0),
+    call(Goal),
+    centre(Selector, X-Y),
+    assertion(abs(X - X0) + abs(Y - Y0) < 1),
+    in_view('.selected').
 
-request(URL, Method, Name, Headers, Code, Reply) :-
-    setup_call_cleanup(send(URL, Method, Name, Headers, Stream), read_string(Stream, _, Reply),
-                       close(Stream)),
-    sub_string(Reply, 9, 3, _, Digits),
-    number_string(Code, Digits).
+double_click(Selector) :-
+    centre(Selector, Point),
+    forall(( member(Count, [1, 2]), member(Type, [mousePressed, mouseReleased]) ),
+           mouse(Type, Point, _{clickCount:Count})).
 
-post(URL, Command) :-
-    request(URL, 'POST', Command, [], 200, _).
+tab_to(Id) :-
+    once(( between(1, 40, _), press('Tab'), js("document.activeElement.id", Id) )).
 
-is_held(Agent) :-
-    catch(( call_with_time_limit(0.2, tick(Agent, _)), fail ), time_limit_exceeded, true).
-
-:- dynamic ran/0.
-
-:- begin_tests(server, [cleanup(stop_viewer(t))]).
-
-test(only_its_own_page_is_answered) :-
-    counter,
-    start_viewer(t, [url(URL)]),
-    address(URL, Port, _),
-    format(atom(Own), 'Origin: http://127.0.0.1:~d', [Port]),
-    format(atom(Rebound), 'Host: other.example:~d', [Port]),
-    forall(member(Method-Name-Headers-Expected,
-                  [ 'GET'-''-[]-200,
-                    'POST'-resume-[Own]-200,
-                    'GET'-''-[Rebound]-403,
-                    'POST'-pause-['Origin: http://other.example']-403,
-                    'POST'-pause-['Origin: http://127.0.0.1:1']-403,
-                    'POST'-pause-['Origin: null']-403,
-                    'GET'-''-['Sec-Fetch-Site: cross-site']-403,
-                    'GET'-pause-[]-404,
-                    'GET'-(/)-[]-404,
-                    'POST'-'/pause'-[]-404,
-                    'GET'-'../viewer.pl'-[]-404,
-                    'POST'-'assertz(test_viewer:ran)'-[]-404,
-                    'GET'-'ticks?state=x&after=assertz(test_viewer:ran)'-[]-404,
-                    'GET'-'ticks?state=x&after=99999999999999999999'-[]-404
-                  ]),
-           ( request(URL, Method, Name, Headers, Code, _),
-             assertion(Name-Headers-Code == Name-Headers-Expected)
-           )),
-    assertion(\+ ran),
-    assertion(\+ is_held(t)).
-
-test(listens_on_loopback_alone, condition(exists_file('/proc/net/tcp'))) :-
-    counter,
-    start_viewer(t, [url(URL)]),
-    address(URL, Port, _),
-    file_text('/proc/net/tcp', Sockets),
-    format(string(Listener), "0100007F:~|~`0t~16R~4+ 00000000:0000 0A", [Port]),
-    assertion(sub_string(Sockets, _, _, _, Listener)).
-
-test(pause_step_and_resume) :-
-    counter,
-    start_viewer(t, [url(URL), paused(true)]),
-    assertion(is_held(t)),
-    post(URL, step),
-    tick(t, _),
-    assertion(is_held(t)),
-    post(URL, resume),
-    tick(t, _),
-    assertion(blackboard_get(t, n, 2)).
-
-test(a_pause_ends_when_the_page_has_gone) :-
-    counter,
-    start_viewer(t, [url(URL)]),
-    post(URL, pause),
-    assertion(is_held(t)),
-    call_with_time_limit(60, tick(t, success)).
-
-test(stopping_releases_the_agent_and_the_port) :-
-    counter,
-    start_viewer(t, [url(URL), paused(true)]),
-    thread_create(tick(t, _), Ticker),
-    stop_viewer(t),
-    thread_join(Ticker),
-    address(URL, Port, _),
-    start_viewer(t, [url(_), port(Port)]).
-
-test(a_reader_that_stalls_misses_ticks_and_holds_nothing_up) :-
-    counter,
-    start_viewer(t, [url(URL), keep(3)]),
-    send(URL, 'GET', 'ticks?after=0&state=live', [], Stalled),
-    forall(between(1, 5000, _), tick(t, _)),
-    request(URL, 'GET', 'ticks?after=1&state=live', [], 200, Reply),
-    close(Stalled, [force(true)]),
-    split_string(Reply, " \n", "", Parts),
-    atomic_list_concat(Parts, Json),
-    assertion(sub_string(Json, _, _, _, "\"start\":[[\"n\",\"4997\"]]")).
-
-test(prolog_exits_cleanly_with_a_paused_agent) :-
-    current_prolog_flag(executable, Swipl),
-    module_property(bt_viewer, file(Viewer)),
-    module_property(behavior_trees, file(Core)),
-    process_create(Swipl,
-                   [ '-f', none,
-                     '-g', 'define_tree(t, wait(9)), start_viewer(t, [url(_), paused(true)]), \c
-                            thread_create(tick(t, _), _), sleep(0.2)',
-                     '-t', halt, Core, Viewer
-                   ],
-                   [stderr(pipe(Errors)), process(Process)]),
-    read_string(Errors, _, Complaints),
-    close(Errors),
-    process_wait(Process, Status),
-    assertion(Status-Complaints == exit(0)-"").
-
-:- end_tests(server).
-
-replay(Tree, Ticks) :-
-    scratch_file(html, File),
-    save_viewer(Tree, Ticks, File),
-    uri_file_name(URL, File),
-    visit(URL).
-
-texts(Selector, Texts) :-
-    format(string(Code),
-           "[...document.querySelectorAll(`~w`)]\c
-            .map(e => [...e.textContent].map(c => c.codePointAt()))",
-           [Selector]),
-    js(Code, CodeLists),
-    maplist(string_codes, Texts, CodeLists).
-
-shows(Selector, Expected) :-
-    texts(Selector, Texts),
-    assertion(Texts == Expected).
-
-paints(Expected) :-
-    js("[...document.querySelectorAll('.node')].map(e => e.dataset.paint).join(' ')", Paints),
-    assertion(Paints == Expected).
-
-at_tick(Expected) :-
-    js("Number($('number').value)", Number),
-    assertion(Number == Expected).
-
-no_errors :-
-    page_errors(Errors),
-    assertion(Errors == []).
-
-:- begin_tests(page, [condition(browser_available), setup(start_browser), cleanup(stop_browser)]).
+:- begin_tests(page, [ condition(browser_available(chromium)), setup(start_browser),
+                       cleanup(stop_browser)
+                     ]).
 
 test(keys_and_buttons_step_through_ticks) :-
     meal_ticks(Ticks),
@@ -190,7 +55,11 @@ test(stepping_inside_a_tick) :-
     meal_ticks(Ticks),
     replay(meal, Ticks),
     forall(between(1, 4, _), press('ArrowDown')),
-    paints("entered failure skipped skipped").
+    paints("entered failure later skipped"),
+    select_node(3),
+    says('#node', "comes later in this tick"),
+    select_node(4),
+    says('#node', "Not ticked, because battery_ok returned success.").
 
 test(playing_stops_at_the_end_and_scrubbing_goes_back) :-
     meal_ticks(Ticks),
@@ -240,13 +109,12 @@ test(the_page_and_prolog_agree_on_why) :-
               why_not_ticked(t, Tick, Id, decided_by(Decider, _, _))
             ),
             Expected),
-    js("viewer.trace.ticks.flatMap(tick => viewer.nodes.slice(1).flatMap(({id}) => {
-          const marks = marksOf(tick, Infinity);
-          return marks.get(id)?.orders.length ? []
-            : [[tick.number, id, whySkipped(viewer.nodes, tick, marks, id).id]];
+    js("viewer.trace.ticks.flatMap(({number, flow}) => viewer.trace.nodes.slice(1).flatMap(node => {
+          const why = flow.whySkipped(node, flow.marks());
+          return why ? [[number, node.id, why.decider.id]] : [];
         }))", Found),
     assertion(Found == Expected),
-    click('[data-node="5"]'),
+    select_node(5),
     shows('#node .link', ["one_shot(success_only)"]).
 
 test(the_profile_lists_what_was_never_reached) :-
@@ -286,33 +154,113 @@ test(five_hundred_nodes_and_ten_thousand_ticks) :-
     press('End'),
     shows('#blackboard ins', ["10000", "1"]),
     centre('[data-node="501"]', X-Y),
-    assertion(( X > 0, X < 1030, Y > 50, Y < 740 )),
+    assertion(( X > 0, X < 950, Y > 50, Y < 740 )),
     press(/),
     devtools('Input.insertText', _{text:"branch(77)"}, _),
     press('Enter'),
     shows('#node b', ["branch(77)"]),
     no_errors.
 
-test(live, cleanup(stop_viewer(Agent))) :-
-    counter,
-    new_agent(t, Agent),
-    start_viewer(Agent, [url(URL)]),
-    tick(Agent, _),
-    visit(URL),
-    eventually("$('number').value === '1' && $('link').textContent === 'live'"),
-    click('#pause'),
-    eventually("$('link').textContent === 'paused'"),
-    thread_create(forall(between(1, 30, _), tick(Agent, _)), Ticker),
-    click('#step'),
-    eventually("$('number').value === '2'"),
-    shows('#blackboard ins', ["2"]),
-    click('#pause'),
-    thread_join(Ticker),
-    eventually("$('number').value === '31'"),
-    no_errors,
-    free_agent(Agent),
-    eventually("$('link').textContent === 'ended'"),
-    press('Home'),
-    at_tick(1).
+test(a_found_node_stays_in_place_when_branches_fold) :-
+    wide_replay(40, 3),
+    find("branch(33)"),
+    maplist(press, ['Enter', 'Escape']),
+    stays_in_place('.selected .shape', click('#fold')),
+    says('.selected .folded', "+4"),
+    stays_in_place('.selected .shape', click('#fold')),
+    stays_in_place('.selected .shape', double_click('.selected .shape')),
+    says('.selected .folded', "+4"),
+    stays_in_place('.selected .shape', double_click('.selected .shape')),
+    shows('.folded', []).
+
+test(a_panel_takes_the_keys_and_every_row_can_be_reached) :-
+    wide_replay(100, 100),
+    maplist(press, ['End', '2']),
+    tab_to("list"),
+    press('ArrowDown'),
+    js("document.activeElement.dataset.row", "0"),
+    press('PageDown'),
+    js("$('list').scrollTop > 0", true),
+    in_view(':focus'),
+    press('End'),
+    js("document.activeElement.dataset.row", "500"),
+    in_view(':focus'),
+    shows('[data-mode][aria-pressed=true]', ["Profile"]),
+    at_tick(100),
+    press('1'),
+    shows('#list-title', ["This tick"]),
+    press('End'),
+    shows(':focus .what', ["turn: 100 → 1"]),
+    maplist(press, ['ArrowUp', 'ArrowUp', 'Enter']),
+    shows('#node b', ["update([laps := laps + 1])"]),
+    no_errors.
+
+test(the_wheel_reaches_the_end_of_a_long_tick) :-
+    define_tree(t, repeat(3000, update([])), []),
+    Visit = [enter(2), leave(2, success)],
+    findall(Event, ( between(1, 3000, _), member(Event, Visit) ), Visits),
+    append([[enter(1)], Visits, [leave(1, success)]], Events),
+    replay(t, [tick(1, success, Events)]),
+    centre('#list', Point),
+    mouse(mouseWheel, Point, _{deltaX:0, deltaY:100_000, button:none}),
+    comes_to_say('#list', "3001"),
+    select_node(2),
+    says('#node', "more than its parent has, because repeat(3000) can tick it several times").
+
+test(a_changed_variable_is_brought_into_view, forall(member(Count, [60, 300]))) :-
+    findall(var(Key, integer, 0), ( between(1, Count, I), atom_concat(v, I, Key) ), Variables),
+    define_tree(t, update([v55 := v55 + 1]), [blackboard(Variables)]),
+    traced(t, 2, Ticks),
+    replay(t, Ticks),
+    in_view('#blackboard .changed'),
+    tab_to("blackboard"),
+    press('End'),
+    format(string(Last), "v~d0", [Count]),
+    shows(':focus', [Last]),
+    in_view(':focus').
+
+test(on_a_phone_a_found_node_is_clear_of_the_toolbar, cleanup(resize(1360, 820))) :-
+    resize(400, 750),
+    wide_replay(12, 3),
+    forall(member(Name, ["branch(12)", "branch(1)", "turn =:= 12"]),
+           ( find(Name),
+             press('Enter'),
+             in_view('.selected'),
+             js("document.querySelector('.selected').getBoundingClientRect().bottom <=
+                 document.querySelector('nav').getBoundingClientRect().top", true)
+           )).
+
+test(a_tick_number_past_the_end_is_corrected) :-
+    meal_ticks(Ticks),
+    replay(meal, Ticks),
+    js("$('number').select()", _),
+    devtools('Input.insertText', _{text:"999"}, _),
+    press('Enter'),
+    at_tick(3).
+
+test(the_never_tag_can_be_read) :-
+    meal_ticks([First|_]),
+    replay(meal, [First]),
+    press('2'),
+    js("getComputedStyle(document.querySelector('[data-paint=skipped] .status rect')).fill
+          .match(/\\d+/g).map(Number)", Colour),
+    assertion(( max_list(Colour, Brightest), Brightest =< 0x76 )).  % 4.5 to 1 against white
+
+test(a_large_tree_opens_with_labels_that_can_be_read, forall(member(Branches, [8, 14, 20]))) :-
+    wide_replay(Branches, 1),
+    js("camera.scale * 13.5", Pixels),
+    assertion(Pixels > 9).
+
+test(search_counts_and_prefers_a_name_to_a_port) :-
+    define_tree(t, sequence([ action('Plan'([planner='Spin'])), action('SpinUp'([])),
+                              action('Spin'([]))
+                            ])),
+    traced(t, 2, Ticks),
+    replay(t, Ticks),
+    find("spin"),
+    shows('#found button', ["3 nodes", "1 of 2 ticks"]),
+    forall(member(Label-Count,
+                  ["Spin"-"1 of 3 nodes", "SpinUp"-"2 of 3 nodes", "Plan"-"3 of 3 nodes"]),
+           ( press('Enter'), shows('#node b', [Label]), shows('#found-nodes', [Count]) )).
 
 :- end_tests(page).

@@ -1,119 +1,109 @@
 :- module(bt_viewer_batch,
-          [ nodes_json/2,               % +Outline, -Json
-            batch_json/3                % +Outline, +Ticks, -Json
+          [ batch_json/3                % +Shape, +Ticks, -Json
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module('../draw/caption', [node_label/2, node_rows/2]).
-:- use_module('../draw/text', [clipped/3, term_text/2, value_text/2]).
-:- use_module('../trace/outline', [outline_nodes/2]).
+:- use_module('../draw/notes', [net_changes/2, wall_time_text/2]).
 :- use_module('../trace/profile', [node_nanoseconds/3]).
-:- use_module('../trace/why', [skipping_rule/2]).
+:- use_module('../trace/ticks', [event_authors/2, tick_events/2]).
+:- use_module(flow, [flow_json/4, shapes_flow/1, step_code/2]).
+:- use_module(notes, [is_note/1, note_json/4]).
 
 :- set_prolog_flag(optimise, true).
 
-/** <module> Trees and ticks as the page reads them
+/** <module> Ticks as the page reads them
 
-A tick's way through the tree is its _flow_: one number a step, eight times the node's id plus the
-kind of step. An agent takes few different ways, so a batch lists each flow once.
+A tick is a _flow_, its way through the tree, and _notes_, which are its values, bindings and other
+events. An agent repeats itself, so a batch has a table of each, and a tick has only their indices.
 */
 
-%!  nodes_json(+Outline, -Json:list) is det.
+%!  batch_json(+Shape, +Ticks:list, -Json) is det.
+%
+%   The variables of Shape have been given names.
 
-nodes_json(Outline, Json) :-
-    outline_nodes(Outline, Nodes),
-    maplist(node_json, Nodes, Json).
+batch_json(Shape, Ticks, json([flows=Flows, notes=Notes, ticks=TicksJson, spent=Spent])) :-
+    Tries = [FlowTable, NoteTable],
+    % Backtracking frees what each tick needed, where a long trace leaves the collector no room.
+    setup_call_cleanup(maplist(trie_new, Tries),
+                       ( findall(Json,
+                                 ( member(Tick, Ticks),
+                                   tick_json(Shape, FlowTable, NoteTable, Tick, Json)
+                                 ),
+                                 TicksJson),
+                         maplist(table_entries, Tries, [Flows, Notes])
+                       ),
+                       maplist(trie_destroy, Tries)),
+    node_nanoseconds(Shape, Ticks, Times),
+    compound_name_arguments(Times, _, Spent).
 
-node_json(Node, json([parent=Parent, class=Class, rule=Rule, label=Label, text=Text, rows=Rows])) :-
-    Node = node(_, Parent, _, Source, look(Class, _, _)),
-    skipping_rule(Source, Rule),
-    node_label(Node, Label),
-    term_text(Source, Whole),
-    clipped(Whole, 4000, Text),
-    node_rows(Node, Pairs),
-    findall([Style, Row], member(Style-Row, Pairs), Rows).
+tick_json(Shape, FlowTable, NoteTable, Tick,
+          json([number=Number, status=Status, flow=Flow, notes=NotesText|Fields])) :-
+    Tick = tick(Number, Status, _),
+    tick_events(Tick, Events),
+    event_authors(Events, Pairs),
+    ( memberchk(retracted(_), Events) -> net_changes(Pairs, Net) ; Net = Pairs ),
+    split_steps(Net, 0, Codes, Others),
+    spaced(Codes, Steps),
+    findall(Event, ( member(_-(_-Event), Others), shapes_flow(Event) ), Shaping),
+    table_index(FlowTable, Steps-Shaping, flow_json(Shape, Tick, Steps), Flow),
+    findall(Part,
+            ( member(Position-(Author-Event), Others),
+              is_note(Event),
+              table_index(NoteTable, Author-Event, note_json(Shape, Tick, Author-Event), Note),
+              ( Part = Position ; Part = Note )
+            ),
+            Parts),
+    spaced(Parts, NotesText),
+    findall(Key=Value, ( member(_-(_-Event), Others), field(Event, Status, Key, Value) ), Fields).
 
-%!  batch_json(+Outline, +Ticks:list, -Json) is det.
+spaced(Numbers, Text) :-
+    atomic_list_concat(Numbers, ' ', Atom),
+    atom_string(Atom, Text).
 
-batch_json(Outline, Ticks, json([flows=Flows, ticks=TicksJson, spent=Spent])) :-
-    setup_call_cleanup(trie_new(Known), ticks_json(Known, Ticks, TicksJson, Flows),
-                       trie_destroy(Known)),
-    node_nanoseconds(Outline, Ticks, Table),
-    compound_name_arguments(Table, _, Spent).
-
-% Backtracking frees what each tick needed, where a long trace leaves the collector no room.
-ticks_json(Known, Ticks, Json, Flows) :-
-    findall(One, ( member(Tick, Ticks), tick_json(Known, Tick, One) ), Json),
-    findall(Index-Text, ( trie_gen(Known, Flow, Index), atom_string(Flow, Text) ), Pairs),
-    keysort(Pairs, Sorted),
-    pairs_values(Sorted, Flows).
-
-tick_json(Known, tick(Number, Status, Events), Json) :-
-    steps(Events, 0, Codes, Others),
-    atomic_list_concat(Codes, ' ', Flow),
-    (   trie_lookup(Known, Flow, Index)
-    ->  true
-    ;   trie_property(Known, value_count(Index)),
-        trie_insert(Known, Flow, Index)
+% Others are the events that are not just a step, each with the number of steps before it.
+split_steps([], _, [], []).
+split_steps([Pair|Pairs], Position, Codes, Others) :-
+    Pair = _-Event,
+    (   step_code(Event, Code)
+    ->  Codes = [Code|MoreCodes],
+        Next is Position + 1,
+        ( Event = raised(_, _) -> Others = [Position-Pair|More] ; Others = More )
+    ;   Codes = MoreCodes,
+        Next = Position,
+        Others = [Position-Pair|More]
     ),
-    findall(Key=Value, field(Key, Status, Others, Value), Fields),
-    Json = json([number=Number, status=Status, flow=Index|Fields]).
+    split_steps(Pairs, Next, MoreCodes, More).
 
-% Others are the remaining events, each with the number of steps that came before it.
-steps([], _, [], []).
-steps([Event|Events], Position, Codes, Others) :-
-    (   step(Event, Id, Kind)
-    ->  Code is Id * 8 + Kind,
-        Codes = [Code|Codes1],
-        Next is Position + 1
-    ;   Codes = Codes1,
-        Next = Position
-    ),
-    (   ( var(Kind) ; Kind == 5 )
-    ->  Others = [Position-Event|Others1]
-    ;   Others = Others1
-    ),
-    steps(Events, Next, Codes1, Others1).
-
-step(enter(Id), Id, 0).
-step(leave(Id, Status), Id, Kind) :-
-    status_kind(Status, Kind).
-step(halt(Id), Id, 4).
-step(raised(Id, _), Id, 5) :-
-    Id > 0.
-
-status_kind(success, 1).
-status_kind(failure, 2).
-status_kind(running, 3).
-
-field(start, _, Others, Start) :-
-    findall([Key, Text],
-            ( member(_-value(K, V), Others), maplist(value_text, [K, V], [Key, Text]) ),
-            Start),
-    Start \== [].
-field(changes, _, Others, Changes) :-
-    findall([Position, Key, Text],
-            ( member(Position-Event, Others), change(Event, K, Text), value_text(K, Key) ),
-            Changes),
-    Changes \== [].
-field(errors, _, Others, Errors) :-
-    findall(Text, ( member(_-raised(_, Error), Others), value_text(Error, Text) ), Errors),
-    Errors \== [].
-field(time, _, Others, Seconds) :-
-    memberchk(_-time(Time), Others),
+field(time(Time), _, time, Seconds) :-
     Seconds is float(Time).
-field(took, Status, Others, Nanoseconds) :-
+field(wall_time(Stamp), _, wall, Text) :-
+    wall_time_text(Stamp, Text).
+field(durations(Durations), Status, took, Nanoseconds) :-
     Status \== error,
-    memberchk(_-durations(Durations), Others),
     last(Durations, Nanoseconds).
-field(truncated, _, Others, 1) :-
-    memberchk(_-truncated, Others).
-field(loop, _, Others, 1) :-
-    memberchk(_-loop_start, Others).
+field(truncated, _, truncated, 1).
+field(loop_start, _, loop, 1).
 
-change(changed(Key, _, New), Key, Text) :-
-    value_text(New, Text).
-change(added(Key, New), Key, Text) :-
-    value_text(New, Text).
-change(removed(Key, _), Key, @(null)).
+% Index is the place in Table of what Make gives for Term. A term that is cyclic or has constraints
+% has no hash, and gets a place of its own each time.
+:- meta_predicate table_index(+, +, 1, -).
+
+table_index(Table, Term, Make, Index) :-
+    trie_property(Table, value_count(Count)),
+    (   acyclic_term(Term),
+        term_attvars(Term, [])
+    ->  variant_sha1(Term, Key)
+    ;   Key = Count
+    ),
+    (   trie_lookup(Table, Key, Known-_)
+    ->  Index = Known
+    ;   call(Make, Json),
+        trie_insert(Table, Key, Count-Json),
+        Index = Count
+    ).
+
+table_entries(Table, Entries) :-
+    findall(Entry, trie_gen(Table, _, Entry), Pairs),
+    keysort(Pairs, Sorted),
+    pairs_values(Sorted, Entries).

@@ -1,5 +1,6 @@
 :- module(bt_viewer_page,
-          [ viewer_page/4,              % +Outline, +Ticks, +Live, -Html
+          [ viewer_page/3,              % +Recording, +Live, -Html
+            recording_json/5,           % +Id, +Shape, +Keys, +Ticks, -Json
             json_text/2                 % +Json, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
@@ -15,9 +16,10 @@
 :- use_module(library(http/json), [json_write/3]).
 :- endif.
 :- use_module('../draw/palette', [paint/4]).
-:- use_module('../draw/text', [name_text/2, with_variable_names/2]).
-:- use_module('../trace/outline', [outline_name/2]).
-:- use_module(batch, [batch_json/3, nodes_json/2]).
+:- use_module('../draw/text', [name_text/2, value_text/2]).
+:- use_module('../trace/shape', [shape_name/2]).
+:- use_module(batch, [batch_json/3]).
+:- use_module(flow, [nodes_json/2]).
 
 /** <module> The viewer's page, put together from the files in page/
 
@@ -25,21 +27,32 @@ Its content security policy lets the page run its own script and nothing else, a
 but ticks from the server that it came from.
 */
 
-scripts(['dom.js', 'trace.js', 'layout.js', 'camera.js', 'tree.js', 'timeline.js', 'panels.js',
-         'live.js', 'viewer.js', 'main.js']).
+scripts([dom, tick, state, trace, view, search, live, layout, camera, tree, timeline, rows,
+         node_panel, state_panels, tick_panel, profile_panel, controls, viewer, main]).
 
-%!  viewer_page(+Outline, +Ticks:list, +Live:boolean, -Html:string) is det.
+%!  recording_json(+Id:atom, +Shape, +Keys:list, +Ticks:list, -Json) is det.
+%
+%   Json is a tree, the Keys that it is known to declare, and its Ticks. The variables of Shape have
+%   been given names.
 
-viewer_page(Unnamed, Ticks, Live, Html) :-
-    with_variable_names(Unnamed, Outline),
-    outline_name(Outline, Term),
+recording_json(Id, Shape, Keys, Ticks,
+               json([id=Id, name=Name, nodes=Nodes, keys=KeyTexts, batches=[Batch]])) :-
+    shape_name(Shape, Term),
     name_text(Term, Name),
+    nodes_json(Shape, Nodes),
+    maplist(value_text, Keys, KeyTexts),
+    batch_json(Shape, Ticks, Batch).
+
+%!  viewer_page(+Recording, +Live:boolean, -Html:string) is det.
+%
+%   Recording is from recording_json/5. A live page asks its server for more.
+
+viewer_page(Recording, Live, Html) :-
+    Recording = json(Fields),
+    memberchk(name=Name, Fields),
     xml_quote_cdata(Name, Title, unicode),
-    nodes_json(Outline, Nodes),
-    batch_json(Outline, Ticks, Batch),
     findall(Paint=json([line=Line, sign=Sign]), paint(Paint, _, Line, Sign), Palette),
-    json_text(json([name=Name, live= @(Live), palette=json(Palette), nodes=Nodes, batch=Batch]),
-              Data),
+    json_text(json([live= @(Live), palette=json(Palette), recordings=[Recording]]), Data),
     style(Style),
     script(Script),
     page_file('body.html', Body),
@@ -79,7 +92,9 @@ style(Style) :-
 
 script(Script) :-
     scripts(Names),
-    maplist(page_file, Names, Texts),
+    findall(Text,
+            ( member(Name, Names), file_name_extension(Name, js, File), page_file(File, Text) ),
+            Texts),
     atomic_list_concat(['\'use strict\';'|Texts], '\n', Script).
 
 page_file(Name, Text) :-

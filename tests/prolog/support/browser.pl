@@ -1,149 +1,112 @@
 :- module(browser,
-          [ browser_available/0,
+          [ browser_available/1,        % +Browser
             start_browser/0,
+            start_browser/1,            % +Browser
             stop_browser/0,
             visit/1,                    % +URL
             js/2,                       % +Expression, -Value
             eventually/1,               % +Expression
             press/1,                    % +Key
             click/1,                    % +Selector
-            mouse/3,                    % +Type, +Point, +Parameters
+            resize/2,                   % +Width, +Height
             centre/2,                   % +Selector, -Point
             page_errors/1,              % -Errors
+            mouse/3,                    % +Type, +Point, +Parameters
             devtools/3                  % +Method, +Parameters, -Result
           ]).
 :- use_module(library(filesex), [delete_directory_and_contents/1]).
 :- if(exists_source(library(json))).
-:- use_module(library(json), [json_read_dict/2, json_write_dict/3]).
+:- use_module(library(json), [atom_json_dict/3]).
 :- else.
-:- use_module(library(http/json), [json_read_dict/2, json_write_dict/3]).
+:- use_module(library(http/json), [atom_json_dict/3]).
 :- endif.
-:- use_module(library(process), [process_create/3, process_wait/2]).
-:- use_module(library(uid), [geteuid/1]).
+:- use_module(browser_chromium, [devtools/3]).
+:- use_module(browser_firefox, []).
 
-/** <module> Drive headless Chromium through its DevTools protocol
+/** <module> Use a page in a headless browser, as a person would
+
+A Browser is `chromium` or `firefox`. mouse/3 and devtools/3 work only in Chromium.
 */
 
-:- dynamic browser/4, session/1, page_error/1.
+:- dynamic running/2.                   % Driver, ProfileDirectory
 
-%!  browser_available is semidet.
+driver(chromium, chromium, browser_chromium).
+driver(firefox, 'firefox-esr', browser_firefox).
+
+%!  browser_available(+Browser) is semidet.
 %
 %   In CI the tests are never skipped: a missing browser fails them.
 
-browser_available :-
+browser_available(Browser) :-
     (   getenv('CI', _)
     ->  true
-    ;   absolute_file_name(path(chromium), _, [access(execute), file_errors(fail)])
+    ;   driver(Browser, Program, _),
+        absolute_file_name(path(Program), _, [access(execute), file_errors(fail)])
     ).
 
 %!  start_browser is det.
+%!  start_browser(+Browser) is det.
 %!  stop_browser is det.
 
 start_browser :-
+    start_browser(chromium).
+
+start_browser(Browser) :-
+    driver(Browser, _, Driver),
     tmp_file(bt_browser, Profile),
-    atom_concat('--user-data-dir=', Profile, ProfileFlag),
-    ( geteuid(0) -> Sandbox = ['--no-sandbox'] ; Sandbox = [] ),
-    % The protocol runs over descriptors 3 and 4. A preloaded sanitizer would break the browser.
-    process_create(path(sh),
-                   [ '-c', 'unset LD_PRELOAD; exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null',
-                     sh, '--headless', '--disable-gpu', '--disable-quic', '--no-first-run',
-                     '--disable-background-networking', '--disable-component-update',
-                     '--disable-sync', '--no-proxy-server', '--remote-debugging-pipe',
-                     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-                     ProfileFlag, 'about:blank'
-                   | Sandbox
-                   ],
-                   [ stdin(pipe(Out, [encoding(utf8)])), stdout(pipe(In, [encoding(utf8)])),
-                     stderr(null), process(Process)
-                   ]),
-    assertz(browser(In, Out, Process, Profile)),
-    devtools('Target.createTarget', _{url:"about:blank"}, Target),
-    devtools('Target.attachToTarget', Target.put(flatten, true), Attached),
-    assertz(session(Attached.sessionId)),
-    devtools('Runtime.enable', _{}, _),
-    devtools('Log.enable', _{}, _),
-    devtools('Emulation.setDeviceMetricsOverride',
-             _{width:1360, height:820, deviceScaleFactor:1, mobile:false}, _).
+    make_directory(Profile),
+    assertz(running(Driver, Profile)),
+    drive(start(Profile)),
+    resize(1360, 820).
 
 stop_browser :-
-    retractall(session(_)),
-    send('Browser.close', _{}, _),
-    retract(browser(In, Out, Process, Profile)),
-    read_string(In, _, _),
-    process_wait(Process, _),
-    close(In),
-    close(Out),
-    % Chromium's helpers may still be writing there.
+    drive(stop),
+    retract(running(_, Profile)),
+    % The browser's other processes may still be writing there.
     catch(delete_directory_and_contents(Profile), error(_, _), true).
 
-%!  devtools(+Method:atom, +Parameters:dict, -Result:dict) is det.
-
-devtools(Method, Parameters, Result) :-
-    send(Method, Parameters, Id),
-    browser(In, _, _, _),
-    reply(In, Id, Result).
-
-send(Method, Parameters, Id) :-
-    browser(_, Out, _, _),
-    flag(browser_request, Id, Id + 1),
-    findall(sessionId-Session, session(Session), Pairs),
-    dict_pairs(Request, _, [id-Id, method-Method, params-Parameters|Pairs]),
-    json_write_dict(Out, Request, [width(0)]),
-    put_code(Out, 0),
-    flush_output(Out).
-
-reply(In, Id, Result) :-
-    json_read_dict(In, Message),
-    get_code(In, 0),
-    (   get_dict(id, Message, Id)
-    ->  (   get_dict(result, Message, Found)
-        ->  Result = Found
-        ;   throw(devtools(Message))
-        )
-    ;   (   memberchk(Message.get(method), ["Runtime.exceptionThrown", "Log.entryAdded"])
-        ->  assertz(page_error(Message.params))
-        ;   true
-        ),
-        reply(In, Id, Result)
-    ).
-
-%!  page_errors(-Errors:list) is det.
-%
-%   The exceptions and the browser's complaints since the last visit.
-
-page_errors(Errors) :-
-    js("0", _),
-    findall(Error, page_error(Error), Errors).
+drive(Goal) :-
+    running(Driver, _),
+    once(Driver:Goal).
 
 %!  visit(+URL) is det.
 
 visit(URL) :-
     js("window.left = true", _),
-    retractall(page_error(_)),
-    devtools('Page.navigate', _{url:URL}, _),
+    drive(navigate(URL)),
     eventually("!window.left && document.readyState === 'complete'").
+
+%!  page_errors(-Errors:list) is det.
+%
+%   The exceptions and the browser's complaints since the last call.
+
+page_errors(Errors) :-
+    js("0", _),
+    drive(errors(Errors)).
 
 %!  js(+Expression:text, -Value) is det.
 %
 %   Evaluates Expression once the page has drawn what it was about to.
 
 js(Expression, Value) :-
-    format(string(Code), "new Promise(requestAnimationFrame).then(() => (~w))", [Expression]),
-    devtools('Runtime.evaluate', _{expression:Code, awaitPromise:true, returnByValue:true}, Reply),
-    (   get_dict(exceptionDetails, Reply, Details)
-    ->  throw(javascript(Expression, Details))
-    ;   Value = Reply.result.get(value, undefined)
-    ).
+    % Escapes keep characters beyond U+FFFF whole on each version of the JSON library.
+    format(string(Code),
+           "new Promise(requestAnimationFrame).then(() => (~w))\c
+            .then(value => encodeURIComponent(JSON.stringify([value])))", [Expression]),
+    drive(evaluate(Code, Escaped)),
+    uri_encoded(query_value, Json, Escaped),
+    atom_json_dict(Json, [Found], []),
+    Value = Found.
 
 %!  eventually(+Expression:text) is det.
 %
 %   Waits until Expression is true, and raises an exception after about a minute.
 
 eventually(Expression) :-
-    (   between(1, 1000, _),
-        (   catch(js(Expression, true), devtools(_), fail)
+    (   between(1, 1500, _),
+        (   catch(js(Expression, true), browser(_), fail)
         ->  true
-        ;   sleep(0.05),
+        ;   sleep(0.03),
             fail
         )
     ->  true
@@ -151,10 +114,13 @@ eventually(Expression) :-
     ).
 
 %!  press(+Key:atom) is det.
+%!  resize(+Width:positive_integer, +Height:positive_integer) is det.
 
 press(Key) :-
-    devtools('Input.dispatchKeyEvent', _{type:keyDown, key:Key}, _),
-    devtools('Input.dispatchKeyEvent', _{type:keyUp, key:Key}, _).
+    drive(press(Key)).
+
+resize(Width, Height) :-
+    drive(resize(Width, Height)).
 
 %!  click(+Selector:text) is det.
 %!  centre(+Selector:text, -Point:pair) is det.
@@ -162,8 +128,7 @@ press(Key) :-
 
 click(Selector) :-
     centre(Selector, Point),
-    mouse(mousePressed, Point, _{}),
-    mouse(mouseReleased, Point, _{}).
+    drive(click(Point)).
 
 centre(Selector, X-Y) :-
     format(string(Code),

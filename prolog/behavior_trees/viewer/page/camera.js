@@ -1,5 +1,7 @@
 // Pan and zoom. The camera aims at the whole tree or at where the tick is, until the user moves it.
 
+const READABLE_SCALE = 0.7;
+
 class Camera {
   x = 0;
   y = 0;
@@ -24,7 +26,6 @@ class Camera {
     for (const type of ['pointerup', 'pointercancel']) {
       addEventListener(type, event => this.#pointers.delete(event.pointerId));
     }
-    new ResizeObserver(() => this.show(this.bounds)).observe(frame);
   }
 
   get aim() { return this.#aim; }
@@ -38,26 +39,44 @@ class Camera {
 
   scaleToFit({left, top, right, bottom}) {
     return clamp(Math.min((this.frame.clientWidth - 64) / (right - left),
-                          (this.frame.clientHeight - 96) / (bottom - top)), 0.002, 1.35);
+                          (this.frame.clientHeight - 56) / (bottom - top)), 0.002, 1.35);
   }
 
   fit() {
     const {left, top, right, bottom} = this.bounds;
     this.scale = this.scaleToFit(this.bounds);
-    this.#centre((left + right) / 2, (top + bottom) / 2 + 14 / this.scale);
+    this.#centre((left + right) / 2, (top + bottom) / 2);
     this.aim = 'tree';
+  }
+
+  sees(node) {
+    const x = this.x + node.x * this.scale, y = this.y + node.y * this.scale;
+    const inside = (at, size, room) => Math.abs(at - room / 2) < (room - size * this.scale) / 2;
+    return inside(x, node.width, this.frame.clientWidth) &&
+           inside(y, node.height, this.frame.clientHeight);
+  }
+
+  mostCentral(nodes) {
+    const x = (this.frame.clientWidth / 2 - this.x) / this.scale;
+    const y = (this.frame.clientHeight / 2 - this.y) / this.scale;
+    const distance = node => Math.hypot(node.x - x, node.y - y);
+    return nodes.reduce((best, node) => distance(node) < distance(best) ? node : best);
+  }
+
+  // Moves with a node that has been laid out anew, so that it stays where it is on the screen.
+  moveWith(from, to) {
+    const {aim} = this;
+    this.pan((from.x - to.x) * this.scale, (from.y - to.y) * this.scale);
+    this.aim = aim;
   }
 
   // Brings a node into view, large enough to read.
   reveal(node) {
-    const x = this.x + node.x * this.scale, y = this.y + node.y * this.scale;
-    const inside = (at, size, room) => Math.abs(at - room / 2) < (room - size * this.scale) / 2;
-    if (this.placed && this.scale >= 0.5 && inside(x, node.width, this.frame.clientWidth) &&
-        inside(y, node.height, this.frame.clientHeight)) return;
+    if (this.placed && this.scale >= READABLE_SCALE && this.sees(node)) return;
     this.scale = Math.max(this.scale, 0.85);
     const {left, top, right, bottom} = this.bounds;
     const towards = (at, low, high, pixels) => {  // shows as little empty space as it can
-      const half = (pixels / 2 - 48) / this.scale;
+      const half = (pixels / 2 - 24) / this.scale;
       return high - low < 2 * half ? (low + high) / 2 : clamp(at, low + half, high - half);
     };
     this.#centre(towards(node.x, left, right, this.frame.clientWidth),

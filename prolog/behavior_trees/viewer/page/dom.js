@@ -2,6 +2,9 @@
 
 const $ = id => document.getElementById(id);
 
+// The page as it came, of which "Save ticks" makes a copy.
+const blankPage = document.documentElement.cloneNode(true);
+
 const data = JSON.parse($('data').textContent);
 const {palette} = data;
 
@@ -33,3 +36,17 @@ const statusText = paint => `${palette[paint].sign} ${paint}`.trim();
 
 const chip = (paint, text = statusText(paint)) =>
   html('span', {class: 'chip', 'data-paint': paint}, text);
+
+const hint = (...parts) => html('p', {class: 'faint'}, ...parts);
+
+// An element with data-select, data-position or data-tick acts when it is pressed.
+const nodeLink = node => html('button', {class: 'link', 'data-select': node.id}, node.label);
+
+const tickLink = ({number}) =>
+  html('button', {class: 'link', 'data-tick': number}, `tick ${count(number)}`);
+
+// Leaves an element alone while its text is the same, so that it keeps the focus and the selection.
+function update(element, ...children) {
+  const fresh = html('div', {}, ...children);
+  if (fresh.innerHTML !== element.innerHTML) element.replaceChildren(...fresh.childNodes);
+}

@@ -1,5 +1,6 @@
 // A tidy layout: siblings as close as their subtrees allow, each parent centred on its children.
 // "Along" runs from the root to the leaves and "across" from the first child to the last.
+// Pictures have a layout in Prolog. The page needs its own, since it measures its text and folds.
 
 // Sets x and y on `nodes`, the visible nodes in pre-order, and returns their bounding box.
 function layOut(nodes, sideways) {
@@ -9,7 +10,7 @@ function layOut(nodes, sideways) {
   const shown = new Map(nodes.map(node => [node.id, {offset: 0, children: []}]));
   const levels = [];
   for (const node of nodes) {
-    shown.get(node.parent)?.children.push(shown.get(node.id));
+    shown.get(node.parent.id)?.children.push(shown.get(node.id));
     levels[node.depth] = Math.max(levels[node.depth] ?? 0, along(node));
   }
   for (const node of nodes.toReversed()) {
@@ -22,7 +23,7 @@ function layOut(nodes, sideways) {
   const bounds = {left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity};
   for (const node of nodes) {
     const box = shown.get(node.id);
-    box.offset += shown.get(node.parent)?.offset ?? 0;
+    box.offset += shown.get(node.parent.id)?.offset ?? 0;
     const middle = starts[node.depth] + along(node) / 2;
     [node.x, node.y] = sideways ? [middle, box.offset] : [box.offset, middle];
     node.fork = starts[node.depth + 1] - levelGap / 2.4;

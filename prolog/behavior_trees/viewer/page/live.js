@@ -1,31 +1,78 @@
-// The link to a running agent. The server paces the polls, so no timer is needed: browsers slow
-// the timers of a hidden tab, and a pause lasts only while polls keep coming.
+// The link to a running agent. viewer/session.pl lists its states, to which the page adds
+// `connecting`, `lost` and `moved`.
 
+const LINK_STATES = {
+  connecting: {paint: 'skipped'},
+  live: {paint: 'success'},
+  paused: {paint: 'running'},
+  replaced: {paint: 'halted', advice: 'The tree was redefined, or its agent was freed. ' +
+                                      'The page will follow it from its next tick.'},
+  ended: {paint: 'halted', advice: 'The agent was freed. Call start_viewer/1 to watch another.'},
+  stopped: {paint: 'halted', isGone: true,
+            advice: 'The viewer was stopped. Call start_viewer/1 and open its address to go on.'},
+  exited: {paint: 'halted', isGone: true,
+           advice: 'Prolog has exited. Start the program again and open the address it prints.'},
+  lost: {paint: 'failure', isGone: true,
+         advice: 'The connection is lost, and the page is trying again. ' +
+                 'If the program was restarted, open the address that it printed.'},
+  moved: {paint: 'failure', isGone: true,
+          advice: 'Another viewer now has this port. Open the address that it printed.'},
+};
+
+const RETRY_MILLISECONDS = {first: 100, longest: 2000};
+const SILENCE_MILLISECONDS = 10000;
+
+// The server paces the requests, so no timer is needed while it answers: browsers slow the timers
+// of a hidden tab, and a pause lasts only while requests keep coming.
 class LiveLink {
   state = 'connecting';
-  #cursor = 0;
+  #place;
 
-  constructor(onNews) {
+  constructor(recording, onNews) {
+    const page = crypto.getRandomValues(new Uint32Array(2)).join('');
+    this.#place = {page, recording, after: 0, since: 0, state: this.state};
     this.onNews = onNews;
   }
 
   async follow() {
-    while (this.state !== 'ended') {
-      let news = null;
-      try {
-        const reply = await fetch(`ticks?after=${this.#cursor}&state=${this.state}`);
-        news = await reply.json();
-        this.#cursor = news.cursor;
-      } catch {
-        // The viewer was stopped or Prolog has gone. What was received can still be replayed.
-      }
-      this.state = news?.state ?? 'ended';
-      this.onNews(news?.batch);
+    for (let delay = RETRY_MILLISECONDS.first; ;) {
+      const {place, failure, ...news} = await this.#ask();
+      Object.assign(this.#place, place ?? {state: 'connecting'});
+      const hasSaidGoodbye = this.state === 'stopped' || this.state === 'exited';
+      if (!failure || !hasSaidGoodbye) this.state = failure ?? place.state;
+      this.onNews(news);
+      if (failure) await new Promise(resolve => setTimeout(resolve, delay));
+      delay = failure ? Math.min(2 * delay, RETRY_MILLISECONDS.longest) : RETRY_MILLISECONDS.first;
     }
   }
 
-  // A command that is lost needs no report of its own: the poll finds the link broken.
+  // The limit is on the wait for an answer to begin. A long one may take its time on a slow link.
+  async #ask() {
+    const silence = new AbortController();
+    const timer = setTimeout(() => silence.abort(), SILENCE_MILLISECONDS);
+    try {
+      const reply = await fetch(`ticks?${new URLSearchParams(this.#place)}`,
+                                {signal: silence.signal});
+      clearTimeout(timer);
+      return reply.ok ? await reply.json() : {failure: reply.status === 404 ? 'moved' : 'lost'};
+    } catch {
+      return {failure: 'lost'};
+    }
+  }
+
+  // A command that is lost needs no report of its own: the next request finds the link broken.
   send(command) {
     fetch(command, {method: 'POST'}).catch(() => {});
   }
+}
+
+// Downloads a page that replays these traces.
+function saveTraces(traces) {
+  const page = blankPage.cloneNode(true);
+  page.querySelector('#data').textContent =
+    JSON.stringify({palette, live: false, recordings: traces}).replaceAll('<', '\\u003c');
+  const href = URL.createObjectURL(
+    new Blob(['<!DOCTYPE html>\n', page.outerHTML], {type: 'text/html'}));
+  html('a', {href, download: `${traces.at(-1).name}.html`}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
 }

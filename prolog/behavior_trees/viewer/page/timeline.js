@@ -23,7 +23,8 @@ class Timeline {
     });
   }
 
-  draw(ticks, statuses, index, title) {
+  // `found` lists the indices of the ticks that a search has found.
+  draw({ticks, verdicts, missed}, statuses, index, found, title) {
     const {canvas} = this, width = canvas.clientWidth, height = canvas.clientHeight;
     this.#length = ticks.length;
     canvas.width = width * devicePixelRatio;
@@ -31,34 +32,47 @@ class Timeline {
     if (!ticks.length) return;
     const pen = canvas.getContext('2d'), style = getComputedStyle(canvas);
     const colour = name => style.getPropertyValue(name);
-    const top = 17, strip = height - top - 4, pitch = width / ticks.length;
-    const gap = pitch > 5 ? 1.5 : 0;
+    const top = 21, strip = height - top - 8, pitch = width / ticks.length;
+    const where = test => [...ticks.keys()].filter(at => test(ticks[at], at));
+    const bars = (indices, fill, y, tall, least = 1) => {
+      const margin = pitch > 5 ? 1.5 : 0;
+      let painted = -1;
+      pen.fillStyle = fill;
+      for (const at of indices) {
+        const x = Math.floor(at * pitch), wide = Math.floor((at + 1) * pitch) - x - 2 * margin;
+        if (x === painted) continue;
+        pen.fillRect(Math.min(x + margin, width - least), y, Math.max(least, wide), tall);
+        painted = x;
+      }
+    };
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.fillStyle = colour('--rule');
     pen.fillRect(0, top + strip / 2 - 0.5, width, 1);
     for (const [status, [from, to]] of Object.entries(BANDS)) {
-      pen.fillStyle = palette[status].line;
-      let painted = -1;
-      statuses.forEach((found, at) => {
-        const x = Math.floor(at * pitch);
-        if (found !== status || x === painted) return;
-        painted = x;
-        pen.fillRect(x + gap, top + from * strip,
-                     Math.max(1, Math.floor((at + 1) * pitch) - x - 2 * gap), (to - from) * strip);
-      });
+      bars(where((_, at) => statuses[at] === status), palette[status].line, top + from * strip,
+           (to - from) * strip);
+    }
+    const broken = new Set(verdicts.filter(isViolation).map(({number}) => number));
+    bars(where(tick => broken.has(tick.number)), palette.failure.line, top - 8, 5, 5);
+    bars(found, colour('--found'), height - 6, 4, 2);
+    for (const at of where(tick => tick.missedBefore)) {  // a cut through the strip
+      pen.fillStyle = colour('--paper');
+      pen.fillRect(at * pitch - 3, top - 2, 6, strip + 4);
+      pen.fillStyle = colour('--ink');
+      for (let y = top - 2; y < top + strip; y += 6) pen.fillRect(at * pitch - 1, y, 2, 3);
     }
 
+    const loop = ticks.findIndex(tick => tick.loop);
+    const caption = [
+      `${title}, ticks ${count(ticks[0].number)} to ${count(ticks.at(-1).number)}`,
+      missed && `┆ ${count(missed)} missing`,
+      loop >= 0 && `↻ repeats for ever from tick ${count(ticks[loop].number)}`,
+    ].filter(Boolean).join('   ');
     pen.font = `11px ${FACE}`;
     pen.fillStyle = colour('--faint');
-    const range = `${title}, ticks ${count(ticks[0].number)} to ${count(ticks.at(-1).number)}`;
-    pen.fillText(range, 0, 10);
-    const loop = ticks.findIndex(tick => tick.loop);
-    if (loop >= 0) {
-      pen.fillStyle = colour('--accent');
-      pen.fillRect(loop * pitch, height - 2, width, 2);
-      pen.textAlign = 'right';
-      pen.fillText(`↻ repeats for ever from tick ${count(ticks[loop].number)}`, width, 10);
-    }
+    pen.fillText(caption, 0, 9, width);
+    pen.fillStyle = colour('--accent');
+    if (loop >= 0) pen.fillRect(loop * pitch, height - 2, width, 2);
     pen.strokeStyle = colour('--ink');
     pen.lineWidth = 2;
     pen.beginPath();
@@ -67,6 +81,6 @@ class Timeline {
                   cursor, strip + 4, 3);
     pen.stroke();
     filled(canvas, {'aria-valuemin': ticks[0].number, 'aria-valuemax': ticks.at(-1).number,
-                    'aria-valuenow': ticks[index].number}, []);
+                    'aria-valuenow': ticks[index].number, 'aria-description': caption}, []);
   }
 }

@@ -1,119 +1,160 @@
-// The ticks that the page holds. viewer/batch.pl writes the batches that are read here.
+// A tree and the ticks of it that the page holds.
 
-const STEPS = ['enter', 'success', 'failure', 'running', 'halted', 'error'];
-const stepNode = code => code >> 3;
-const stepKind = code => STEPS[code & 7];
-
-// A copy of the blackboard every so many ticks bounds the work of a jump.
+// A copy of the state every so many ticks bounds the work of a jump.
 const CHECKPOINT_SPACING = 200;
 
-class Trace {
-  ticks = [];
-  #board = new Map();
-  #sinceCheckpoint = 0;
+const isStartNote = ({kind}) => kind === 'value' || kind === 'fact';
 
-  constructor(nodes) {
-    this.nodes = nodes;
-    this.totals = nodes.map(() => ({...Object.fromEntries(STEPS.map(s => [s, 0])), spent: 0}));
+class Trace {
+  nodes = [{id: 0, depth: -1, children: []}];  // a node's index is its id; plans' nodes come last
+  ticks = [];
+  verdicts = [];
+  assumptions = new Set();
+  seen = 0;    // ticks counted in the nodes' totals, of which the oldest may have been dropped
+  missed = 0;  // ticks before and between those
+  truncated = false;
+  hasFacts = false;
+  #source;
+  #batches = [];
+  #plans = new Map();
+  #state = null;
+  #unrevised = null;
+
+  constructor(recording) {
+    const {id, name, nodes, keys, batches, revision} = recording;
+    Object.assign(this, {id, name, keys: new Set(keys)});
+    this.#source = {...recording, batches: [], revision: null};
+    [this.root] = this.#addNodes(this.nodes[0], nodes);
+    batches.forEach(batch => this.append(batch));
+    if (revision) this.revise(revision);
+  }
+
+  // What the constructor would need to make this trace again.
+  toJSON() { return {...this.#source, batches: this.#batches}; }
+
+  // A plan that comes again is the same nodes, so that they keep their totals and their selection.
+  planNodes(caller, descriptions) {
+    const key = JSON.stringify([caller.id, descriptions]);
+    if (!this.#plans.has(key)) this.#plans.set(key, this.#addNodes(caller, descriptions));
+    return this.#plans.get(key);
+  }
+
+  #addNodes(above, descriptions) {
+    const added = [];
+    for (const description of descriptions) {
+      const parent = added[description.parent - 1] ?? above;
+      const totals = Object.fromEntries([...STEPS, 'spent'].map(name => [name, 0]));
+      const node = {...description, id: this.nodes.length, parent, depth: parent.depth + 1,
+                    inPlan: above.id > 0, children: [], totals};
+      if (parent !== above) parent.children.push(node);
+      added.push(node);
+      this.nodes.push(node);
+    }
+    return added;
+  }
+
+  #read(batch) {
+    const flows = batch.flows.map(flow => new Flow(flow, this));
+    const notes = batch.notes.map(readNote);
+    return batch.ticks.map(tick => new Tick(tick, flows, notes));
   }
 
   append(batch) {
-    const flows = batch.flows.map(text => Uint32Array.from(text ? text.split(' ') : []));
-    const uses = flows.map(() => 0);
-    for (const tick of batch.ticks) {
-      uses[tick.flow]++;
-      tick.flow = flows[tick.flow];
-      tick.changes ??= [];
-      if (tick.start) this.#board = new Map(tick.start);
-      if (tick.start || ++this.#sinceCheckpoint >= CHECKPOINT_SPACING) {
-        tick.checkpoint = new Map(this.#board);
-        this.#sinceCheckpoint = 0;
-      }
-      tick.changes.forEach(change => applyChange(this.#board, change));
-      this.ticks.push(tick);
+    if (!batch.ticks.length) return;
+    if (this.#unrevised) this.ticks[this.ticks.length - 1] = this.#unrevised;
+    this.#unrevised = this.#source.revision = null;
+    this.#batches.push(batch);
+    const uses = new Map();
+    for (const tick of this.#read(batch)) {
+      uses.set(tick.flow, (uses.get(tick.flow) ?? 0) + 1);
+      this.#add(tick);
     }
-    flows.forEach((flow, index) => {
-      for (const code of flow) this.totals[stepNode(code)][stepKind(code)] += uses[index];
-    });
-    batch.spent.forEach((nanoseconds, index) => this.totals[index + 1].spent += nanoseconds);
+    uses.forEach((times, flow) => flow.forEachStep((node, kind) => node.totals[kind] += times));
+    batch.spent.forEach((nanoseconds, index) => this.nodes[index + 1].totals.spent += nanoseconds);
+  }
+
+  #add(tick) {
+    const {notes} = tick;
+    const skipped = tick.number - (this.ticks.at(-1)?.number ?? 0) - 1;
+    const hasStart = tick.number === 1 || notes.some(isStartNote);
+    const beginsSeries = hasStart || skipped !== 0 || !this.#state;
+    if (beginsSeries) this.#state = new State(new Series(hasStart));
+    if (beginsSeries || this.seen % CHECKPOINT_SPACING === 0) tick.checkpoint = this.#state.copy();
+    for (const note of notes) {
+      this.#state.apply(note);
+      this.#survey(note, tick);
+    }
+    tick.missedBefore = Math.max(0, skipped);
+    this.missed += tick.missedBefore;
+    this.seen++;
+    this.truncated ||= Boolean(tick.truncated);
+    this.ticks.push(tick);
+  }
+
+  #survey(note, {number}) {
+    const {kind, node} = note;
+    if (kind === 'value' || kind === 'changed') this.keys.add(note.key);
+    else if (kind === 'verdict') this.verdicts.push({...note, number});
+    else if (kind === 'assumed') this.assumptions.add(note.what);
+    else if (kind === 'fact' || kind === 'asserted' || kind === 'retracted') this.hasFacts = true;
+    else if (note.rows && note.text.length > (node.longest?.text.length ?? 0)) node.longest = note;
+  }
+
+  // Shows the last tick with the halts that came after it, until the next tick opens with them.
+  revise(batch) {
+    const [tick] = this.#read(batch), last = this.ticks.at(-1);
+    if (tick.number !== last?.number) return;
+    this.#unrevised ??= last;
+    this.#source.revision = batch;
+    const {checkpoint, missedBefore} = last;
+    this.ticks[this.ticks.length - 1] = Object.assign(tick, {checkpoint, missedBefore});
   }
 
   // Forgets old ticks, keeping at least `keep`, and returns how many went.
   trim(keep) {
     let first = Math.max(0, this.ticks.length - keep);
     while (first > 0 && !this.ticks[first].checkpoint) first--;
-    return this.ticks.splice(0, first).length;
+    const dropped = this.ticks.splice(0, first).length;
+    while (this.#batches[0]?.ticks.at(-1).number < this.ticks[0]?.number) this.#batches.shift();
+    return dropped;
   }
 
-  // The blackboard after `position` steps of a tick, as [key, value at the start, value now].
-  blackboard(index, position) {
+  // The state after `position` steps of a tick.
+  stateAt(index, position) {
     let from = index;
-    while (from > 0 && !this.ticks[from].checkpoint) from--;
-    const start = new Map(this.ticks[from].checkpoint);
-    for (const tick of this.ticks.slice(from, index)) {
-      tick.changes.forEach(change => applyChange(start, change));
-    }
-    const now = new Map(start);
-    this.ticks[index].changes.filter(change => changeShown(change, position))
-      .forEach(change => applyChange(now, change));
-    return [...new Set([...start.keys(), ...now.keys()])]
-      .map(key => [key, start.get(key), now.get(key)]);
+    while (!this.ticks[from].checkpoint) from--;
+    const state = this.ticks[from].checkpoint.copy();
+    const earlier = this.ticks.slice(from, index).flatMap(tick => tick.notes);
+    const own = this.ticks[index].notes.filter(note => note.position <= position);
+    for (const note of [...earlier, ...own]) state.apply(note);
+    return state;
   }
 
   // What one node did in every tick. Ticks share flows, so each flow is read once.
-  history(id) {
+  history(node) {
     const known = new Map();
     return this.ticks.map(({flow}) => {
       if (!known.has(flow)) {
-        const last = flow.findLast(code => stepNode(code) === id);
-        known.set(flow, last === undefined ? 'skipped' : stepKind(last));
+        known.set(flow, 'skipped');
+        flow.forEachStep((other, kind) => other === node && known.set(flow, kind));
       }
       return known.get(flow);
     });
   }
-}
 
-const changeShown = ([at], position) => at <= position;
-
-function applyChange(board, [, key, value]) {
-  if (value === null) board.delete(key);
-  else board.set(key, value);
-}
-
-// Maps each node touched in the first `position` steps to {orders, status, halted}.
-function marksOf(tick, position) {
-  const marks = new Map();
-  const unfinished = position >= tick.flow.length ? 'error' : 'entered';
-  let order = 0;
-  for (const code of tick.flow.subarray(0, position)) {
-    const id = stepNode(code), kind = stepKind(code);
-    if (!marks.has(id)) marks.set(id, {orders: []});
-    const mark = marks.get(id);
-    if (kind === 'enter') mark.orders.push(++order);
-    if (kind !== 'halted') mark.status = kind === 'enter' ? unfinished : kind;
-    mark.halted = kind === 'halted';
+  // The tree with the plans of one tick under the nodes that call them.
+  shapeAt(tick) {
+    const plans = tick?.flow.plans ?? [];
+    const children = node => [...node.children, ...plans.filter(plan => plan.parent === node)];
+    const below = (top, isClosed = () => false) => {
+      const found = [];
+      for (const waiting = [top]; waiting.length;) {
+        const node = waiting.pop();
+        found.push(node);
+        if (!isClosed(node)) children(node).reverse().forEach(child => waiting.push(child));
+      }
+      return found;
+    };
+    return {root: this.root, children, below, nodes: below(this.root)};
   }
-  return marks;
-}
-
-// The node that kept another from being ticked, by the rules of trace/why.pl.
-function whySkipped(nodes, tick, marks, id) {
-  const ticked = node => marks.get(node)?.orders.length > 0;
-  let branch = id;
-  while (nodes[branch].parent && !ticked(nodes[branch].parent)) branch = nodes[branch].parent;
-  const parent = nodes[nodes[branch].parent];
-  if (!parent.id) return null;
-  const last = parent.children.findLast(ticked);
-  const resumed = parent.rule !== 'own' && last > branch;
-  if (marks.get(parent.id).status === 'error' && !resumed) {
-    const raised = tick.flow.find(code => stepKind(code) === 'error');
-    if (raised) return {id: stepNode(raised), reason: 'raised an exception'};
-  }
-  if (parent.rule === 'ordered' && last < branch || parent.rule === 'tested' && last) {
-    const decider = parent.rule === 'tested' ? parent.children[0] : last;
-    return {id: decider, reason: `returned ${marks.get(decider).status}`};
-  }
-  return {id: parent.id,
-          reason: parent.rule === 'own' ? 'chose not to tick that branch'
-                                        : 'remembers that the branch has finished'};
 }

@@ -1,4 +1,4 @@
-// The drawing of the tree. Nodes are built once; a tick only changes their paint and their tags.
+// The drawing of the tree. A node is built once; a tick changes its paint, its tags and its text.
 
 const FACE = 'system-ui, "Segoe UI", Helvetica, Arial, sans-serif';
 const ROW_STYLES = {
@@ -9,8 +9,6 @@ const ROW_STYLES = {
   port: {font: `11.5px ${FACE}`, height: 14.5},
   tag: {font: `700 10.5px ${FACE}`},
 };
-
-const READABLE_SCALE = 0.7;
 
 const ruler = html('canvas').getContext('2d');
 
@@ -40,98 +38,150 @@ class Tag {
   }
 }
 
+// The drawing of one node. It never shrinks, so the layout stays still while bindings come and go.
+class Box {
+  width = 0;
+  height = 0;
+  #rows = null;
+  #painted = '';
+
+  constructor(node, ports) {
+    Object.assign(this, {node, ports, isOval: node.class === 'condition'});
+    const outline = kind => svg(this.isOval ? 'ellipse' : 'rect', {class: kind});
+    this.outlines = [outline('halo'), outline('shape')];
+    this.text = svg('g', {class: 'words'});
+    this.element = svg('g', {'data-node': node.id}, svg('title', {}, node.text), ...this.outlines,
+                       this.text);
+    this.tags = Object.fromEntries(
+      ['order', 'status', 'folded'].map(kind => [kind, new Tag(kind, this.element)]));
+    if (node.longest) this.#makeRoom(this.#shown(node.longest));
+    this.write(null);
+  }
+
+  #shown(call) {
+    const names = this.node.rows.filter(([style]) => style === 'name');
+    const rows = call ? [...names, ...call.rows] : this.node.rows;
+    return rows.filter(([style]) => this.ports || style !== 'port');
+  }
+
+  // Writes the node as it was called, or as it stands in the tree.
+  write(call) {
+    if ((call?.rows ?? this.node.rows) === this.#rows) return;
+    this.#rows = call?.rows ?? this.node.rows;
+    const shown = this.#shown(call);
+    let top = -this.#makeRoom(shown) / 2 - 1;
+    this.text.replaceChildren(...shown.map(([style, text]) => {
+      const row = svg('text', {class: style, y: top + ROW_STYLES[style].height / 2}, text);
+      row.style.font = ROW_STYLES[style].font;
+      top += ROW_STYLES[style].height;
+      return row;
+    }));
+  }
+
+  // Returns the height of the text.
+  #makeRoom(shown) {
+    const {isOval} = this;
+    const width = Math.max(...shown.map(([style, text]) => textWidth(style, text)));
+    const height = shown.reduce((sum, [style]) => sum + ROW_STYLES[style].height, 0);
+    this.width = Math.max(this.width, isOval ? 96 : 84, isOval ? width * 1.2 + 22 : width + 26);
+    this.height = Math.max(this.height, 44, isOval ? height * 1.5 + 14 : height + 22);
+    Object.assign(this.node, {width: this.width, height: this.height});
+    [5, 0].forEach((margin, index) => {
+      const w = this.width / 2 + margin, h = this.height / 2 + margin;
+      filled(this.outlines[index],
+             isOval ? {rx: w, ry: h} : {x: -w, y: -h, width: 2 * w, height: 2 * h,
+                                        rx: (this.node.class === 'action' ? 0 : 12) + margin}, []);
+    });
+    return height;
+  }
+
+  paint({paint, order = '', status = '', heat = 0, ring = ''}) {
+    const key = [paint, heat, ring].join(), corner = this.isOval ? 0.42 : 0.5;
+    if (key !== this.#painted) {
+      this.#painted = key;
+      filled(this.element, {'data-paint': paint, class: `node ${ring}`}, []);
+      this.element.style.setProperty('--heat', `${heat}%`);
+    }
+    this.tags.order.set(order, this.width * corner - 2, -this.height * corner);
+    this.tags.status.set(status, 0, this.height / 2 + 1);
+  }
+}
+
 class TreeView {
   sideways = false;
-  #arrangement = null;
+  visible = [];
+  #boxes;
+  #arrangement;
 
   constructor(nodes, camera) {
-    Object.assign(this, {nodes, camera});
-    const fit = sideways => camera.scaleToFit(layOut(nodes.slice(1), sideways));
-    this.hasPorts = nodes.some(node => node.rows?.some(([style]) => style === 'port'));
+    this.camera = camera;
+    const fit = sideways => {
+      nodes.forEach(node => this.#box(node));
+      return camera.scaleToFit(layOut(nodes, sideways));
+    };
+    this.hasPorts = nodes.some(node => node.rows.some(([style]) => style === 'port'));
     this.showPorts(true);
     if (this.hasPorts && Math.max(fit(true), fit(false)) < READABLE_SCALE) this.showPorts(false);
     this.sideways = fit(true) > 1.25 * fit(false);
-    this.overflows = fit(this.sideways) < READABLE_SCALE / 2;
+    this.overflows = fit(this.sideways) < READABLE_SCALE;
   }
 
   showPorts(ports) {
     this.ports = ports;
+    this.#boxes = new Map();
     this.#arrangement = null;
-    for (const node of this.nodes.slice(1)) {
-      buildNode(node, node.rows.filter(([style]) => ports || style !== 'port'));
-    }
   }
 
-  // look(node) gives {paint, order, status, heat, ring}; isFolded(node) hides its children.
-  draw(look, isFolded) {
-    this.#arrange(isFolded);
+  #box(node) {
+    if (!this.#boxes.has(node)) this.#boxes.set(node, new Box(node, this.ports));
+    return this.#boxes.get(node);
+  }
+
+  // The node itself, or the folded node that hides it.
+  standIn(node) {
+    while (node.depth > 0 && !this.visible.includes(node)) node = node.parent;
+    return node;
+  }
+
+  // look(node) gives {paint, order, status, heat, ring, call}; isFolded(node) hides its children.
+  draw(shape, look, isFolded, selected) {
+    const visible = shape.below(shape.root, isFolded), looks = visible.map(look);
+    visible.forEach((node, index) => this.#box(node).write(looks[index].call));
+    this.#arrange(visible, selected);
     const edges = new Map([['plain', '']]);
-    for (const node of this.visible) {
-      const {paint, order = '', status = '', heat = 0, ring = ''} = look(node);
-      const corner = node.class === 'condition' ? 0.42 : 0.5;
-      const key = [paint, heat, ring].join();
-      if (key !== node.painted) {
-        node.painted = key;
-        node.element.dataset.paint = paint;
-        node.element.setAttribute('class', `node ${ring}`);
-        node.element.style.setProperty('--heat', `${heat}%`);
-      }
-      node.tags.order.set(order, node.width * corner - 2, -node.height * corner);
-      node.tags.status.set(status, 0, node.height / 2 + 1);
-      const layer = order && paint !== 'visits' ? paint : 'plain';
+    visible.forEach((node, index) => {
+      const box = this.#box(node), {paint, order} = looks[index];
+      const hidden = isFolded(node) ? shape.below(node).length - 1 : 0;
+      box.paint(looks[index]);
+      box.tags.folded.set(hidden ? `+${hidden}` : '',
+        ...this.sideways ? [node.width / 2 + 20, 4] : [0, node.height / 2 + 21]);
+      const layer = order ? paint : 'plain';
       edges.set(layer, (edges.get(layer) ?? '') + node.edge);
-    }
+    });
     $('edges').replaceChildren(...[...edges].map(([layer, d]) =>
       svg('path', layer === 'plain' ? {d, class: layer} : {d, 'data-paint': layer})));
   }
 
-  #arrange(isFolded) {
-    const visible = [];
-    for (let id = 1; id < this.nodes.length;) {
-      const node = this.nodes[id];
-      node.closed = node.size > 1 && isFolded(node);
-      visible.push(node);
-      id += node.closed ? node.size : 1;
-    }
-    const arrangement = [this.sideways, ...visible.map(node => node.id)].join();
+  // The selected node stays where it is on the screen, or else the one in the middle.
+  #arrange(visible, selected) {
+    const arrangement = [this.sideways, ...visible.flatMap(n => [n.id, n.width, n.height])].join();
     if (arrangement === this.#arrangement) return;
+    const {camera} = this;
+    const anchor = this.visible.includes(selected) && camera.sees(selected) ? selected
+      : this.visible.length ? camera.mostCentral(this.visible) : null;
+    const from = {x: anchor?.x, y: anchor?.y};
     this.#arrangement = arrangement;
     this.visible = visible;
-    this.camera.show(layOut(visible, this.sideways));
+    const bounds = layOut(visible, this.sideways);
+    if (anchor) camera.moveWith(from, this.standIn(anchor));
+    camera.show(bounds);
     const group = new DocumentFragment();
     for (const node of visible) {
-      node.element.setAttribute('transform', `translate(${node.x} ${node.y})`);
-      node.edge = node.parent ? edgePath(this.nodes[node.parent], node, this.sideways) : '';
-      node.tags.folded.set(node.closed ? `+${node.size - 1}` : '',
-        ...this.sideways ? [node.width / 2 + 20, 4] : [0, node.height / 2 + 21]);
-      group.append(node.element);
+      const {element} = this.#box(node);
+      element.setAttribute('transform', `translate(${node.x} ${node.y})`);
+      node.edge = node.depth ? edgePath(node.parent, node, this.sideways) : '';
+      group.append(element);
     }
     $('nodes').replaceChildren(group);
   }
-}
-
-function buildNode(node, shown) {
-  const width = Math.max(...shown.map(([style, text]) => textWidth(style, text)));
-  const height = shown.reduce((sum, [style]) => sum + ROW_STYLES[style].height, 0);
-  const oval = node.class === 'condition';
-  node.width = Math.max(oval ? 96 : 84, oval ? width * 1.2 + 22 : width + 26);
-  node.height = Math.max(44, oval ? height * 1.5 + 14 : height + 22);
-  const outline = (kind, margin) => {
-    const w = node.width / 2 + margin, h = node.height / 2 + margin;
-    return oval ? svg('ellipse', {class: kind, rx: w, ry: h})
-                : svg('rect', {class: kind, x: -w, y: -h, width: 2 * w, height: 2 * h,
-                               rx: (node.class === 'action' ? 0 : 12) + margin});
-  };
-  let top = -height / 2 - 1;
-  const rows = shown.map(([style, text]) => {
-    const row = svg('text', {class: style, y: top + ROW_STYLES[style].height / 2}, text);
-    row.style.font = ROW_STYLES[style].font;
-    top += ROW_STYLES[style].height;
-    return row;
-  });
-  node.element = svg('g', {'data-node': node.id}, svg('title', {}, node.text),
-                     outline('halo', 5), outline('shape', 0), ...rows);
-  node.painted = null;
-  node.tags = Object.fromEntries(
-    ['order', 'status', 'folded'].map(kind => [kind, new Tag(kind, node.element)]));
 }

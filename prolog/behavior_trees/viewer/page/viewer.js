@@ -1,72 +1,69 @@
 // What the page shows, and the commands that change it.
 
 const LIVE_TICKS_KEPT = 10000;
-const LINK_PAINTS = {connecting: 'skipped', live: 'success', paused: 'running', ended: 'skipped'};
-
-// Index 0 stands for "no node", so that a node's index is its id.
-function linkNodes(descriptions) {
-  const nodes = [{depth: -1}, ...descriptions]
-    .map((node, id) => ({...node, id, children: [], size: 1}));
-  for (const node of nodes.slice(1)) {
-    node.depth = nodes[node.parent].depth + 1;
-    nodes[node.parent].children.push(node.id);
-  }
-  for (const node of nodes.slice(1).reverse()) nodes[node.parent].size += node.size;
-  return nodes;
-}
-
-function orderText(orders) {
-  return orders.length > 3 ? `${orders[0]} ×${orders.length}` : orders.join(',');
-}
+const LIVE_TREES_KEPT = 20;
 
 class Viewer {
   index = 0;
   position = Infinity;  // how many steps of the tick are shown
-  selected = 0;
+  selected = null;
   mode = 'tick';
   playing = false;
+  following = data.live;
   foldSkipped = false;
-  folded = new Set();
-  found = new Set();
+  folds = new Map();    // whether a node is folded, where the user has said so
+  search = new Search('');
+  foundNodes = [];
+  foundTicks = [];
+  #unfolded = new Set();
+  #lists = ['blackboard', 'clauses', 'list'].map(id => new RowList($(id)));
   #frame = 0;
   #playTimer = 0;
   #history = {};
 
-  constructor(data) {
-    this.nodes = linkNodes(data.nodes);
-    this.trace = new Trace(this.nodes);
-    this.trace.append(data.batch);
+  constructor() {
+    this.traces = data.recordings.map(recording => new Trace(recording));
     this.camera = new Camera($('tree'), $('scene'), aim =>
       $('follow').setAttribute('aria-pressed', aim === 'tick'));
-    this.tree = new TreeView(this.nodes, this.camera);
     this.timeline = new Timeline($('timeline'), index => this.seek(index));
-    this.following = data.live;
-    if (data.live) {
-      this.link = new LiveLink(batch => this.#receive(batch));
-      this.link.follow();
-    }
-    if (this.tree.overflows) this.camera.aim = 'tick';
-    $('name').textContent = data.name;
-    $('ports').hidden = !this.tree.hasPorts;
+    if (data.live) this.link = new LiveLink(this.traces[0].id, news => this.#receive(news));
+    this.open(this.traces.at(-1));
     this.draw();
+    this.link?.follow();
   }
 
   get tick() { return this.trace.ticks[this.index]; }
 
   get lastIndex() { return Math.max(0, this.trace.ticks.length - 1); }
 
+  get shownMode() { return this.tick ? this.mode : 'tree'; }
+
   change(settings) {
     Object.assign(this, settings);
     this.#frame ||= requestAnimationFrame(() => this.draw());
   }
 
-  seek(index) {
-    this.change({index: clamp(index, 0, this.lastIndex), position: Infinity,
-                 following: Boolean(this.link) && index >= this.lastIndex});
+  // A replay opens at the tick that broke a specification, if there is one.
+  open(trace) {
+    this.change({trace, selected: null, folds: new Map()});
+    if (this.link) this.seek(this.lastIndex);
+    else this.seekNumber(trace.verdicts.find(isViolation)?.number ?? -Infinity);
+    this.tree = new TreeView(trace.shapeAt(this.tick).nodes, this.camera);
+    this.camera.aim = this.tree.overflows ? 'tick' : 'tree';
+    this.camera.placed = false;
+    this.#ticksChanged();
   }
 
+  seek(index) {
+    const isLatest = Boolean(this.link) && this.trace === this.traces.at(-1);
+    this.change({index: clamp(index, 0, this.lastIndex), position: Infinity,
+                 following: isLatest && index >= this.lastIndex});
+  }
+
+  // Goes to that tick, or else to the next that there is, or else to the last.
   seekNumber(number) {
-    const index = this.trace.ticks.findIndex(tick => tick.number >= number);
+    const {ticks} = this.trace, exact = ticks.findIndex(tick => tick.number === number);
+    const index = exact >= 0 ? exact : ticks.findIndex(tick => tick.number > number);
     this.seek(index < 0 ? this.lastIndex : index);
   }
 
@@ -78,7 +75,13 @@ class Viewer {
     if (index in statuses) this.seek(index);
   }
 
+  seekFound(direction) {
+    const found = direction > 0 ? this.foundTicks : this.foundTicks.toReversed();
+    if (found.length) this.seek(found.find(at => (at - this.index) * direction > 0) ?? found[0]);
+  }
+
   stepEvent(direction) {
+    if (this.mode === 'profile') return;
     const stops = (this.tick?.flow.length ?? 0) + 1;
     this.showStep((Math.min(this.position, stops - 1) + direction + stops) % stops);
   }
@@ -103,32 +106,45 @@ class Viewer {
     }, 1000 * stride / rate);
   }
 
-  select(id) {
-    for (let up = this.nodes[id].parent; up; up = this.nodes[up].parent) this.folded.delete(up);
-    this.selected = id;
+  select(node) {
+    for (let above = node?.parent; above; above = above.parent) {
+      if (this.folds.get(above)) this.folds.delete(above);
+    }
+    this.selected = node;
     this.draw();
-    if (id) this.camera.reveal(this.nodes[id]);
+    if (node) this.camera.reveal(this.tree.standIn(node));
   }
 
   selectNeighbour(direction) {
-    const {visible} = this.tree, at = visible.indexOf(this.nodes[this.selected]);
-    this.select(visible[clamp(at + direction, 0, visible.length - 1)].id);
+    const {visible} = this.tree, at = visible.indexOf(this.selected);
+    this.select(visible[clamp(at + direction, 0, visible.length - 1)]);
   }
 
-  search(text) {
-    const words = text.toLowerCase();
-    const matches = node => `${node.label}\n${node.text}`.toLowerCase().includes(words);
-    this.change({found: new Set(text ? this.nodes.slice(1).filter(matches).map(n => n.id) : [])});
+  find(text) {
+    this.search = new Search(text);
+    this.foundTicks = this.search.ticks(this.trace.ticks);
+    this.draw();
   }
 
-  selectNextFound() {
-    const found = [...this.found];
-    this.select(found.find(id => id > this.selected) ?? found[0] ?? this.selected);
+  selectFound(direction) {
+    const {foundNodes} = this, at = foundNodes.indexOf(this.selected);
+    if (!foundNodes.length) return this.seekFound(direction);
+    this.select(direction > 0 ? foundNodes[at + 1] ?? foundNodes[0]
+                              : foundNodes[at - 1] ?? foundNodes.at(-1));
   }
 
-  toggleFold(id) {
-    if (!this.folded.delete(id)) this.folded.add(id);
+  // The camera is let go, since fitting or following would move the node that the user looks at.
+  toggleFold(node) {
+    if (!node) return;
+    this.folds.set(node, !this.#isFolded(node));
+    this.camera.aim = null;
     this.change({});
+  }
+
+  toggleFoldSkipped() {
+    if (this.selected) this.camera.aim = null;
+    this.change({foldSkipped: !this.foldSkipped,
+                 folds: new Map([...this.folds].filter(([, isFolded]) => isFolded))});
   }
 
   turn() {
@@ -152,101 +168,87 @@ class Viewer {
     this.seek(this.lastIndex);
   }
 
-  #receive(batch) {
-    if (batch?.ticks.length) {
-      this.trace.append(batch);
-      // While the user looks at the past, it is kept for longer.
-      const dropped = this.trace.trim(LIVE_TICKS_KEPT * (this.following ? 1 : 10));
+  #receive({recording, batch, revision}) {
+    if (recording) this.#addTrace(new Trace(recording));
+    const latest = this.traces.at(-1), isShown = latest === this.trace;
+    if (batch) latest.append(batch);
+    if (revision) latest.revise(revision);
+    // While the user looks at the past, it is kept for longer.
+    const dropped = latest.trim(LIVE_TICKS_KEPT * (isShown && !this.following ? 10 : 1));
+    if (isShown && (batch?.ticks.length || revision)) {
       this.index = this.following ? this.lastIndex : Math.max(0, this.index - dropped);
-      this.#history = {};
+      this.#ticksChanged();
     }
     this.change({});
   }
 
+  #addTrace(trace) {
+    const kept = this.traces.filter(earlier => earlier.ticks.length).slice(1 - LIVE_TREES_KEPT);
+    this.traces = [...kept, trace];
+    if (this.following || !kept.includes(this.trace)) this.open(trace);
+  }
+
+  #ticksChanged() {
+    this.#history = {};
+    this.foundTicks = this.search.ticks(this.trace.ticks);
+  }
+
   #statuses() {
-    if (this.#history.id !== this.selected) {
+    if (this.#history.node !== this.selected) {
       const statuses = this.selected ? this.trace.history(this.selected)
                                      : this.trace.ticks.map(tick => tick.status);
-      this.#history = {id: this.selected, statuses};
+      this.#history = {node: this.selected, statuses};
     }
     return this.#history.statuses;
+  }
+
+  #isFolded(node) {
+    if (this.folds.has(node)) return this.folds.get(node);
+    return this.foldSkipped && this.shownMode === 'tick' && !this.#unfolded.has(node);
+  }
+
+  // What "Fold skipped" leaves open: the nodes of this tick, and the way to them and the selection.
+  #findUnfolded({allMarks}) {
+    this.#unfolded = new Set();
+    for (let node of [...allMarks.keys(), this.selected?.parent]) {
+      for (; node && !this.#unfolded.has(node); node = node.parent) this.#unfolded.add(node);
+    }
   }
 
   draw() {
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
-    const {tick, nodes, selected} = this;
-    const mode = tick ? this.mode : 'tree';
-    const position = Math.min(this.position, tick?.flow.length ?? 0);
-    const whole = tick ? marksOf(tick, Infinity) : new Map();
-    const marks = position < tick?.flow.length ? marksOf(tick, position) : whole;
-    const why = tick && selected && !whole.get(selected)?.orders.length
-      ? whySkipped(nodes, tick, whole, selected) : null;
-    const ring = ({id}) => id === selected ? 'selected'
-      : mode === 'tick' && id === why?.id ? 'decider' : this.found.has(id) ? 'found' : '';
-    const holdsSelection = node => node.id < selected && selected < node.id + node.size;
-    this.tree.draw(
-      node => ({...this.#look(mode, node, marks.get(node.id)), ring: ring(node)}),
-      node => this.folded.has(node.id) ||
-              this.foldSkipped && mode === 'tick' && !whole.has(node.id) && !holdsSelection(node));
-    if (this.camera.aim === 'tick') this.camera.follow(this.#lastEntered(position));
-    this.timeline.draw(this.trace.ticks, this.#statuses(), this.index,
-                       selected ? nodes[selected].label : 'Root');
-    $('node').replaceChildren(
-      ...nodePanel(this.trace, selected && nodes[selected], tick, marks.get(selected), why));
-    $('blackboard').replaceChildren(
-      ...blackboardPanel(tick ? this.trace.blackboard(this.index, position) : []));
-    $('list-title').textContent = mode === 'profile' ? 'Visits and own time' : 'This tick';
-    $('list').replaceChildren(...!tick ? [hint('No ticks yet.')]
-      : mode === 'profile' ? profilePanel(this.trace) : eventsPanel(nodes, tick, position));
-    $('list').querySelector('.current')?.scrollIntoView({block: 'nearest'});
-    this.#drawControls(mode);
+    const view = this.view = new View(this.trace, this.index, this.position, this.view);
+    this.foundNodes = this.search.nodes(view.shape.nodes);
+    drawControls(this);  // first, since a notice takes room from the tree
+    this.#drawTree(view);
+    this.timeline.draw(this.trace, this.#statuses(), this.index, this.foundTicks,
+                       this.selected?.label ?? 'Root');
+    this.#drawPanels(view);
   }
 
-  #lastEntered(position) {
-    const code = this.tick?.flow.subarray(0, position).findLast(c => stepKind(c) === 'enter');
-    const id = code ? stepNode(code) : 1;
-    return this.tree.visible.findLast(node => node.id <= id);
+  #drawTree(view) {
+    const {selected, shownMode, tree, camera} = this, found = new Set(this.foundNodes);
+    const {halted, skipped} = shownMode === 'tick' ? view.reasons(selected) : {};
+    const decider = halted?.decider ?? skipped?.decider;
+    const ring = node => node === selected ? 'selected'
+      : node === decider ? 'decider' : found.has(node) ? 'found' : '';
+    this.#findUnfolded(view);
+    tree.draw(view.shape, node => ({...view.look(shownMode, node), ring: ring(node)}),
+              node => this.#isFolded(node), selected);
+    if (camera.aim === 'tick') camera.follow(tree.standIn(view.focus));
   }
 
-  #look(mode, node, mark) {
-    if (mode === 'tree') return {paint: node.class};
-    if (mode === 'profile') {
-      const visits = this.trace.totals[node.id].enter;
-      if (!visits) return {paint: 'skipped', status: 'never'};
-      const heat = Math.round(100 * Math.sqrt(Math.min(1, visits / this.trace.totals[1].enter)));
-      return {paint: 'visits', heat, status: `${count(visits)} ×`};
-    }
-    if (!mark) return {paint: 'skipped'};
-    return {paint: mark.status ?? 'halted', order: orderText(mark.orders), status: markText(mark)};
-  }
-
-  #drawControls(mode) {
-    const {tick, link} = this, before = this.trace.ticks[this.index - 1];
-    const press = (button, pressed) => button.setAttribute('aria-pressed', pressed);
-    document.querySelectorAll('[data-mode]').forEach(b => press(b, b.dataset.mode === mode));
-    press($('play'), this.playing);
-    press($('fold'), this.foldSkipped);
-    press($('ports'), this.tree.ports);
-    press($('end'), this.following);
-    $('search').classList.toggle('missing', $('search').value !== '' && !this.found.size);
-    if (document.activeElement !== $('number')) $('number').value = tick?.number ?? '';
-    $('result').replaceChildren(tick ? chip(tick.status) : '');
-    const missed = tick?.number - before?.number - 1;
-    $('facts').textContent = [
-      tick?.loop && '↻ the loop starts here',
-      tick?.truncated && 'too long to record in full',
-      missed > 0 && `after a gap of ${count(missed)}`,
-      tick?.time !== undefined && `clock ${Number(tick.time.toFixed(3))} s`,
-      tick?.took !== undefined && `took ${duration(tick.took)}`,
-    ].filter(Boolean).join(' · ');
-    if (!link) return;
-    $('link').hidden = $('controls').hidden = false;
-    if ($('link').textContent !== link.state) {
-      $('link').textContent = link.state;
-      $('link').dataset.paint = LINK_PAINTS[link.state];
-      $('pause').textContent = link.state === 'paused' ? 'Resume agent' : 'Pause agent';
-      $('pause').disabled = $('step').disabled = link.state === 'ended';
-    }
+  #drawPanels(view) {
+    const [blackboard, clauses, list] = this.#lists, isProfile = this.shownMode === 'profile';
+    update($('node'), ...nodePanel(view, this.selected));
+    update($('list-title'), isProfile ? 'Visits and own time' : 'This tick');
+    $('clauses').parentNode.hidden = !this.trace.hasFacts;
+    $('blackboard').parentNode.hidden = this.trace.hasFacts && !this.trace.keys.size;
+    showBlackboard(blackboard, view);
+    showFacts(clauses, view);
+    if (!view.tick) list.show([hint('No ticks yet.')], []);
+    else if (isProfile) showProfile(list, view);
+    else showTick(list, view, this.search);
   }
 }
