@@ -1,7 +1,7 @@
 #pragma once
 
+#include "logic/formula.hpp"
 #include "verify/explorer.hpp"
-#include "verify/formula.hpp"
 
 #include <cstdint>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/program.hpp"
-#include "verify/budget.hpp"
+#include "verify/vocabulary.hpp"
 
 #include <cstdint>
 #include <numeric>

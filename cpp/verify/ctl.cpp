@@ -1,6 +1,6 @@
 #include "verify/ctl.hpp"
 
-#include "verify/cycles.hpp"
+#include "logic/cycles.hpp"
 
 #include <algorithm>
 #include <array>
@@ -21,7 +21,7 @@ class CtlChecker {
         graph_(graph),
         labels_(labels),
         formulas_(formulas),
-        debts_(labels.size(), &budget),
+        unmet_(labels.size(), &budget),
         first_arrival_(&budget),
         arrivals_(&budget),
         has_fair_run_(graph.closed_count(), 1, &budget),
@@ -30,7 +30,7 @@ class CtlChecker {
     for (Id label = 0; label < labels.size(); ++label) {
       for (Id i = 0; i < fairness.size(); ++i) {
         if (!test_bit(labels.row(label), fairness[i])) {
-          debts_[label].push_back(i);
+          unmet_[label].push_back(i);
         }
       }
     }
@@ -87,7 +87,7 @@ class CtlChecker {
   }
 
   Flags nodes_that_can_stay(const Flags& allowed) {
-    const FairCycles cycles(budget_, graph_, allowed, debts_);
+    const FairCycles cycles(budget_, graph_, allowed, unmet_);
     Flags nodes(graph_.closed_count(), &budget_);
     for (Id node = 0; node < nodes.size(); ++node) {
       nodes[node] = cycles.contain(node) ? 1 : 0;
@@ -227,7 +227,7 @@ class CtlChecker {
       }
       case Operator::ExistsAlways: {
         const Path way =
-            FairCycles(budget_, graph_, truth_[operands[0]], debts_).lasso(starts, [&](Id edge) {
+            FairCycles(budget_, graph_, truth_[operands[0]], unmet_).lasso(starts, [&](Id edge) {
               return is_true(operands[0], edge);
             });
         path.loop_start = path.edges.size() + way.loop_start.value_or(0);
@@ -257,7 +257,7 @@ class CtlChecker {
   const Graph& graph_;
   const Table& labels_;
   const Formulas& formulas_;
-  Vector<Debts> debts_;
+  Vector<Unmet> unmet_;
   Vector<Id> first_arrival_;
   Vector<Arrival> arrivals_;
   Flags has_fair_run_;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "verify/formula.hpp"
-#include "verify/graph.hpp"
-#include "verify/table.hpp"
+#include "verify/vocabulary.hpp"
 
 #include <optional>
 

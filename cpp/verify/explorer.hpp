@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/graph.hpp"
+#include "logic/graph.hpp"
 #include "verify/system.hpp"
 
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/program.hpp"
-#include "verify/table.hpp"
+#include "verify/vocabulary.hpp"
 
 #include <vector>
 

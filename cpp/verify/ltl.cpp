@@ -1,7 +1,7 @@
 #include "verify/ltl.hpp"
 
-#include "verify/automaton.hpp"
-#include "verify/cycles.hpp"
+#include "logic/automaton.hpp"
+#include "logic/cycles.hpp"
 
 #include <algorithm>
 
@@ -91,7 +91,7 @@ class Product {
     for (Id edge = 0; edge < allowed.size(); ++edge) {
       allowed[edge] = recurrent[product_.edge(edge).label];
     }
-    const FairCycles cycles(budget_, product_, allowed, automaton_.debts());
+    const FairCycles cycles(budget_, product_, allowed, automaton_.unmet());
     if (!cycles.exist()) {
       return std::nullopt;
     }

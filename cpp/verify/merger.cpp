@@ -16,14 +16,14 @@ Progress progress_of(const Node& node) {
 }  // namespace
 
 Merger::Merger(Budget& budget, const Program& program, const FrameLayout& layout, const Cell* frame,
-               Choices& choices, Watcher& watcher)
+               Choices& choices, ProbeObserver& probes)
     : program_(program),
       frame_(frame),
       choices_(choices),
-      watcher_(watcher),
+      probes_(probes),
       packing_(program, cells_within_tick(program, layout)),
       contexts_(budget, 2 * word_bits),
-      points_(budget, (1 + packing_.width()) * word_bits + watcher.inputs().size()),
+      points_(budget, (1 + packing_.width()) * word_bits + probes.inputs().size()),
       key_(points_.width()),
       precedes_decision_(program.nodes().size()) {}
 
@@ -44,7 +44,7 @@ void Merger::end_run() {
 }
 
 void Merger::enter(NodeId node) {
-  watcher_.enter(node);
+  probes_.enter(node);
   note_decisions();
   if (clean_up_depth_ > 0 ||
       (!visits_.empty() && program_.node(node).parent != visits_.back().node)) {
@@ -62,7 +62,7 @@ void Merger::enter(NodeId node) {
 }
 
 void Merger::leave(NodeId node, Status status) {
-  watcher_.leave(node, status);
+  probes_.leave(node, status);
   if (clean_up_depth_ > 0) {
     --clean_up_depth_;
     return;
@@ -102,8 +102,8 @@ void Merger::abandon_if_seen(NodeId node) {
   std::fill(key_.begin(), key_.end(), 0);
   key_[0] = pair_word(context, node);
   packing_.pack(frame_, &key_[1]);
-  for (std::size_t input = 0; input < watcher_.inputs().size(); ++input) {
-    if (watcher_.inputs()[input] != 0) {
+  for (std::size_t input = 0; input < probes_.inputs().size(); ++input) {
+    if (probes_.inputs()[input] != 0) {
       set_bit(&key_[1 + packing_.width()], input);
     }
   }

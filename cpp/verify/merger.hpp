@@ -1,7 +1,8 @@
 #pragma once
 
+#include "logic/probes.hpp"
 #include "verify/choices.hpp"
-#include "verify/watcher.hpp"
+#include "verify/frame.hpp"
 
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace bt::verify {
 class Merger final : public Observer {
  public:
   Merger(Budget& budget, const Program& program, const FrameLayout& layout, const Cell* frame,
-         Choices& choices, Watcher& watcher);
+         Choices& choices, ProbeObserver& probes);
 
   void begin_state();
   void begin_run();
@@ -38,7 +39,7 @@ class Merger final : public Observer {
   const Program& program_;
   const Cell* frame_;
   Choices& choices_;
-  Watcher& watcher_;
+  ProbeObserver& probes_;
   Packing packing_;
   Table contexts_;
   Table points_;

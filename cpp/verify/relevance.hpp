@@ -1,6 +1,7 @@
 #pragma once
 
-#include "verify/propositions.hpp"
+#include "logic/propositions.hpp"
+#include "verify/frame.hpp"
 
 #include <vector>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/table.hpp"
+#include "verify/vocabulary.hpp"
 
 #include <cstddef>
 

@@ -34,7 +34,7 @@ TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atom
       hooks_(options.hooks),
       atom_count_(atoms.tests.size()),
       layout_(program),
-      propositions_(program, layout_, atoms.tests),
+      propositions_(program, layout_.size(), atoms.tests),
       packing_(program, hooks_ != nullptr ? cells_for_real_hooks(program, layout_)
                                           : cells_between_ticks(program, layout_, propositions_)),
       frames_(std::size_t{2} * layout_.size()),
@@ -47,20 +47,20 @@ TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atom
       environment_decider_(budget, environment_choices_),
       frame_terms_(layout_, frame(), terms_),
       open_leaves_(program, tree_decider_, frame_terms_),
-      watcher_(program, atoms, options.notes_coverage),
-      merger_(budget, program, layout_, frame(), tree_choices_, watcher_),
+      probes_(program, atoms, options.notes_coverage),
+      merger_(budget, program, layout_, frame(), tree_choices_, probes_),
       // A custom node may go round for as long as its child fails, and only merging ends that.
       always_merges_(has_custom_node(program)),
       workspace_(program.new_workspace()),
       plain_ticker_(program, host(tree_decider_), workspace_),
-      watched_ticker_(program, host(tree_decider_), workspace_, &watcher_),
+      watched_ticker_(program, host(tree_decider_), workspace_, &probes_),
       merging_ticker_(program, host(tree_decider_), workspace_, &merger_),
       routines_(program.code(), host(environment_decider_), workspace_),
       atom_workspace_(propositions_.code()),
       atoms_(propositions_.code(), host(environment_decider_), atom_workspace_) {
   routines_.set_state(frame());
   atoms_.set_state(frame());
-  atoms_.set_inputs(watcher_.inputs().data());
+  atoms_.set_inputs(probes_.inputs().data());
 }
 
 Decisions TreeSystem::decisions() const {
@@ -110,8 +110,8 @@ void TreeSystem::load(const Word* state) {
 void TreeSystem::ticks_with_hooks(Sink& sink) {
   do {
     std::copy_n(start_frame(), layout_.size(), frame());
-    watcher_.begin_tick();
-    hooks_->tick(layout_, frame(), tree_choices_, watcher_);
+    probes_.begin_tick();
+    hooks_->tick(layout_, frame(), tree_choices_, probes_);
   } while (emit(sink) && tree_choices_.advance());
 }
 
@@ -138,10 +138,10 @@ void TreeSystem::ticks_without_hooks(Sink& sink) {
 /// Returns false if the run was merged into another.
 bool TreeSystem::run_tree(bool merges) {
   std::copy_n(start_frame(), layout_.size(), frame());
-  watcher_.begin_tick();
+  probes_.begin_tick();
   if (!merges) {
-    Ticker& ticker = watcher_.must_observe() ? watched_ticker_ : plain_ticker_;
-    watcher_.leave(Program::root, ticker.tick_tree(frame()));
+    Ticker& ticker = probes_.must_observe() ? watched_ticker_ : plain_ticker_;
+    probes_.leave(Program::root, ticker.tick_tree(frame()));
     return true;
   }
   budget_.spend();

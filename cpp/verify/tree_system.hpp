@@ -20,7 +20,8 @@ class RealHooks {
   virtual Cell first_state() = 0;
 
   /// One whole tick, which also sets the host cell and the host's inputs.
-  virtual void tick(const FrameLayout& layout, Cell* frame, Choices& choices, Watcher& watcher) = 0;
+  virtual void tick(const FrameLayout& layout, Cell* frame, Choices& choices,
+                    ProbeObserver& probes) = 0;
 };
 
 /// The ticks of a program, found by running the engine once for each way through its choices.
@@ -42,7 +43,7 @@ class TreeSystem final : public System {
   /// Those that led to the row that the sink was last given, or to the error.
   [[nodiscard]] Decisions decisions() const;
 
-  [[nodiscard]] bool was_ticked(NodeId node) const { return watcher_.was_ticked(node); }
+  [[nodiscard]] bool was_ticked(NodeId node) const { return probes_.was_ticked(node); }
 
  private:
   class SearchDecider final : public Decider {
@@ -85,7 +86,7 @@ class TreeSystem final : public System {
   SearchDecider environment_decider_;
   FrameTerms frame_terms_;
   OpenLeaves open_leaves_;
-  Watcher watcher_;
+  ProbeObserver probes_;
   Merger merger_;
   bool always_merges_;
 

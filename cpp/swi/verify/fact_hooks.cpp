@@ -15,7 +15,7 @@ StoredTerms::Key slot_key(CellIndex slot) { return {Stored::Variable, slot}; }
 /// What ends a search from inside a hook is also put in `error`, since the hook might catch it.
 class FactSupervisor final : public verify::Decider, public HookSupervisor {
  public:
-  FactSupervisor(verify::Budget& budget, verify::Choices& choices, std::exception_ptr& error)
+  FactSupervisor(logic::Budget& budget, verify::Choices& choices, std::exception_ptr& error)
       : budget_(budget), choices_(choices), error_(error) {}
 
   std::uint64_t decide(std::uint64_t count) override {
@@ -58,7 +58,7 @@ class FactSupervisor final : public verify::Decider, public HookSupervisor {
     }
   }
 
-  verify::Budget& budget_;
+  logic::Budget& budget_;
   verify::Choices& choices_;
   std::exception_ptr& error_;
 };
@@ -81,7 +81,7 @@ PlTerm kept_term(const StoredTerms& stored) {
 
 }  // namespace
 
-FactHooks::FactHooks(verify::Budget& budget, const Tree& tree, PlTerm name, PrologTerms& terms,
+FactHooks::FactHooks(logic::Budget& budget, const Tree& tree, PlTerm name, PrologTerms& terms,
                      PlTerm facts)
     : budget_(budget),
       tree_(tree),
@@ -102,7 +102,7 @@ Cell FactHooks::state_number(PlTerm clauses, const StoredTerms& stored) {
 }
 
 void FactHooks::tick(const verify::FrameLayout& layout, Cell* frame, verify::Choices& choices,
-                     verify::Watcher& watcher) {
+                     logic::ProbeObserver& probes) {
   PlFrame terms_frame;
   Cell& state = frame[layout.host_cell()];
   StoredTerms stored = kept_by_state_.at(state);
@@ -111,7 +111,7 @@ void FactHooks::tick(const verify::FrameLayout& layout, Cell* frame, verify::Cho
   }
 
   std::exception_ptr error;
-  const std::function<void()> body = [&] { run_tick(frame, stored, choices, watcher, error); };
+  const std::function<void()> body = [&] { run_tick(frame, stored, choices, probes, error); };
   prepared_tick = &body;
   const PlTerm_var clauses;
   const PlTerm_var truths;
@@ -124,7 +124,7 @@ void FactHooks::tick(const verify::FrameLayout& layout, Cell* frame, verify::Cho
     frame[layout.term_cell(slot)] = terms_.number(stored.take(slot_key(slot)).term());
   }
   state = state_number(clauses, stored);
-  for_each_item(truths, [&](PlTerm input) { watcher.inputs().at(input.as_size_t()) = 1; });
+  for_each_item(truths, [&](PlTerm input) { probes.inputs().at(input.as_size_t()) = 1; });
   terms_frame.rewind();
 }
 

@@ -14,12 +14,11 @@ namespace bt::swi {
 class FactHooks final : public verify::RealHooks {
  public:
   /// `facts` is `facts(Context, FirstClauses)`. The arguments must outlive this object.
-  FactHooks(verify::Budget& budget, const Tree& tree, PlTerm name, PrologTerms& terms,
-            PlTerm facts);
+  FactHooks(logic::Budget& budget, const Tree& tree, PlTerm name, PrologTerms& terms, PlTerm facts);
 
   Cell first_state() override;
   void tick(const verify::FrameLayout& layout, Cell* frame, verify::Choices& choices,
-            verify::Watcher& watcher) override;
+            logic::ProbeObserver& probes) override;
 
   /// Prolog calls back for the tick itself, once the snapshot is ready.
   static void run_prepared_tick();
@@ -29,7 +28,7 @@ class FactHooks final : public verify::RealHooks {
                 std::exception_ptr& error);
   Cell state_number(PlTerm clauses, const StoredTerms& stored);
 
-  verify::Budget& budget_;
+  logic::Budget& budget_;
   const Tree& tree_;
   PlTerm name_;
   PrologTerms& terms_;

@@ -9,8 +9,8 @@
 namespace bt::swi {
 namespace {
 
-using verify::Logic;
-using verify::Operator;
+using logic::Logic;
+using logic::Operator;
 
 const std::map<std::string_view, Operator> operators{
     {"atom", Operator::Atom},      {"not", Operator::Negation},   {"and", Operator::Conjunction},
@@ -20,14 +20,14 @@ const std::map<std::string_view, Operator> operators{
 const std::map<std::string_view, Logic> logics{
     {"invariant", Logic::Invariant}, {"ltl", Logic::Ltl}, {"ctl", Logic::Ctl}};
 
-std::vector<verify::Id> read_numbers(PlTerm list) {
-  std::vector<verify::Id> numbers;
+std::vector<logic::Id> read_numbers(PlTerm list) {
+  std::vector<logic::Id> numbers;
   for_each_item(list, [&](PlTerm number) { numbers.push_back(number.as_uint32_t()); });
   return numbers;
 }
 
-verify::Formula read_formula(PlTerm term) {
-  verify::Formula formula;
+logic::Formula read_formula(PlTerm term) {
+  logic::Formula formula;
   formula.op = operators.at(name_of(term));
   std::size_t argument = 1;
   switch (formula.op) {
@@ -37,7 +37,7 @@ verify::Formula read_formula(PlTerm term) {
     case Operator::Until:
     case Operator::Since:
       formula.low = term[1].as_uint32_t();
-      formula.high = term[2].is_integer() ? term[2].as_uint32_t() : verify::unbounded;
+      formula.high = term[2].is_integer() ? term[2].as_uint32_t() : logic::unbounded;
       argument = 3;
       break;
     default: break;
@@ -48,8 +48,8 @@ verify::Formula read_formula(PlTerm term) {
   return formula;
 }
 
-verify::Probe read_probe(PlTerm term) {
-  verify::Probe probe;
+logic::Probe read_probe(PlTerm term) {
+  logic::Probe probe;
   for_each_item(term[1], [&](PlTerm node) { probe.nodes.push_back(read_id(node)); });
   for_each_item(term[2], [&](PlTerm status) {
     probe.statuses.at(static_cast<std::size_t>(status_of(status).value())) = true;
@@ -57,10 +57,10 @@ verify::Probe read_probe(PlTerm term) {
   return probe;
 }
 
-std::size_t depth_of(const verify::Formulas& formulas) {
+std::size_t depth_of(const logic::Formulas& formulas) {
   std::vector<std::size_t> depths(formulas.size(), 1);
   for (std::size_t id = 0; id < formulas.size(); ++id) {
-    for (const verify::Id operand : formulas[id].operands) {
+    for (const logic::Id operand : formulas[id].operands) {
       depths[id] = std::max(depths[id], depths[operand] + 1);
     }
   }

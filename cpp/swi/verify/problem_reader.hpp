@@ -2,16 +2,16 @@
 
 #include <vector>
 
+#include "logic/formula.hpp"
+#include "logic/propositions.hpp"
 #include "swi/tree/symbols.hpp"
-#include "verify/formula.hpp"
-#include "verify/propositions.hpp"
 
 namespace bt::swi {
 
 struct Problem {
-  verify::Formulas formulas;
-  std::vector<verify::Specification> specifications;
-  verify::Atoms atoms;
+  logic::Formulas formulas;
+  std::vector<logic::Specification> specifications;
+  logic::Atoms atoms;
 };
 
 /// Reads `problem(Formulas, Specifications, Tests, Probes)`, as verify/problem.pl makes

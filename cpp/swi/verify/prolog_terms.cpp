@@ -34,7 +34,7 @@ void rethrow_from_hook(const Raised& raised) {
   throw;
 }
 
-PrologTerms::PrologTerms(verify::Budget& budget, const Tree& tree, const Symbols& symbols,
+PrologTerms::PrologTerms(logic::Budget& budget, const Tree& tree, const Symbols& symbols,
                          PlTerm name, PlTerm trie)
     : budget_(budget),
       tree_(tree),
@@ -45,7 +45,7 @@ PrologTerms::PrologTerms(verify::Budget& budget, const Tree& tree, const Symbols
   number(ListBuilder().close());
 }
 
-verify::Id PrologTerms::number(PlTerm term) {
+logic::Id PrologTerms::number(PlTerm term) {
   const PlFrame frame;
   const PlTerm_var number;
   const PlTerm_var bytes;
@@ -58,15 +58,15 @@ verify::Id PrologTerms::number(PlTerm term) {
   return number.as_uint32_t();
 }
 
-verify::Id PrologTerms::number(Sort sort, Cell value) {
+logic::Id PrologTerms::number(Sort sort, Cell value) {
   PlFrame frame;
-  const verify::Id id =
+  const logic::Id id =
       number(sort == Sort::Term ? symbols_.term(value).term() : symbols_.to_term(sort, value));
   frame.rewind();
   return id;
 }
 
-verify::Terms::Reply PrologTerms::step(NodeId custom, verify::Id state, Event event) {
+verify::Terms::Reply PrologTerms::step(NodeId custom, logic::Id state, Event event) {
   PlFrame frame;
   const StoredTerms::Key key{StoredTerms::Kind::NodeState, custom};
   StoredTerms stored;

@@ -18,17 +18,17 @@ namespace bt::swi {
 class PrologTerms final : public verify::Terms {
  public:
   /// `name` is the tree's name, and `trie` an empty trie. All must outlive this object.
-  PrologTerms(verify::Budget& budget, const Tree& tree, const Symbols& symbols, PlTerm name,
+  PrologTerms(logic::Budget& budget, const Tree& tree, const Symbols& symbols, PlTerm name,
               PlTerm trie);
 
-  verify::Id number(PlTerm term);
+  logic::Id number(PlTerm term);
   [[nodiscard]] const Record& term(Cell number) const { return terms_[number]; }
 
-  verify::Id number(Sort sort, Cell value) override;
-  Reply step(NodeId custom, verify::Id state, Event event) override;
+  logic::Id number(Sort sort, Cell value) override;
+  Reply step(NodeId custom, logic::Id state, Event event) override;
 
  private:
-  verify::Budget& budget_;
+  logic::Budget& budget_;
   const Tree& tree_;
   const Symbols& symbols_;
   PlTerm name_;

@@ -82,7 +82,7 @@ class Search {
   PlTerm run() {
     try {
       return outcome(checker_.run());
-    } catch (verify::AtomFault& fault) {
+    } catch (logic::AtomFault& fault) {
       const PlTerm atom = count_term(std::exchange(fault.leaf, none));
       try {
         tree_.throw_fault(fault);
@@ -128,7 +128,7 @@ class Search {
   }
 
   const Tree& tree_;
-  verify::Budget budget_{{}, [this] { heartbeat(); }};
+  logic::Budget budget_{{}, [this] { heartbeat(); }};
   Symbols symbols_;
   Problem problem_;
   PrologTerms terms_;

@@ -1,8 +1,8 @@
-#include "verify/propositions.hpp"
+#include "logic/propositions.hpp"
 
 #include "engine/assembler.hpp"
 
-namespace bt::verify {
+namespace bt::logic {
 namespace {
 
 void shift_variables(Expr& expr, std::size_t amount) {
@@ -14,14 +14,14 @@ void shift_variables(Expr& expr, std::size_t amount) {
   }
 }
 
-std::vector<Variable> at_end_and_start(const Program& program, const FrameLayout& layout) {
+std::vector<Variable> at_end_and_start(const Program& program, CellIndex frame_size) {
   std::vector<Variable> variables = program.variables();
   for (Variable variable : program.variables()) {
     for (Expr& element : variable.definition) {
       shift_variables(element, program.variables().size());
     }
     if (!variable.is_derived()) {
-      variable.first += layout.size();
+      variable.first += frame_size;
     }
     variables.push_back(std::move(variable));
   }
@@ -30,10 +30,10 @@ std::vector<Variable> at_end_and_start(const Program& program, const FrameLayout
 
 }  // namespace
 
-Propositions::Propositions(const Program& program, const FrameLayout& layout,
+Propositions::Propositions(const Program& program, CellIndex frame_size,
                            const std::vector<Expr>& tests)
     : variable_count_(program.variables().size()) {
-  const std::vector<Variable> variables = at_end_and_start(program, layout);
+  const std::vector<Variable> variables = at_end_and_start(program, frame_size);
   Assembler assembler(variables, code_);
   CodeWriter& out = assembler.out();
   const OperationId bitwise_or = find_operation("\\/").value();
@@ -66,4 +66,4 @@ void Propositions::evaluate(Machine& machine, Word* label) const {
   }
 }
 
-}  // namespace bt::verify
+}  // namespace bt::logic

@@ -1,20 +1,20 @@
 #pragma once
 
-#include "verify/graph.hpp"
+#include "logic/graph.hpp"
 
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
-/// An ordered set of things that an edge puts off: eventualities and fairness assumptions.
-using Debts = Vector<Id>;
+/// The eventualities and fairness assumptions that an edge leaves unmet, as an ordered set.
+using Unmet = Vector<Id>;
 
-/// Where a run can stay for ever on the allowed edges, putting nothing off for ever: the strongly
-/// connected components in which no debt is common to all edges.
+/// Where a run can stay for ever on the allowed edges, and meet everything again and again: the
+/// strongly connected components in which nothing is unmet on all edges.
 class FairCycles {
  public:
-  /// `debts` is indexed by edge label. The arguments must outlive this object.
-  FairCycles(Budget& budget, const Graph& graph, const Flags& allowed, const Vector<Debts>& debts);
+  /// `unmet` is indexed by edge label. The arguments must outlive this object.
+  FairCycles(Budget& budget, const Graph& graph, const Flags& allowed, const Vector<Unmet>& unmet);
 
   [[nodiscard]] bool exist() const { return exist_; }
   [[nodiscard]] bool contain(Id node) const { return component(node) != no_id; }
@@ -43,9 +43,9 @@ class FairCycles {
   Budget& budget_;
   const Graph& graph_;
   const Flags& allowed_;
-  const Vector<Debts>& debts_;
+  const Vector<Unmet>& unmet_;
   Vector<Id> components_;
   bool exist_ = false;
 };
 
-}  // namespace bt::verify
+}  // namespace bt::logic

@@ -1,4 +1,4 @@
-#include "verify/budget.hpp"
+#include "logic/budget.hpp"
 
 #include <algorithm>
 #include <new>
@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #endif
 
-namespace bt::verify {
+namespace bt::logic {
 namespace {
 
 constexpr double check_interval = 0.001;
@@ -72,4 +72,4 @@ void Budget::do_deallocate(void* block, std::size_t bytes, std::size_t alignment
   ::operator delete(block, block_alignment(bytes, alignment));
 }
 
-}  // namespace bt::verify
+}  // namespace bt::logic

@@ -1,8 +1,8 @@
-#include "verify/table.hpp"
+#include "logic/table.hpp"
 
 #include <utility>
 
-namespace bt::verify {
+namespace bt::logic {
 namespace {
 
 constexpr unsigned hash_bits = 32;
@@ -51,4 +51,4 @@ void Table::grow() {
   slots_ = std::move(larger);
 }
 
-}  // namespace bt::verify
+}  // namespace bt::logic

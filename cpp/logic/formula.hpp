@@ -1,11 +1,11 @@
 #pragma once
 
-#include "verify/budget.hpp"
+#include "logic/budget.hpp"
 
 #include <cstdint>
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
 /// The operators that all others are written with. `next` is an `until` from 1 to 1, `previous` is
 /// such a `since`, and truth is a conjunction of nothing.
@@ -58,4 +58,4 @@ inline std::vector<Id> subformulas(const Formulas& formulas, Id root) {
   return {used.rbegin(), used.rend()};
 }
 
-}  // namespace bt::verify
+}  // namespace bt::logic

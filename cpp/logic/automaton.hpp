@@ -1,22 +1,22 @@
 #pragma once
 
-#include "verify/cycles.hpp"
-#include "verify/duties.hpp"
-#include "verify/formula.hpp"
-#include "verify/table.hpp"
+#include "logic/cycles.hpp"
+#include "logic/formula.hpp"
+#include "logic/obligations.hpp"
+#include "logic/table.hpp"
 
 #include <map>
 #include <utility>
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
 /// A generalised Büchi automaton for the fair runs that violate an LTL specification. It accepts a
-/// run that carries no debt for ever.
+/// run in which no eventuality and no fairness assumption stays unmet from some tick on.
 ///
 /// It is built on demand, and only for labels that occur. Every atom then has a known value, so the
-/// usual blow-up of a tableau over all valuations does not arise. A state is the duties left for
-/// the future, and for each `since` what it remembers of the past.
+/// usual blow-up of a tableau over all valuations does not arise. A state is the obligations left
+/// for the future, and for each `since` what it remembers of the past.
 class Automaton {
  public:
   static constexpr Id start = 0;
@@ -39,7 +39,7 @@ class Automaton {
   [[nodiscard]] Id target(Id transition) const { return targets_[transition]; }
 
   /// Indexed by transition.
-  [[nodiscard]] const Vector<Debts>& debts() const { return debts_; }
+  [[nodiscard]] const Vector<Unmet>& unmet() const { return unmet_; }
 
   /// Flags those of the transitions so far that an accepted run could take again and again.
   [[nodiscard]] Flags recurrent_transitions() const;
@@ -48,16 +48,16 @@ class Automaton {
   /// For each `since` in turn, how many ticks ago its second operand held with the first holding
   /// ever since, youngest first and closed by no_id.
   using Memory = Vector<Id>;
-  using State = std::pair<Duties, Memory>;
+  using State = std::pair<Obligations, Memory>;
 
   void add_transitions(Id state);
-  void add_transition(const Duties& duties, const Memory& memory);
+  void add_transition(const Obligations& obligations, const Memory& memory);
   Id intern_state(State state);
   bool next_guess();
   Memory advance_past(const Memory& before);
   const Alternatives& expand(Id formula, bool value);
   Alternatives expand_anew(Id formula, bool value);
-  Alternatives expand_until(Duty duty);
+  Alternatives expand_until(Obligation obligation);
   Alternatives constant(bool value);
 
   Budget& budget_;
@@ -72,7 +72,7 @@ class Automaton {
   Table known_moves_;
   Vector<Id> first_transition_;
   Vector<Id> targets_;
-  Vector<Debts> debts_;
+  Vector<Unmet> unmet_;
 
   // About the tick whose transitions are being worked out.
   const Word* label_ = nullptr;
@@ -80,4 +80,4 @@ class Automaton {
   std::map<std::pair<Id, bool>, Alternatives> expansions_;
 };
 
-}  // namespace bt::verify
+}  // namespace bt::logic

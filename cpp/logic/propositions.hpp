@@ -1,17 +1,20 @@
 #pragma once
 
 #include "engine/fault.hpp"
-#include "verify/frame.hpp"
+#include "engine/program.hpp"
+#include "logic/table.hpp"
 
 #include <array>
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
-/// An input of the propositions: whether one of the nodes returned one of the statuses.
+/// An input of the propositions: whether one of the nodes returned one of the statuses, or, if
+/// that is asked, was halted.
 struct Probe {
   std::vector<NodeId> nodes;
   std::array<bool, 3> statuses{};
+  bool halt = false;
 };
 
 /// The atoms of some specifications. With N variables in the tree, variable N + V is V at the start
@@ -29,7 +32,7 @@ struct AtomFault : Fault {
 /// The atoms as code over two frames in a row: the end of a tick, then its start.
 class Propositions {
  public:
-  Propositions(const Program& program, const FrameLayout& layout, const std::vector<Expr>& tests);
+  Propositions(const Program& program, CellIndex frame_size, const std::vector<Expr>& tests);
 
   [[nodiscard]] const Code& code() const { return code_; }
   /// Each gives one word of a label.
@@ -43,4 +46,4 @@ class Propositions {
   std::vector<Address> routines_;
 };
 
-}  // namespace bt::verify
+}  // namespace bt::logic

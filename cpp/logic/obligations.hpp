@@ -1,19 +1,19 @@
 #pragma once
 
-#include "verify/budget.hpp"
+#include "logic/budget.hpp"
 
 #include <cstdint>
 #include <tuple>
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
 /// Something that the ticks so far leave to the rest of a run.
-struct Duty {
+struct Obligation {
   enum class Kind : std::uint8_t {
     Refute,  ///< The formula must be false, with these bounds in place of its own.
     Fulfil,  ///< It must be true.
-    Debt,    ///< It is an unbounded `until`, and has just been put off again.
+    PutOff,  ///< It is an unbounded `until`, and has just been put off again.
   };
 
   Id formula;
@@ -22,19 +22,19 @@ struct Duty {
   Id high;
 
   [[nodiscard]] auto key() const { return std::tie(formula, kind, low, high); }
-  bool operator<(const Duty& other) const { return key() < other.key(); }
-  bool operator==(const Duty& other) const { return key() == other.key(); }
+  bool operator<(const Obligation& other) const { return key() < other.key(); }
+  bool operator==(const Obligation& other) const { return key() == other.key(); }
 };
 
-/// An ordered set of duties, all of which must be met.
-using Duties = Vector<Duty>;
+/// An ordered set of obligations, all of which must be met.
+using Obligations = Vector<Obligation>;
 
-/// Alternative sets of duties, none of which includes another. With no alternative it is
+/// Alternative sets of obligations, none of which includes another. With no alternative it is
 /// impossible, and with an empty one nothing is left to do.
 class Alternatives {
  public:
   static Alternatives impossible(Budget& budget) { return Alternatives(budget); }
-  static Alternatives only(Budget& budget, std::initializer_list<Duty> duties);
+  static Alternatives only(Budget& budget, std::initializer_list<Obligation> obligations);
 
   /// Makes this the disjunction of the two.
   void allow(const Alternatives& other);
@@ -47,10 +47,10 @@ class Alternatives {
 
  private:
   explicit Alternatives(Budget& budget) : budget_(&budget), sets_(&budget) {}
-  void add(const Duties& duties);
+  void add(const Obligations& obligations);
 
   Budget* budget_;
-  Vector<Duties> sets_;
+  Vector<Obligations> sets_;
 };
 
-}  // namespace bt::verify
+}  // namespace bt::logic

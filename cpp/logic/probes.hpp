@@ -1,25 +1,26 @@
 #pragma once
 
 #include "engine/observer.hpp"
-#include "verify/propositions.hpp"
+#include "logic/propositions.hpp"
 
 #include <algorithm>
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
 /// Sets the probes from the statuses of a tick, and notes which nodes are ever ticked.
-class Watcher final : public Observer {
+class ProbeObserver final : public Observer {
  public:
-  Watcher(const Program& program, const Atoms& atoms, bool notes_coverage)
+  ProbeObserver(const Program& program, const Atoms& atoms, bool notes_coverage)
       : inputs_(atoms.probes.size()),
         probes_of_(program.nodes().size()),
         was_ticked_(program.nodes().size(), notes_coverage ? 0 : 1),
         unticked_count_(notes_coverage ? program.nodes().size() : 0) {
     for (std::size_t input = 0; input < atoms.probes.size(); ++input) {
       for (const NodeId node : atoms.probes[input].nodes) {
-        probes_of_[node].push_back({input, atoms.probes[input].statuses});
-        probes_below_root_ = probes_below_root_ || node != Program::root;
+        probes_of_[node].push_back({input, atoms.probes[input].statuses, atoms.probes[input].halt});
+        probes_below_root_ =
+            probes_below_root_ || node != Program::root || atoms.probes[input].halt;
       }
     }
   }
@@ -42,7 +43,11 @@ class Watcher final : public Observer {
     }
   }
 
-  void halt(NodeId /*node*/, HaltCause /*cause*/) override {}
+  void halt(NodeId node, HaltCause /*cause*/) override {
+    for (const Listener& listener : probes_of_[node]) {
+      inputs_[listener.input] |= listener.halt ? 1 : 0;
+    }
+  }
 
   [[nodiscard]] std::vector<Cell>& inputs() { return inputs_; }
   [[nodiscard]] bool was_ticked(NodeId node) const { return was_ticked_[node] != 0; }
@@ -51,6 +56,7 @@ class Watcher final : public Observer {
   struct Listener {
     std::size_t input;
     std::array<bool, 3> statuses;
+    bool halt;
   };
 
   std::vector<Cell> inputs_;
@@ -60,4 +66,4 @@ class Watcher final : public Observer {
   std::size_t unticked_count_;
 };
 
-}  // namespace bt::verify
+}  // namespace bt::logic

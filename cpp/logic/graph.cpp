@@ -1,9 +1,9 @@
-#include "verify/graph.hpp"
+#include "logic/graph.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-namespace bt::verify {
+namespace bt::logic {
 
 std::vector<Id> IdRange::to_vector() const {
   std::vector<Id> ids(last - first);
@@ -64,4 +64,4 @@ std::vector<Id> shortest_path(Budget& budget, const Graph& graph, const std::vec
   return path;
 }
 
-}  // namespace bt::verify
+}  // namespace bt::logic

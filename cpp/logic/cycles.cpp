@@ -1,30 +1,30 @@
-#include "verify/cycles.hpp"
+#include "logic/cycles.hpp"
 
 #include <algorithm>
 
-namespace bt::verify {
+namespace bt::logic {
 namespace {
 
 constexpr Id unseen = 0;
 constexpr Id finished = no_id;
 
-bool owes(const Debts& debts, Id debt) {
-  return std::binary_search(debts.begin(), debts.end(), debt);
+bool leaves_unmet(const Unmet& unmet, Id what) {
+  return std::binary_search(unmet.begin(), unmet.end(), what);
 }
 
-void keep_common(std::vector<Id>& owed, const Debts& debts) {
-  const auto is_paid = [&](Id debt) { return !owes(debts, debt); };
-  owed.erase(std::remove_if(owed.begin(), owed.end(), is_paid), owed.end());
+void keep_common(std::vector<Id>& owed, const Unmet& unmet) {
+  const auto is_met = [&](Id what) { return !leaves_unmet(unmet, what); };
+  owed.erase(std::remove_if(owed.begin(), owed.end(), is_met), owed.end());
 }
 
 }  // namespace
 
 FairCycles::FairCycles(Budget& budget, const Graph& graph, const Flags& allowed,
-                       const Vector<Debts>& debts)
+                       const Vector<Unmet>& unmet)
     : budget_(budget),
       graph_(graph),
       allowed_(allowed),
-      debts_(debts),
+      unmet_(unmet),
       components_(graph.closed_count(), no_id, &budget) {
   find_components();
 }
@@ -133,11 +133,11 @@ bool FairCycles::is_fair(const Id* first, const Id* last) const {
       if (!stays_in(*first, edge)) {
         continue;
       }
-      const Debts& debts = debts_[graph_.edge(edge).label];
+      const Unmet& unmet = unmet_[graph_.edge(edge).label];
       if (owed.empty()) {
-        owed.assign(debts.begin(), debts.end());
+        owed.assign(unmet.begin(), unmet.end());
       } else {
-        keep_common(owed, debts);
+        keep_common(owed, unmet);
       }
       if (owed.empty()) {
         return true;
@@ -153,22 +153,22 @@ Path FairCycles::lasso(const std::vector<Id>& starts, const EdgeTest& through) c
   const std::size_t loop_start = path.size() - 1;
   const Id origin = graph_.source(path.back());
 
-  const auto debts_of = [&](Id edge) -> const Debts& { return debts_[graph_.edge(edge).label]; };
+  const auto unmet_of = [&](Id edge) -> const Unmet& { return unmet_[graph_.edge(edge).label]; };
   const auto is_inside = [&](Id edge) { return stays_in(component(origin), edge); };
   const auto position = [&] { return graph_.edge(path.back()).target; };
-  std::vector<Id> owed(debts_of(path.back()).begin(), debts_of(path.back()).end());
+  std::vector<Id> owed(unmet_of(path.back()).begin(), unmet_of(path.back()).end());
   const auto is_progress = [&](Id edge) {
     return is_inside(edge) && (owed.empty() ? graph_.edge(edge).target == origin
-                                            : !owes(debts_of(edge), owed.front()));
+                                            : !leaves_unmet(unmet_of(edge), owed.front()));
   };
   while (!owed.empty() || position() != origin) {
     const std::vector<Id> onward = graph_.edges_of(position()).to_vector();
     for (const Id edge : shortest_path(budget_, graph_, onward, is_inside, is_progress)) {
       path.push_back(edge);
-      keep_common(owed, debts_of(edge));
+      keep_common(owed, unmet_of(edge));
     }
   }
   return {path, loop_start};
 }
 
-}  // namespace bt::verify
+}  // namespace bt::logic

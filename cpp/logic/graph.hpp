@@ -1,6 +1,6 @@
 #pragma once
 
-#include "verify/budget.hpp"
+#include "logic/budget.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
 struct Edge {
   Id target;
@@ -78,4 +78,4 @@ struct Path {
 std::vector<Id> shortest_path(Budget& budget, const Graph& graph, const std::vector<Id>& starts,
                               const EdgeTest& through, const EdgeTest& goal);
 
-}  // namespace bt::verify
+}  // namespace bt::logic

@@ -9,7 +9,7 @@
 #include <memory_resource>
 #include <vector>
 
-namespace bt::verify {
+namespace bt::logic {
 
 /// The index of a state, edge, label or formula.
 using Id = std::uint32_t;
@@ -78,4 +78,4 @@ class Budget final : public std::pmr::memory_resource {
   std::size_t peak_bytes_ = 0;
 };
 
-}  // namespace bt::verify
+}  // namespace bt::logic

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "verify/budget.hpp"
+#include "logic/budget.hpp"
 
 #include <cstddef>
 #include <cstdint>
 
-namespace bt::verify {
+namespace bt::logic {
 
 using Word = std::uint64_t;
 constexpr std::size_t word_bits = 64;
@@ -110,4 +110,4 @@ class Table {
   Vector<Word> rows_;
 };
 
-}  // namespace bt::verify
+}  // namespace bt::logic

@@ -1,8 +1,8 @@
-#include "verify/automaton.hpp"
+#include "logic/automaton.hpp"
 
 #include <algorithm>
 
-namespace bt::verify {
+namespace bt::logic {
 namespace {
 
 Id one_less(Id bound) { return bound == 0 || bound == unbounded ? bound : bound - 1; }
@@ -20,7 +20,7 @@ Automaton::Automaton(Budget& budget, const Table& labels, const Formulas& formul
       known_moves_(budget, word_bits),
       first_transition_(1, 0, &budget),
       targets_(&budget),
-      debts_(&budget),
+      unmet_(&budget),
       holds_(formulas.size()) {
   const std::vector<Id> parts = subformulas(formulas, specification.formula);
   std::vector<bool> is_past_part(formulas.size());
@@ -57,7 +57,7 @@ Flags Automaton::recurrent_transitions() const {
     graph.close_node();
   }
   const Flags all(graph.edge_count(), 1, &budget_);
-  const FairCycles cycles(budget_, graph, all, debts_);
+  const FairCycles cycles(budget_, graph, all, unmet_);
   Flags recurrent(targets_.size(), &budget_);
   for (Id edge = 0; edge < graph.edge_count(); ++edge) {
     recurrent[graph.edge(edge).label] = cycles.is_on_cycle(edge) ? 1 : 0;
@@ -66,12 +66,12 @@ Flags Automaton::recurrent_transitions() const {
 }
 
 // The past is computed, never guessed. But a past operator may look at a future one, whose value is
-// then guessed in each tick, with the duty to make the guess come true.
+// then guessed in each tick, with the obligation to make the guess come true.
 void Automaton::add_transitions(Id state) {
   const State nothing;
-  const auto& [duties, memory] = state == start ? nothing : *states_[state];
+  const auto& [obligations, memory] = state == start ? nothing : *states_[state];
   if (state == settled) {
-    add_transition(duties, memory);
+    add_transition(obligations, memory);
     return;
   }
   do {
@@ -82,13 +82,13 @@ void Automaton::add_transitions(Id state) {
     if (state == start) {
       ways.require(expand(specification_.formula, false));
     }
-    for (const Duty& duty : duties) {
-      ways.require(expand_until(duty));
+    for (const Obligation& obligation : obligations) {
+      ways.require(expand_until(obligation));
     }
     for (const Id id : guessed_) {
       ways.require(expand(id, holds_[id]));
     }
-    for (const Duties& way : ways) {
+    for (const Obligations& way : ways) {
       add_transition(way, next_memory);
     }
   } while (next_guess());
@@ -104,25 +104,25 @@ bool Automaton::next_guess() {
   return false;
 }
 
-void Automaton::add_transition(const Duties& duties, const Memory& memory) {
+void Automaton::add_transition(const Obligations& obligations, const Memory& memory) {
   State target;
-  Debts debts;
-  for (const Duty& duty : duties) {
-    if (duty.kind == Duty::Kind::Debt) {
-      debts.push_back(duty.formula);
+  Unmet unmet;
+  for (const Obligation& obligation : obligations) {
+    if (obligation.kind == Obligation::Kind::PutOff) {
+      unmet.push_back(obligation.formula);
     } else {
-      target.first.push_back(duty);
+      target.first.push_back(obligation);
     }
   }
-  if (!duties.empty()) {
+  if (!obligations.empty()) {
     target.second = memory;
   }
   for (Id i = 0; i < specification_.fairness.size(); ++i) {
     if (!test_bit(label_, specification_.fairness[i])) {
-      debts.push_back(static_cast<Id>(formulas_.size()) + i);
+      unmet.push_back(static_cast<Id>(formulas_.size()) + i);
     }
   }
-  debts_.push_back(debts);
+  unmet_.push_back(unmet);
   targets_.push_back(intern_state(std::move(target)));
 }
 
@@ -200,8 +200,8 @@ Alternatives Automaton::expand_anew(Id formula, bool value) {
     case Operator::Atom: return constant(test_bit(label_, parts.atom) == value);
     case Operator::Since: return constant(holds_[formula] == value);
     case Operator::Until:
-      return expand_until(
-          {formula, value ? Duty::Kind::Fulfil : Duty::Kind::Refute, parts.low, parts.high});
+      return expand_until({formula, value ? Obligation::Kind::Fulfil : Obligation::Kind::Refute,
+                           parts.low, parts.high});
     default: break;
   }
   const bool needs_all = (parts.op == Operator::Conjunction) == value;
@@ -217,23 +217,26 @@ Alternatives Automaton::expand_anew(Id formula, bool value) {
   return ways;
 }
 
-Alternatives Automaton::expand_until(Duty duty) {
-  const Id meanwhile = formulas_[duty.formula].operands[0];
-  const Id goal = formulas_[duty.formula].operands[1];
-  const Duty later{duty.formula, duty.kind, one_less(duty.low), one_less(duty.high)};
-  const bool is_open = duty.low == 0;
+Alternatives Automaton::expand_until(Obligation obligation) {
+  const Id meanwhile = formulas_[obligation.formula].operands[0];
+  const Id goal = formulas_[obligation.formula].operands[1];
+  const Obligation later{obligation.formula, obligation.kind, one_less(obligation.low),
+                         one_less(obligation.high)};
+  const bool is_open = obligation.low == 0;
 
-  if (duty.kind == Duty::Kind::Refute) {
-    Alternatives ways = duty.high == 0 ? constant(true) : Alternatives::only(budget_, {later});
+  if (obligation.kind == Obligation::Kind::Refute) {
+    Alternatives ways =
+        obligation.high == 0 ? constant(true) : Alternatives::only(budget_, {later});
     ways.allow(expand(meanwhile, false));
     if (is_open) {
       ways.require(expand(goal, false));
     }
     return ways;
   }
-  Alternatives ways = duty.high == 0 ? constant(false) : Alternatives::only(budget_, {later});
-  if (is_open && duty.high == unbounded) {
-    ways.require(Alternatives::only(budget_, {{duty.formula, Duty::Kind::Debt, 0, 0}}));
+  Alternatives ways = obligation.high == 0 ? constant(false) : Alternatives::only(budget_, {later});
+  if (is_open && obligation.high == unbounded) {
+    ways.require(
+        Alternatives::only(budget_, {{obligation.formula, Obligation::Kind::PutOff, 0, 0}}));
   }
   ways.require(expand(meanwhile, true));
   if (is_open) {
@@ -242,4 +245,4 @@ Alternatives Automaton::expand_until(Duty duty) {
   return ways;
 }
 
-}  // namespace bt::verify
+}  // namespace bt::logic
