@@ -9,12 +9,14 @@
 #include <limits>
 #include <string>
 #include <type_traits>
+#include <unordered_map>
 #include <vector>
 
 namespace bt::neural {
 namespace {
 
 constexpr std::size_t max_row_size = std::size_t{1} << 20U;
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// Sessions share ownership, since a blob may outlive the destructors of statics.
 std::shared_ptr<Ort::Env> runtime() {
@@ -28,12 +30,21 @@ std::shared_ptr<Ort::Env> runtime() {
 
 /// A policy network runs in microseconds, so the caller's thread does it all. The highest level of
 /// optimisation is left out because it picks kernels by the processor's vector width.
-Ort::SessionOptions session_options() {
+Ort::SessionOptions session_options([[maybe_unused]] const ModelFile& file) {
   Ort::SessionOptions options;
   options.SetIntraOpNumThreads(1);
   options.SetGraphOptimizationLevel(ORT_ENABLE_EXTENDED);
   options.DisableCpuMemArena();
   options.DisableMemPattern();
+#if ORT_API_VERSION >= 18
+  // The runtime copies these. Left to itself it would map the files into memory, so that saving new
+  // weights would change a network in use, or crash it.
+  for (const auto& [name, bytes] : file.weights()) {
+    options.AddExternalInitializersFromFilesInMemory({std::filesystem::u8path(name).native()},
+                                                     {const_cast<char*>(bytes.data())},
+                                                     {bytes.size()});
+  }
+#endif
   return options;
 }
 
@@ -59,6 +70,20 @@ Element to_element(double value) {
   return static_cast<Element>(value);
 }
 
+/// The type of the elements of a tensor, or of the values in a sequence of maps.
+ONNXTensorElementDataType element_type(const Ort::TypeInfo& type) {
+  if (type.GetONNXType() == ONNX_TYPE_TENSOR) {
+    return type.GetTensorTypeAndShapeInfo().GetElementType();
+  }
+  if (type.GetONNXType() == ONNX_TYPE_SEQUENCE) {
+    const Ort::TypeInfo item = type.GetSequenceTypeInfo().GetSequenceElementType();
+    if (item.GetONNXType() == ONNX_TYPE_MAP) {
+      return element_type(item.GetMapTypeInfo().GetMapValueType());
+    }
+  }
+  throw NetworkError("its output must be a tensor, or a sequence of maps");
+}
+
 bool same_bits(const std::vector<double>& left, const std::vector<double>& right) {
   return left.size() == right.size() &&
          std::memcmp(left.data(), right.data(), left.size() * sizeof(double)) == 0;
@@ -68,21 +93,26 @@ bool same_bits(const std::vector<double>& left, const std::vector<double>& right
 
 class Network::Session {
  public:
-  explicit Session(const std::filesystem::path& file)
-      : session_(*runtime_, file.c_str(), session_options()) {
+  Session(const ModelFile& file, const Selection& selection)
+      : session_(*runtime_, file.path().c_str(), session_options(file)) {
     if (session_.GetInputCount() != 1 || session_.GetOutputCount() == 0) {
       throw NetworkError("it must have one input tensor, and an output");
     }
     const Ort::TypeInfo input = session_.GetInputTypeInfo(0);
-    if (input.GetONNXType() != ONNX_TYPE_TENSOR ||
-        session_.GetOutputTypeInfo(0).GetONNXType() != ONNX_TYPE_TENSOR) {
-      throw NetworkError("its input and its first output must be tensors");
-    }
-    const Ort::AllocatorWithDefaultOptions allocator;
-    input_name_ = session_.GetInputNameAllocated(0, allocator).get();
-    output_name_ = session_.GetOutputNameAllocated(0, allocator).get();
+    if (input.GetONNXType() != ONNX_TYPE_TENSOR) throw NetworkError("its input must be a tensor");
+    input_name_ = session_.GetInputNameAllocated(0, allocator_).get();
     input_type_ = input.GetTensorTypeAndShapeInfo().GetElementType();
     read_shape(input.GetTensorTypeAndShapeInfo().GetShape());
+    select_output(selection.output);
+    labels_ = selection.labels.empty() ? file.labels(output_name_) : selection.labels;
+    for (const std::string& label : labels_) positions_.emplace(label, positions_.size());
+  }
+
+  [[nodiscard]] ONNXTensorElementDataType output_type() const { return output_type_; }
+  [[nodiscard]] const std::vector<std::string>& labels() const { return labels_; }
+  [[nodiscard]] double position_of(const std::string& label) const {
+    const auto found = positions_.find(label);
+    return found == positions_.end() ? undefined : static_cast<double>(found->second);
   }
 
   [[nodiscard]] std::size_t row_size() const { return row_size_; }
@@ -98,17 +128,50 @@ class Network::Session {
       return run(
           Ort::Value::CreateTensor(memory_, data.data(), data.size(), shape.data(), shape.size()));
     });
-    const auto tensor = output.GetTensorTypeAndShapeInfo();
-    if (tensor.GetElementCount() > rows * max_row_size) {
-      throw NetworkError("it has more than " + std::to_string(max_row_size) + " outputs");
+    if (output.IsTensor()) {
+      append(output, rows, outputs);
+      return;
     }
-    with_element_type(tensor.GetElementType(), [&](auto zero) {
-      const auto* data = output.GetTensorData<decltype(zero)>();
-      outputs.insert(outputs.end(), data, data + tensor.GetElementCount());
-    });
+    // scikit-learn gives each row's probabilities as a map from the labels, whose second half is a
+    // tensor of the values, in the order of the labels.
+    for (std::size_t row = 0; row < output.GetCount(); ++row) {
+      append(output.GetValue(static_cast<int>(row), allocator_).GetValue(1, allocator_), 1,
+             outputs);
+    }
   }
 
  private:
+  void select_output(const std::optional<std::string>& wanted) {
+    std::string names;
+    for (std::size_t i = 0; i < session_.GetOutputCount(); ++i) {
+      output_name_ = session_.GetOutputNameAllocated(i, allocator_).get();
+      if (!wanted || output_name_ == *wanted) {
+        output_type_ = element_type(session_.GetOutputTypeInfo(i));
+        return;
+      }
+      names += (i == 0 ? "" : ", ") + output_name_;
+    }
+    throw NetworkError("it has no output " + wanted.value_or("") + ", only " + names);
+  }
+
+  void append(const Ort::Value& tensor, std::size_t rows, std::vector<double>& outputs) const {
+    const auto info = tensor.GetTensorTypeAndShapeInfo();
+    const std::size_t count = info.GetElementCount();
+    if (count > rows * max_row_size) {
+      throw NetworkError("it has more than " + std::to_string(max_row_size) + " outputs");
+    }
+    if (info.GetElementType() == ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING) {
+      for (std::size_t i = 0; i < count; ++i) {
+        outputs.push_back(position_of(tensor.GetStringTensorElement(i)));
+      }
+      return;
+    }
+    with_element_type(info.GetElementType(), [&](auto zero) {
+      const auto* data = tensor.GetTensorData<decltype(zero)>();
+      outputs.insert(outputs.end(), data, data + count);
+    });
+  }
+
   void read_shape(std::vector<std::int64_t> shape) {
     has_batch_dimension_ = !shape.empty() && shape.front() < 0;
     if (has_batch_dimension_) shape.front() = 1;
@@ -133,17 +196,23 @@ class Network::Session {
   std::shared_ptr<Ort::Env> runtime_ = runtime();
   Ort::Session session_;
   Ort::RunOptions run_options_;
+  Ort::AllocatorWithDefaultOptions allocator_;
   Ort::MemoryInfo memory_ = Ort::MemoryInfo::CreateCpu(OrtDeviceAllocator, OrtMemTypeDefault);
   std::string input_name_;
   std::string output_name_;
+  std::vector<std::string> labels_;
+  std::unordered_map<std::string, std::size_t> positions_;
   ONNXTensorElementDataType input_type_;
+  ONNXTensorElementDataType output_type_;
   std::vector<std::int64_t> shape_;
   std::size_t row_size_ = 1;
   bool has_batch_dimension_ = false;
 };
 
-Network::Network(const std::filesystem::path& file) try
-    : session_(std::make_unique<Session>(file)) {
+std::string runtime_version() { return Ort::GetVersionString(); }
+
+Network::Network(const ModelFile& file, const Selection& selection) try
+    : session_(std::make_unique<Session>(file, selection)) {
   try_out();
 } catch (const Ort::Exception& error) {
   throw NetworkError(error.what());
@@ -152,6 +221,28 @@ Network::Network(const std::filesystem::path& file) try
 Network::~Network() = default;
 
 std::size_t Network::input_count() const { return session_->row_size(); }
+
+const std::vector<std::string>& Network::labels() const { return session_->labels(); }
+
+Network::Output Network::output() const {
+  switch (session_->output_type()) {
+    case ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING: return Output::TextLabel;
+    case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32:
+    case ONNX_TENSOR_ELEMENT_DATA_TYPE_INT64:
+      return output_count_ == 1 ? Output::IntegerLabel : Output::Scores;
+    default: return Output::Scores;
+  }
+}
+
+double Network::class_of(const double* outputs) const {
+  if (output() == Output::Scores) {
+    const double* const end = outputs + output_count_;
+    if (std::any_of(outputs, end, [](double score) { return std::isnan(score); })) return undefined;
+    return static_cast<double>(std::max_element(outputs, end) - outputs);
+  }
+  if (output() == Output::TextLabel || labels().empty()) return *outputs;
+  return session_->position_of(std::to_string(std::llround(*outputs)));
+}
 
 /// The declared shapes do not tell how many outputs a row has, whether the model draws random
 /// numbers, or whether it mixes the rows of a batch. A few passes do.
@@ -171,7 +262,10 @@ void Network::try_out() {
   };
   const std::vector<double> alone = row_by_row();
   output_count_ = alone.size() / rows;
-  if (output_count_ == 0) throw NetworkError("its first output is empty");
+  if (output_count_ == 0) throw NetworkError("its output is empty");
+  if (output_count_ > 1 && output() == Output::TextLabel) {
+    throw NetworkError("an output of text must be one label");
+  }
   if (!same_bits(alone, row_by_row())) {
     throw NetworkError("it gives different outputs for the same inputs");
   }

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
+#include <string>
 #include <vector>
+
+#include "neural/model_file.hpp"
 
 namespace bt::neural {
 
@@ -14,12 +18,27 @@ class NetworkError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Which part of a model is wanted.
+struct Selection {
+  /// The name of an output, or none for the first.
+  std::optional<std::string> output;
+  /// The labels that it can give, or none to look for them in the file.
+  std::vector<std::string> labels;
+};
+
+/// The version of ONNX Runtime.
+std::string runtime_version();
+
 /// An ONNX model seen as a function from a row of numbers to a row of numbers: its one input
-/// tensor and its first output tensor, both flattened. Safe to run from several threads.
+/// tensor and one of its outputs, both flattened. Safe to run from several threads.
 class Network {
  public:
+  /// What the output is, when it is used to classify. A text label is given as its position among
+  /// `labels()`, and as NaN if it is none of them.
+  enum class Output : std::uint8_t { Scores, IntegerLabel, TextLabel };
+
   /// Loads the model and tries it, so that a bad one is refused before any tick needs it.
-  explicit Network(const std::filesystem::path& file);
+  Network(const ModelFile& file, const Selection& selection);
   ~Network();
   Network(const Network&) = delete;
   Network& operator=(const Network&) = delete;
@@ -28,6 +47,12 @@ class Network {
 
   [[nodiscard]] std::size_t input_count() const;
   [[nodiscard]] std::size_t output_count() const { return output_count_; }
+  [[nodiscard]] Output output() const;
+  [[nodiscard]] const std::vector<std::string>& labels() const;
+
+  /// The position of the class that a row of outputs stands for, or NaN. An integer label is its
+  /// own position if the model lists no labels.
+  [[nodiscard]] double class_of(const double* outputs) const;
 
   /// Whether the model takes many rows in one pass and answers each as it would alone.
   [[nodiscard]] bool takes_batches() const { return takes_batches_; }

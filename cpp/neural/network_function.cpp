@@ -1,9 +1,9 @@
 #include "neural/network_function.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <map>
+#include <mutex>
 #include <tuple>
 
 #include "neural/input_prefetcher.hpp"
@@ -13,32 +13,43 @@ namespace {
 
 constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
-double first_maximum(const double* first, const double* last) {
-  if (std::any_of(first, last, [](double score) { return std::isnan(score); })) return undefined;
-  return static_cast<double>(std::max_element(first, last) - first);
-}
+struct Loaded {
+  std::weak_ptr<const NetworkFunction> function;
+  std::vector<FileVersion> files;
+
+  [[nodiscard]] bool is_current() {
+    return std::all_of(files.begin(), files.end(), [](auto& file) { return file.is_current(); });
+  }
+};
 
 }  // namespace
 
-std::shared_ptr<const NetworkFunction> NetworkFunction::load(const std::filesystem::path& file) {
-  namespace fs = std::filesystem;
-  using Version = std::tuple<fs::path, fs::file_time_type, std::uintmax_t>;
+std::shared_ptr<const NetworkFunction> NetworkFunction::load(const std::filesystem::path& file,
+                                                             const Selection& selection) {
   static std::mutex mutex;
-  static std::map<Version, std::weak_ptr<const NetworkFunction>> loaded;
+  static std::map<
+      std::tuple<std::filesystem::path, std::optional<std::string>, std::vector<std::string>>,
+      Loaded>
+      loaded;
 
-  const Version version{fs::canonical(file), fs::last_write_time(file), fs::file_size(file)};
+  // A link to the model is not followed, since its weights are looked for beside the link.
+  const std::tuple key(std::filesystem::canonical(file.parent_path()) / file.filename(),
+                       selection.output, selection.labels);
   const std::lock_guard lock(mutex);
-  if (auto function = loaded[version].lock()) return function;
-  for (auto entry = loaded.begin(); entry != loaded.end();) {
-    entry = entry->second.expired() ? loaded.erase(entry) : std::next(entry);
+  if (auto function = loaded[key].function.lock(); function && loaded[key].is_current()) {
+    return function;
   }
-  auto function = std::make_shared<const NetworkFunction>(file);
-  loaded[version] = function;
+  for (auto entry = loaded.begin(); entry != loaded.end();) {
+    entry = entry->second.function.expired() ? loaded.erase(entry) : std::next(entry);
+  }
+  const ModelFile model(std::get<std::filesystem::path>(key));
+  auto function = std::make_shared<const NetworkFunction>(model, selection);
+  loaded[key] = {function, model.versions()};
   return function;
 }
 
-NetworkFunction::NetworkFunction(const std::filesystem::path& file)
-    : network_(file), memo_(network_.input_count(), network_.output_count() + 1) {}
+NetworkFunction::NetworkFunction(const ModelFile& file, const Selection& selection)
+    : network_(file, selection), memo_(network_.input_count(), network_.output_count() + 1) {}
 
 double NetworkFunction::evaluate(const double* inputs, std::size_t output) const try {
   const std::optional<double> known = recall(inputs, output);
@@ -75,7 +86,7 @@ std::vector<double> NetworkFunction::learn(const double* inputs, std::size_t row
   for (std::size_t row = 0; row < rows; ++row) {
     const double* first = &outputs[row * count];
     results.assign(first, first + count);
-    results.push_back(first_maximum(first, first + count));
+    results.push_back(network_.class_of(first));
     memo_.insert(inputs + row * network_.input_count(), results.data());
   }
   return results;

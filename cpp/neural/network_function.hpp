@@ -7,14 +7,16 @@
 namespace bt::neural {
 
 /// A network as expressions call it, with its results remembered. Outputs from 0 are the network's
-/// own, and the one after them is the position of their first maximum. A row that the network
+/// own, and the one after them is the position of their class. A row that the network
 /// cannot answer gives NaN, which the engine reports with the leaf that asked.
 class NetworkFunction final : public Function {
  public:
-  /// Gives the function that is already in use for this file, unless the file has changed.
-  static std::shared_ptr<const NetworkFunction> load(const std::filesystem::path& file);
+  /// Gives the function that is already in use for this file, unless it or its weights have
+  /// changed.
+  static std::shared_ptr<const NetworkFunction> load(const std::filesystem::path& file,
+                                                     const Selection& selection);
 
-  explicit NetworkFunction(const std::filesystem::path& file);
+  NetworkFunction(const ModelFile& file, const Selection& selection);
 
   [[nodiscard]] const Network& network() const { return network_; }
 

@@ -1,9 +1,11 @@
 :- module(bt_neural, []).
 :- use_module('../behavior_trees', []).
 :- use_module(core/library_api, [foreign_module/2]).
-:- autoload(library(apply), [foldl/6]).
+:- autoload(library(apply), [foldl/6, maplist/3]).
+:- autoload(library(dcg/basics), [integer//1, nonblanks//1, string//1]).
 :- autoload(library(error), [domain_error/2, existence_error/2, must_be/2]).
-:- autoload(library(lists), [append/3]).
+:- autoload(library(lists), [append/3, list_to_set/2, same_length/2]).
+:- autoload(library(pairs), [map_list_to_pairs/3]).
 :- autoload(library(shlib), [use_foreign_library/1]).
 
 /** <module> Neural networks in trees
@@ -24,13 +26,19 @@ The library exports no predicates. It adds two leaves and two expressions, in wh
 model and Inputs is a list of numeric expressions or an array:
 
   - neural(File, Inputs, classify(Target, Values))
-    Sets Target to the one of Values whose output is the first maximum, and succeeds.
+    Sets Target to the one of Values that the network picks, and succeeds.
   - neural(File, Inputs, regress(Targets))
     Sets each of Targets to its output, and succeeds.
   - classify(File, Inputs, Values)
-    The one of Values whose output is the first maximum.
+    The one of Values that the network picks.
   - regress(File, Inputs, Index)
     The output at Index, counted from 0, as a float.
+
+A network picks by scores, of which the first maximum wins, or by a label. A text label picks the
+value of that name. Integer labels stand for Values in ascending order, from 0 unless the model
+lists its labels.
+
+The model's first output is used, unless `output(File, Name)` stands in place of File.
 
 ONNX Runtime is loaded when the first tree with a network is defined.
 */
@@ -46,12 +54,14 @@ bt_extension:abbreviation(neural(File, Inputs, Use), update(Statements)) :-
     must_be(nonvar, Use),
     bt_neural:statements(Use, File, Inputs, Statements).
 
-bt_extension:function(classify(Spec, Inputs, Values), Handle, inputs(Inputs, InputCount),
-                      element(OutputCount, Values)) :-
-    bt_neural:network_for(Spec, Values, Handle, InputCount, OutputCount).
-bt_extension:function(regress(Spec, Inputs, Index), Handle, inputs(Inputs, InputCount),
+bt_extension:function(classify(Source, Inputs, Values), Handle, inputs(Inputs, InputCount),
+                      element(OutputCount, Alternatives)) :-
+    bt_neural:classifier(Source, Values, Network, Alternatives),
+    network{handle:Handle, inputs:InputCount, outputs:OutputCount} :< Network.
+bt_extension:function(regress(Source, Inputs, Index), Handle, inputs(Inputs, InputCount),
                       float(Index)) :-
-    bt_neural:network(Spec, Handle, InputCount, OutputCount),
+    bt_neural:regressor(Source, Network),
+    network{handle:Handle, inputs:InputCount, outputs:OutputCount} :< Network,
     Last is OutputCount - 1,
     must_be(integer, Index),
     (   between(0, Last, Index)
@@ -62,7 +72,8 @@ bt_extension:function(regress(Spec, Inputs, Index), Handle, inputs(Inputs, Input
 statements(classify(Target, Values), File, Inputs, Statements) =>
     Statements = [:=(Target, classify(File, Inputs, Values))].
 statements(regress(Targets), File, Inputs, Statements) =>
-    network_for(File, Targets, _, _, _),
+    regressor(File, Network),
+    one_for_each_output(Network, Targets),
     % A target may also be an input, so every output is read before the first is stored.
     foldl(output(File, Inputs), Targets, Reads, Writes, 0, _),
     append(Reads, Writes, Statements).
@@ -74,26 +85,102 @@ output(File, Inputs, Target, let(Name, regress(File, Inputs, Index)), :=(Target,
     atom_concat('network output ', Index, Name),
     Next is Index + 1.
 
-network_for(Spec, Items, Handle, InputCount, OutputCount) :-
-    must_be(list, Items),
-    network(Spec, Handle, InputCount, OutputCount),
-    (   length(Items, OutputCount)
-    ->  true
-    ;   domain_error(network_outputs(OutputCount), Items)
+regressor(Source, Network) :-
+    network(Source, [], Network),
+    (   Network.gives = text(_)
+    ->  domain_error(numeric_network_output, Source)
+    ;   true
     ).
 
-network(Spec, Handle, InputCount, OutputCount) :-
-    must_be(ground, Spec),
+%   Alternatives are Values in the order in which Network numbers its classes.
+
+classifier(Source, Values, Network, Alternatives) :-
+    must_be(list, Values),
+    network(Source, [], Found),
+    (   Found.gives == text([])
+    ->  maplist(label_text, Values, Texts),
+        list_to_set(Texts, Labels),
+        network(Source, Labels, Network)
+    ;   Network = Found
+    ),
+    alternatives(Network.gives, Network, Values, Alternatives).
+
+alternatives(scores, Network, Values, Values) :-
+    one_for_each_output(Network, Values).
+alternatives(integer(Labels), _, Values, Values) :-
+    (   ( Labels == [], Values \== [] ; Labels \== [], same_length(Labels, Values) )
+    ->  true
+    ;   maplist(number_string, Integers, Labels),
+        domain_error(network_labels(Integers), Values)
+    ).
+alternatives(text(Labels), _, Values, Alternatives) :-
+    map_list_to_pairs(label_text, Values, Pairs),
+    (   Labels \== [],
+        maplist(named_value(Pairs), Labels, Alternatives)
+    ->  true
+    ;   maplist(atom_string, Atoms, Labels),
+        domain_error(network_labels(Atoms), Values)
+    ).
+
+named_value(Pairs, Label, Value) :-
+    memberchk(Label-Value, Pairs).
+
+label_text(Value, Text) :-
+    ( subsumes_term(quote(_), Value) -> Value = quote(Label) ; Label = Value ),
+    must_be(atomic, Label),
+    atom_string(Label, Text).
+
+one_for_each_output(Network, Items) :-
+    must_be(list, Items),
+    (   length(Items, Network.outputs)
+    ->  true
+    ;   domain_error(network_outputs(Network.outputs), Items)
+    ).
+
+%   Labels are those that a text output can give, or none to take those that the file lists.
+
+network(Source, Labels, Network) :-
+    must_be(ground, Source),
+    (   Source = output(Spec, Name)
+    ->  must_be(atomic, Name),
+        Outputs = [Name]
+    ;   Spec-Outputs = Source-[]
+    ),
     runtime(Load),
     network_file(Spec, File),
-    call(Load, File, Result),
-    (   Result = refused(Why)
-    ->  throw(error(domain_error(onnx_network, File), context(_, Why)))
-    ;   Result = network(Handle, InputCount, OutputCount)
+    call(Load, File, Outputs, Labels, Result),
+    (   Result = refused(Why, Version)
+    ->  with_advice(Why, Version, Message),
+        throw(error(domain_error(onnx_network, File), context(_, Message)))
+    ;   Result = network(Handle, Inputs, OutputCount, Gives),
+        Network = network{handle:Handle, inputs:Inputs, outputs:OutputCount, gives:Gives}
     ).
 
+%   The runtime's own words on a model that is too new name its source files, and no remedy.
+
+with_advice(Why, Version, Message) :-
+    string_codes(Why, Codes),
+    (   phrase(too_new(Limit, Remedy), Codes, _)
+    ->  format(string(Message),
+               'it is too new for ONNX Runtime ~s, which reads ~s at most. ~s, \c
+                or build the pack with a newer runtime', [Version, Limit, Remedy])
+    ;   Message = Why
+    ).
+
+too_new(Limit, Remedy) -->
+    string(_), "max supported IR version: ", integer(Most),
+    { format(string(Limit), 'IR version ~d', [Most]),
+      format(string(Remedy), 'Set model.ir_version = ~d in Python before onnx.save', [Most])
+    }.
+too_new(Limit, Remedy) -->
+    string(_), "support for domain ", nonblanks(Domain), " is till opset ", integer(Most),
+    { format(string(Limit), 'opset ~d of ~s', [Most, Domain]),
+      format(string(Remedy), 'Export it again for that opset (opset_version in PyTorch, \c
+                              target_opset in skl2onnx)', [])
+    }.
+
 runtime(load_network) :-
-    current_predicate(load_network/2),
+    current_predicate(load_network/4),
     !.
 runtime(load_network) :-
     catch(foreign_module(behavior_trees_neural, Module),
@@ -138,5 +225,9 @@ prolog:error_message(domain_error(inputs(Count), Inputs)) -->
 prolog:error_message(domain_error(network_outputs(Count), Items)) -->
     { length(Items, Length) },
     [ 'The network has ~D output(s), but the list has ~D item(s)'-[Count, Length] ].
+prolog:error_message(domain_error(network_labels(Labels), Values)) -->
+    [ 'The network gives the labels ~p, but ~p does not have a value for each'-[Labels, Values] ].
+prolog:error_message(domain_error(numeric_network_output, Source)) -->
+    [ '~q gives text. Use classify, or pick another output with output(File, Name).'-[Source] ].
 prolog:error_message(domain_error(one_network_file(Files), Spec)) -->
     [ '~q could mean any of ~q. Give the whole path.'-[Spec, Files] ].

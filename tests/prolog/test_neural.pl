@@ -47,6 +47,22 @@ write_bytes(File, Bytes) :-
     setup_call_cleanup(open(File, write, Out, [type(binary)]), format(Out, '~s', [Bytes]),
                        close(Out)).
 
+population(Root, Count, Population) :-
+    define(Root),
+    new_population(net, Count, Population),
+    numlist(1, Count, Xs),
+    population_set(Population, x, Xs).
+
+refusal(Source, Words) :-
+    catch(value(regress(Source, [x], 0), _), Error, true),
+    Error = error(domain_error(onnx_network, _), _),
+    message_text(Error, Message),
+    once(sub_string(Message, _, _, _, Words)).
+
+message_text(Error, Message) :-
+    phrase(prolog:translate_message(Error), Lines),
+    with_output_to(string(Message), print_message_lines(current_output, '', Lines)).
+
 :- begin_tests(neural_leaves, [condition(has_onnxruntime)]).
 
 test(classification_picks_the_largest_output, Sides == [right, left]) :-
@@ -116,6 +132,93 @@ test(the_file_may_be_a_parameter, U == 5.0) :-
 
 :- end_tests(neural_leaves).
 
+:- begin_tests(neural_labels, [condition(has_onnxruntime)]).
+
+% What the network makes of three inputs of which the first, the second or the third is largest.
+classes(Source, Values, Classes) :-
+    define_tree(net, check(true),
+                [ blackboard([ var(word, oneof([a, b, c, 'no way', '\u00e9']), a),
+                               var(row, array(3, integer), 0),
+                               derived(class, classify(Source, row, Values))
+                             ])
+                ]),
+    findall(Class,
+            ( member(Row, [[1, 0, 0], [0, 1, 0], [0, 0, 1]]),
+              blackboard_set(net, row, Row),
+              blackboard_get(net, class, Class)
+            ),
+            Classes).
+
+classifier(Labels, Name) :-
+    member(Name, [ linear_classifier(Labels), best_of(ml('ArrayFeatureExtractor'), Labels),
+                   best_of('Gather', Labels)
+                 ]).
+
+labelled(policy, [c, a, b], [c, a, b]).
+labelled(policy, [-1, 0, 1], [-1, 0, 1]).
+labelled(unlisted_text, [2, 7, 0, 1], [0, 1, 2]).
+labelled(Name, Values, Classes) :-
+    member(Labels-Values-Classes,
+           [ int64([0, 1, 2])-[c, a, b]-[c, a, b],
+             int64([1, 2, 3])-[1, 2, 3]-[1, 2, 3],
+             int64([30, -1, 4])-[a, b, c]-[c, a, b],
+             string([b, 'no way', '\u00e9'])-['\u00e9', a, b, 'no way']-[b, 'no way', '\u00e9'],
+             string([p, q, r])-[quote("r"), quote(p), quote(q)]-[p, q, "r"]
+           ]),
+    classifier(Labels, Name).
+
+test(pick_their_values, [forall(labelled(Name, Values, Expected)), Classes == Expected]) :-
+    network(Name, File),
+    classes(File, Values, Classes).
+
+test(each_listed_label_needs_a_value,
+     [ forall(( member(Labels-Values, [int64([1, 2, 3])-[a, b], string([a, b, d])-[a, b, c]]),
+                classifier(Labels, Name)
+              )),
+       Formal == domain_error(network_labels(Listed), Values)
+     ]) :-
+    arg(1, Labels, Listed),
+    network(Name, File),
+    catch(classes(File, Values, _), error(Formal, _), true).
+
+test(an_unlisted_label_without_a_value_is_an_error_when_it_comes,
+     [forall(member(Name, [policy, unlisted_text])), error(_, tree_context(_, _))]) :-
+    network(Name, File),
+    classes(File, [0, 1], _).
+
+test(an_output_is_picked_by_name, Classes-Value == [b, a, a]-(-5.0)) :-
+    network(policy, File),
+    classes(output(File, value), [a, b, c], Classes),
+    value(regress(output(File, "value"), [x, y, 0], 1), Value).
+
+test(probabilities_in_maps_are_numbers,
+     [forall(member(Labels, [int64([1, 2, 3]), string([a, b, c])])), Values == [3.0, 5.0]]) :-
+    network(linear_classifier(Labels), File),
+    after_tick(update([ u := regress(output(File, odds), [x, y, 0], 0),
+                        v := regress(output(File, odds), [x, y, 0], 1)
+                      ]), [u, v], Values).
+
+test(an_integer_label_is_also_a_number, Value == 30.0) :-
+    network(linear_classifier(int64([10, 20, 30])), File),
+    value(regress(File, [0, x, y], 0), Value).
+
+test(text_is_no_number, error(domain_error(numeric_network_output, _))) :-
+    network(unlisted_text, File),
+    value(regress(File, [0, x, y], 0), _).
+
+test(a_wrong_name_gets_the_right_ones) :-
+    network(policy, File),
+    refusal(output(File, values), "no output values, only action, value").
+
+test(in_a_population, Sides == Expected) :-
+    network(linear_classifier(string([right, left, right])), File),
+    population(neural(File, [x, 300.5, 0], classify(side, [left, right])), 600, Agents),
+    tick_population(Agents),
+    population_get(Agents, side, Sides),
+    findall(Side, ( between(1, 600, X), ( X =< 300 -> Side = left ; Side = right ) ), Expected).
+
+:- end_tests(neural_labels).
+
 :- begin_tests(neural_files, [condition(has_onnxruntime)]).
 
 test(missing, throws(error(existence_error(source_sink, 'no such.onnx'),
@@ -166,6 +269,42 @@ test(a_changed_file_is_loaded_again_for_new_trees_only, Old-New == 3.0-2.0) :-
     tick(Agent, _),
     blackboard_get(Agent, u, Old).
 
+% The network multiplies by the largest of 1,024 weights, which are all 2.0 or all 8.0.
+save_weights(File, Weight) :-
+    memberchk(Weight-Byte, [2.0-0x40, 8.0-0x41]),
+    findall(Each, ( between(1, 1024, _), member(Each, [0, 0, 0, Byte]) ), Bytes),
+    write_bytes(File, Bytes).
+
+weights_beside(Weights, File) :-
+    tmp_file(weights, Weights),
+    file_base_name(Weights, Name),
+    network(times(Name), File).
+
+test(so_are_changed_weights, Values == [6.0, 24.0, 6.0, 24.0]) :-
+    weights_beside(Weights, File),
+    findall(Agent,
+            ( member(Weight, [2.0, 8.0, 2.0, 8.0]),
+              save_weights(Weights, Weight),
+              define(update([u := regress(File, [x], 0)])),
+              new_agent(net, Agent)
+            ),
+            Agents),
+    write_bytes(Weights, []),
+    findall(U, ( member(Agent, Agents), tick(Agent, _), blackboard_get(Agent, u, U) ), Values).
+
+test(missing_weights_are_named) :-
+    weights_beside(Weights, File),
+    refusal(File, Weights).
+
+test(weights_elsewhere_are_not_read, forall(member(Name, ['../weights', '/weights', '']))) :-
+    network(times(Name), File),
+    refusal(File, "outside its own directory").
+
+test(a_model_that_is_too_new_gets_advice,
+     forall(member(Name-Advice, [ir_version(99)-"model.ir_version", opset(99)-"target_opset"]))) :-
+    network(Name, File),
+    refusal(File, Advice).
+
 test(a_name_beside_the_source_is_found_when_an_insert_is_linked,
      [ setup(( tmp_file(agents, Folder), make_directory(Folder) )),
        cleanup(delete_directory_and_contents(Folder)),
@@ -206,12 +345,6 @@ damage_is_refused(Bytes) :-
 :- end_tests(neural_files).
 
 :- begin_tests(neural_populations, [condition(has_onnxruntime)]).
-
-population(Root, Count, Population) :-
-    define(Root),
-    new_population(net, Count, Population),
-    numlist(1, Count, Xs),
-    population_set(Population, x, Xs).
 
 test(chained_networks, [forall(member(Threads, [1, 3])), true(Ys == Expected)]) :-
     mixer(File),

@@ -6,22 +6,49 @@
 
 namespace bt::swi {
 
+namespace {
+
+PlTerm string_term(const std::string& text) {
+  const PlTerm_var string;
+  check(string.unify_chars(PL_STRING | REP_UTF8, text));
+  return string;
+}
+
+PlTerm output_term(const neural::Network& network) {
+  using Output = neural::Network::Output;
+  if (network.output() == Output::Scores) return atom_term("scores");
+  ListBuilder labels;
+  for (const std::string& label : network.labels()) {
+    labels.add([&] { return string_term(label); });
+  }
+  return compound(network.output() == Output::TextLabel ? "text" : "integer", {labels.close()});
+}
+
+}  // namespace
+
 BT_INSTALL(bt_neural)
 
-// load_network(+File, -Result): network(Handle, InputCount, OutputCount) or refused(Why).
-BT_PREDICATE_OF(bt_neural, load_network, 2) {
+// load_network(+File, +Outputs, +Labels, -Result): Outputs has the name of the output, or is empty
+// for the first. Result is network(Handle, InputCount, OutputCount, Gives), or refused(Why,
+// Version) with the version of the runtime. Gives is `scores`, integer(Labels) or text(Labels).
+BT_PREDICATE_OF(bt_neural, load_network, 4) {
   const std::string file = file_name_of(A1);
+  neural::Selection selection;
+  for_each_item(A2, [&](PlTerm name) { selection.output = text_of(name); });
+  for_each_item(A3, [&](PlTerm label) { selection.labels.push_back(text_of(label).value_or("")); });
+  std::shared_ptr<const neural::NetworkFunction> function;
   try {
-    const auto function = neural::NetworkFunction::load(file);
-    const auto inputs = static_cast<std::int64_t>(function->network().input_count());
-    const auto outputs = static_cast<std::int64_t>(function->network().output_count());
-    return A2.unify_term(compound(
-        "network", {function_blob.make(function), integer_term(inputs), integer_term(outputs)}));
+    function = neural::NetworkFunction::load(file, selection);
   } catch (const std::runtime_error& error) {
-    const PlTerm_var why;
-    return why.unify_chars(PL_STRING | REP_UTF8, error.what()) &&
-           unify(A2, compound("refused", {why}));
+    return unify(A4, compound("refused",
+                              {string_term(error.what()), string_term(neural::runtime_version())}));
   }
+  const neural::Network& network = function->network();
+  return unify(A4,
+               compound("network", {function_blob.make(function),
+                                    integer_term(static_cast<std::int64_t>(network.input_count())),
+                                    integer_term(static_cast<std::int64_t>(network.output_count())),
+                                    output_term(network)}));
 }
 
 }  // namespace bt::swi
