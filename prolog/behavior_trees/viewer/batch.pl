@@ -2,12 +2,12 @@
           [ batch_json/3                % +Shape, +Ticks, -Json
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(lists), [last/2, member/2, reverse/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../draw/notes', [net_changes/2, wall_time_text/2]).
 :- use_module('../trace/profile', [node_nanoseconds/3]).
 :- use_module('../trace/ticks', [event_authors/2, tick_events/2]).
-:- use_module(flow, [flow_json/4, shapes_flow/1, step_code/2]).
+:- use_module(flow, [flow_json/4, numbers_text/2, shapes_flow/1, step_code/2]).
 :- use_module(notes, [is_note/1, note_json/4]).
 
 :- set_prolog_flag(optimise, true).
@@ -41,10 +41,12 @@ tick_json(Shape, FlowTable, NoteTable, Tick,
           json([number=Number, status=Status, flow=Flow, notes=NotesText|Fields])) :-
     Tick = tick(Number, Status, _),
     tick_events(Tick, Events),
-    event_authors(Events, Pairs),
-    ( memberchk(retracted(_), Events) -> net_changes(Pairs, Net) ; Net = Pairs ),
-    split_steps(Net, 0, Codes, Others),
-    spaced(Codes, Steps),
+    split_steps(Events, 0, Codes, [], Reversed),
+    reverse(Reversed, Eventful),
+    event_authors(Eventful, Pairs),
+    ( memberchk(retracted(_), Eventful) -> net_changes(Pairs, Net) ; Net = Pairs ),
+    positioned(Net, 0, Others),
+    numbers_text(Codes, Steps),
     findall(Event, ( member(_-(_-Event), Others), shapes_flow(Event) ), Shaping),
     table_index(FlowTable, Steps-Shaping, flow_json(Shape, Tick, Steps), Flow),
     findall(Part,
@@ -54,26 +56,33 @@ tick_json(Shape, FlowTable, NoteTable, Tick,
               ( Part = Position ; Part = Note )
             ),
             Parts),
-    spaced(Parts, NotesText),
+    numbers_text(Parts, NotesText),
     findall(Key=Value, ( member(_-(_-Event), Others), field(Event, Status, Key, Value) ), Fields).
 
-spaced(Numbers, Text) :-
-    atomic_list_concat(Numbers, ' ', Atom),
-    atom_string(Atom, Text).
-
-% Others are the events that are not just a step, each with the number of steps before it.
-split_steps([], _, [], []).
-split_steps([Pair|Pairs], Position, Codes, Others) :-
-    Pair = _-Event,
+% Eventful has the events in reverse, and steps_before(Count) in front of each that is not a step.
+% Most visits have nothing between entering and leaving, and are left out of it for speed.
+split_steps([], _, [], Eventful, Eventful).
+split_steps([Event|Events], Count, Codes, Eventful0, Eventful) :-
     (   step_code(Event, Code)
-    ->  Codes = [Code|MoreCodes],
-        Next is Position + 1,
-        ( Event = raised(_, _) -> Others = [Position-Pair|More] ; Others = More )
-    ;   Codes = MoreCodes,
-        Next = Position,
-        Others = [Position-Pair|More]
+    ->  Codes = [Code|More],
+        Next is Count + 1,
+        (   Event = leave(Id, _), Id > 1, Eventful0 = [enter(Id)|Earlier]
+        ->  Eventful1 = Earlier
+        ;   Eventful1 = [Event|Eventful0]
+        )
+    ;   Codes = More,
+        Next = Count,
+        Eventful1 = [Event, steps_before(Count)|Eventful0]
     ),
-    split_steps(Pairs, Next, MoreCodes, More).
+    split_steps(Events, Next, More, Eventful1, Eventful).
+
+positioned([], _, []).
+positioned([Pair|Pairs], Position, Positioned) :-
+    (   Pair = _-steps_before(Count)
+    ->  positioned(Pairs, Count, Positioned)
+    ;   Positioned = [Position-Pair|More],
+        positioned(Pairs, Position, More)
+    ).
 
 field(time(Time), _, time, Seconds) :-
     Seconds is float(Time).

@@ -2,10 +2,12 @@
           [ nodes_json/2,               % +Shape, -Json
             step_code/2,                % +Event, -Code
             shapes_flow/1,              % +Event
-            flow_json/4                 % +Shape, +Tick, +Steps, -Json
+            flow_json/4,                % +Shape, +Tick, +Steps, -Json
+            numbers_text/2              % +Numbers, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(lists), [append/2, last/2, member/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module('../draw/caption', [node_label/2, node_rows/2]).
 :- use_module('../draw/notes', [reason_text/2]).
@@ -87,15 +89,12 @@ flow_json(Shape, Tick, Steps, json([steps=Steps, plans=Plans, skipped=Skipped, h
     tick_marks(Extended, Tick, Marks),
     findall(Id, member(enter(Id), Events), Entered),
     sort(Entered, Ticked),
-    findall(Reason,
-            ( member(Parent, Ticked), skipped_reason(Extended, Tick, Marks, Parent, Reason) ),
-            Skipped),
-    findall(Reason,
-            ( distinct(Id, member(halted(Id, _), Events)),
-              why_halted(Extended, Tick, Id, Why),
-              reason_json(Id, Why, Reason)
-            ),
-            Halted).
+    findall(Id-Why, ( member(Parent, Ticked), skipped(Extended, Tick, Marks, Parent, Id, Why) ),
+            Skips),
+    findall(Id-Why,
+            ( distinct(Id, member(halted(Id, _), Events)), why_halted(Extended, Tick, Id, Why) ),
+            Halts),
+    maplist(reasons_json, [Skips, Halts], [Skipped, Halted]).
 
 plan_json(Plan, Json) :-
     with_variable_names(Plan, Named),
@@ -103,19 +102,19 @@ plan_json(Plan, Json) :-
     nodes_json(Shape, Json).
 
 % A wide node skips long stretches of its children for one reason, which is given once.
-skipped_reason(Shape, Tick, Marks, Parent, Json) :-
+skipped(Shape, Tick, Marks, Parent, Id, Why) :-
     shape_children(Shape, Parent, Children),
     skipped_stretch(Children, Marks, Stretch),
     Stretch = [First|_],
     last(Stretch, Last),
-    (   why_skipped(Shape, Tick, Marks, First, Why),
+    (   First \== Last,
+        why_skipped(Shape, Tick, Marks, First, Why),
         why_skipped(Shape, Tick, Marks, Last, LastWhy),
         Why =@= LastWhy
     ->  Id = First
     ;   member(Id, Stretch),
         why_skipped(Shape, Tick, Marks, Id, Why)
-    ),
-    reason_json(Id, Why, Json).
+    ).
 
 skipped_stretch([Id|Ids], Marks, Stretch) :-
     leading_skipped([Id|Ids], Marks, Skipped, Rest),
@@ -131,5 +130,22 @@ leading_skipped([Id|Ids], Marks, Skipped, Rest), arg(Id, Marks, Mark), mark_stat
 leading_skipped(Ids, _, Skipped, Rest) =>
     Skipped-Rest = []-Ids.
 
-reason_json(Id, decided_by(Decider, _, Reason), [Id, Decider, Text]) :-
-    reason_text(Reason, Text).
+% Each reason's text stands once, with the ids of each node that it explains and its decider.
+reasons_json(Whys, Json) :-
+    findall(Reason-[Id, Decider], member(Id-decided_by(Decider, _, Reason), Whys), Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(reason_json, Groups, Json).
+
+reason_json(Reason-Cases, [Text, Ids]) :-
+    reason_text(Reason, Text),
+    append(Cases, Numbers),
+    numbers_text(Numbers, Ids).
+
+%!  numbers_text(+Numbers:list(nonneg), -Text:string) is det.
+%
+%   Text is quicker to write than a JSON array.
+
+numbers_text(Numbers, Text) :-
+    atomic_list_concat(Numbers, ' ', Atom),
+    atom_string(Atom, Text).

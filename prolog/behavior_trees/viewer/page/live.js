@@ -20,13 +20,13 @@ const LINK_STATES = {
 };
 
 const RETRY_MILLISECONDS = {first: 100, longest: 2000};
-const SILENCE_MILLISECONDS = 10000;
 
 // The server paces the requests, so no timer is needed while it answers: browsers slow the timers
 // of a hidden tab, and a pause lasts only while requests keep coming.
 class LiveLink {
   state = 'connecting';
   #place;
+  #patience = 10000;  // milliseconds to wait for an answer to begin
 
   constructor(recording, onNews) {
     const page = crypto.getRandomValues(new Uint32Array(2)).join('');
@@ -46,16 +46,21 @@ class LiveLink {
     }
   }
 
-  // The limit is on the wait for an answer to begin. A long one may take its time on a slow link.
+  // A link can die without being closed. But the server may only be busy with a great many ticks,
+  // so each wait is longer than the one that was given up.
   async #ask() {
     const silence = new AbortController();
-    const timer = setTimeout(() => silence.abort(), SILENCE_MILLISECONDS);
+    const timer = setTimeout(() => {
+      silence.abort();
+      this.#patience *= 2;
+    }, this.#patience);
     try {
       const reply = await fetch(`ticks?${new URLSearchParams(this.#place)}`,
                                 {signal: silence.signal});
       clearTimeout(timer);
       return reply.ok ? await reply.json() : {failure: reply.status === 404 ? 'moved' : 'lost'};
     } catch {
+      clearTimeout(timer);
       return {failure: 'lost'};
     }
   }

@@ -18,6 +18,9 @@ const NOTE_FIELDS = {
 
 const numbers = text => Uint32Array.from(text ? text.split(' ') : []);
 
+const pairs = items =>
+  Array.from({length: items.length / 2}, (_, index) => [items[2 * index], items[2 * index + 1]]);
+
 const readNote = ([kind, ...values]) =>
   Object.fromEntries([['kind', kind], ...values.map((value, i) => [NOTE_FIELDS[kind][i], value])]);
 
@@ -26,8 +29,9 @@ const readNote = ([kind, ...values]) =>
 class Flow {
   plans = [];  // the root of each
   #planNodes = new Map();
+  #reasons;
 
-  constructor({steps, plans = [], skipped, halted = []}, trace) {
+  constructor({steps, plans, skipped, halted}, trace) {
     this.trace = trace;
     for (const [caller, offset, descriptions] of plans) {
       const nodes = trace.planNodes(this.node(caller), descriptions);
@@ -35,10 +39,13 @@ class Flow {
       this.plans.push(nodes[0]);
     }
     this.codes = numbers(steps);
-    const reasons = entries => new Map(entries.map(([id, decider, text]) =>
-      [this.node(id), {decider: this.node(decider), text}]));
-    this.skipped = reasons(skipped);
-    this.halted = reasons(halted);
+    this.#reasons = {skipped, halted};
+  }
+
+  // Maps nodes to {decider, text}. The kind is 'skipped' or 'halted'.
+  reasons(kind) {
+    return new Map(this.#reasons[kind].flatMap(([text, ids]) => pairs(numbers(ids))
+      .map(([id, decider]) => [this.node(id), {decider: this.node(decider), text}])));
   }
 
   get length() { return this.codes.length; }
@@ -71,10 +78,10 @@ class Flow {
     if (ticked(node)) return null;
     let branch = node;
     while (branch.depth > 0 && !ticked(branch.parent)) branch = branch.parent;
-    const siblings = [...branch.parent.children, ...this.plans];
+    const siblings = [...branch.parent.children, ...this.plans], reasons = this.reasons('skipped');
     const first = siblings.slice(0, siblings.indexOf(branch) + 1)
-      .findLast(sibling => sibling.parent === branch.parent && this.skipped.has(sibling));
-    return this.skipped.get(first);
+      .findLast(sibling => sibling.parent === branch.parent && reasons.has(sibling));
+    return reasons.get(first);
   }
 }
 
@@ -91,9 +98,9 @@ class Tick {
 
   // All that is not a step. A note's position is the number of steps that came before it.
   get notes() {
-    return Array.from({length: this.#noteCodes.length / 2}, (_, index) => {
-      const note = this.#noteTable[this.#noteCodes[2 * index + 1]];
-      return {...note, position: this.#noteCodes[2 * index], node: this.flow.node(note.node)};
+    return pairs(this.#noteCodes).map(([position, index]) => {
+      const note = this.#noteTable[index];
+      return {...note, position, node: this.flow.node(note.node)};
     });
   }
 

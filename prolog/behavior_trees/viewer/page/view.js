@@ -27,7 +27,7 @@ class View {
   reasons(node) {
     if (!this.tick || !node || !this.shape.nodes.includes(node)) return {};
     const {flow} = this.tick;
-    const why = flow.halted.get(node);
+    const why = flow.reasons('halted').get(node);
     let halted = null, after = null;
     flow.forEachStep((other, kind) => {
       if (kind === 'halted' && other === node && why) halted = {...why, after};
