@@ -14,16 +14,16 @@
             print_profile/2             % +Tree, +Ticks
           ]).
 :- use_module(library(error), [existence_error/2, must_be/2]).
-:- use_module(library(lists), [member/2]).
-:- use_module(library(option), [option/2, option/3]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(core/library_api, [checked_options/4]).
 :- use_module(draw/terminal, [print_profiles/2]).
-:- use_module(trace/file,
-              [close_trace_file/1, open_trace_file/3, read_trace_file/3, write_trace_file/3]).
-:- use_module(trace/shape, [node_labels/2, node_source/2, shape_node/3, tree_shape/2]).
+:- use_module(trace/buffer,
+              [buffer_trace/2, close_buffer/1, discard_buffer/1, new_buffer/2, record_agent/3]).
+:- use_module(trace/file, [read_trace_file/3, write_trace_file/3]).
 :- use_module(trace/marks, [tick_marks/3]).
 :- use_module(trace/profile, [node_profiles/4]).
-:- use_module(trace/buffer, [close_buffer/1, new_buffer/4, buffer_options/1, buffer_ticks/3]).
+:- use_module(trace/recordings, [recording_buffer/2, start_recording/2, stop_recording/1]).
+:- use_module(trace/shape, [node_labels/2, node_source/2, shape_node/3, tree_shape/2]).
 :- use_module(trace/ticks, [must_be_tick/2, must_be_ticks/2, tick_shape/3]).
 :- use_module(trace/why, [why_halted/4 as halt_explained, why_skipped/5]).
 
@@ -40,52 +40,66 @@ Why = decided_by(2, check(false), returned(failure)).
 A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failure`, `running` or
 `error`. Events speak of nodes by their ids, which count from 1 in the order of print_tree/1:
 
-  - value(Key, Value)
-    The blackboard at the start of the trace.
-  - time(Seconds)
-    The agent's clock, if the tree has timers.
-  - enter(Id), leave(Id, Status), halt(Id)
+  - value(Key, Value), fact(Module:Clause)
+    The blackboard and the facts at the start of the trace.
+  - time(Seconds), wall_time(Stamp)
+    The agent's clock, if the tree has timers; and get_time/1, with the option wall_clock(true).
+  - enter(Id), leave(Id, Status)
+  - called(Id, Node), returned(Id, Node)
+    For a node with Prolog variables: the node with their values when it was entered or halted, and
+    after it bound some.
+  - halt(Id), halted(Id, Cause)
+    Before and after the node's halt hook. Cause is dropped_by(Id), timeout(Id), `exception` or
+    `halt_agent`.
   - changed(Key, Old, New), added(Key, Value), removed(Key, Value)
-    A change made by an action stands just before the action's `leave`.
+  - asserted(Module:Clause), retracted(Module:Clause)
+    A leaf's changes stand just before its `leave`, and a halt hook's before its `halted`.
+  - plan(Id, Offset, Plan)
+    The call_tree/1 node Id runs Plan, which is a Tree. In this tick its node K has id Offset + K.
   - raised(Id, Error)
     Id is 0 if the exception came from no node.
   - durations(Nanoseconds)
     A list with the length of the visit for each `leave`.
   - truncated
     Visits after the millionth event of this tick were left out.
+  - afterwards(Events)
+    Only in the last tick: the halts that came after it. They open the next tick, once there is one.
 
 Readers should ignore other events. A Tree is a tree's name, an agent, or what load_trace/3 gives.
 */
 
 :- meta_predicate
     with_trace(+, 0, -),
-    with_trace(+, 0, -, +).
+    with_trace(+, 0, -, :),
+    start_trace(+, :).
 
-:- predicate_options(with_trace/4, 4, [keep(any), timing(boolean)]).
-:- predicate_options(start_trace/2, 2, [keep(any), timing(boolean), file(text)]).
-
-:- dynamic tracing/3.                   % Agent, Buffer, Stream or none
-:- volatile tracing/3.
+:- predicate_options(with_trace/4, 4,
+                     [keep(any), timing(boolean), wall_clock(boolean), facts(list)]).
+:- predicate_options(start_trace/2, 2, [file(text), pass_to(with_trace/4, 4)]).
 
 %!  with_trace(+Agent, :Goal, -Ticks:list) is semidet.
-%!  with_trace(+Agent, :Goal, -Ticks:list, +Options:list) is semidet.
+%!  with_trace(+Agent, :Goal, -Ticks:list, :Options:list) is semidet.
 %
-%   Calls Goal once. Ticks are those that Agent made meanwhile, in any thread. Options are keep/1,
-%   here `inf` by default, and timing/1, as for start_trace/2.
+%   Calls Goal once. Ticks are those that Agent made meanwhile, in any thread. Options are those of
+%   start_trace/2 apart from file/1, and keep/1 is `inf` by default.
 
 with_trace(Agent, Goal, Ticks) :-
     with_trace(Agent, Goal, Ticks, []).
 
-with_trace(Agent, Goal, Ticks, Given) :-
-    checked_options(trace_option, [keep, timing], Given, Options),
-    option(keep(Keep), Options, inf),
-    setup_call_cleanup(new_buffer(Agent, [keep(Keep)|Options], none, Buffer),
-                       once(Goal),
-                       close_buffer(Buffer)),
-    buffer_ticks(Buffer, 0, Ticks).
+with_trace(Agent, Goal, Ticks, Module:Given) :-
+    checked_options(trace_option, [keep, timing, wall_clock, facts], Given, Checked),
+    append(Checked, [keep(inf)], Options),
+    setup_call_cleanup(new_buffer(Module:Options, Buffer),
+                       ( record_agent(Agent, Buffer, none),
+                         once(Goal),
+                         close_buffer(Buffer),
+                         buffer_trace(Buffer, Recorded)
+                       ),
+                       discard_buffer(Buffer)),
+    Ticks = Recorded.
 
 %!  start_trace(+Agent) is det.
-%!  start_trace(+Agent, +Options:list) is det.
+%!  start_trace(+Agent, :Options:list) is det.
 %
 %   Records Agent's ticks until stop_trace/1, in place of any earlier trace of it. Options:
 %
@@ -93,26 +107,20 @@ with_trace(Agent, Goal, Ticks, Given) :-
 %       How many of the latest ticks stay in memory: 10,000 by default, or `inf`.
 %     - file(+File)
 %       Also write each tick to File as it ends. If that fails there is a warning, and the agent
-%       goes on without the file.
+%       goes on without the file. Freeing Agent closes it.
 %     - timing(+Boolean)
 %       Whether to time each visit. Default `true`.
+%     - wall_clock(+Boolean)
+%       Whether each tick has the time of day. Default `false`.
+%     - facts(+Predicates)
+%       Record the clauses of these dynamic predicates, each Name/Arity, as they come and go.
 
 start_trace(Agent) :-
     start_trace(Agent, []).
 
-start_trace(Agent, Given) :-
-    checked_options(trace_option, [keep, timing, file], Given, Options),
-    buffer_options(Options),
-    (   option(file(File), Options)
-    ->  tree_shape(Agent, Shape),
-        open_trace_file(File, Shape, Stream),
-        Sink = bt_trace_file:stream_ticks(Stream)
-    ;   Stream = none,
-        Sink = none
-    ),
-    catch(new_buffer(Agent, Options, Sink, Buffer), Error,
-          ( close_trace_file(Stream), throw(Error) )),
-    with_mutex(bt_trace, ( stop_trace(Agent), assertz(tracing(Agent, Buffer, Stream)) )).
+start_trace(Agent, Module:Given) :-
+    checked_options(trace_option, [keep, timing, wall_clock, facts, file], Given, Options),
+    start_recording(Agent, Module:Options).
 
 %!  agent_trace(+Agent, -Ticks:list) is det.
 %
@@ -122,8 +130,9 @@ start_trace(Agent, Given) :-
 %   @error existence_error(trace, Agent) if Agent is not being traced.
 
 agent_trace(Agent, Ticks) :-
-    (   trace_of(Agent, Buffer, _, _)
-    ->  buffer_ticks(Buffer, 0, Ticks)
+    must_be(nonvar, Agent),
+    (   recording_buffer(Agent, Buffer)
+    ->  buffer_trace(Buffer, Ticks)
     ;   existence_error(trace, Agent)
     ).
 
@@ -132,13 +141,8 @@ agent_trace(Agent, Ticks) :-
 %   Ends the trace of Agent, if it has one, closes its file and forgets its ticks.
 
 stop_trace(Agent) :-
-    with_mutex(bt_trace,
-               forall(trace_of(Agent, Buffer, Stream, Clause),
-                      ( erase(Clause), close_buffer(Buffer), close_trace_file(Stream) ))).
-
-trace_of(Agent, Buffer, Stream, Clause) :-
     must_be(nonvar, Agent),
-    clause(tracing(Agent, Buffer, Stream), true, Clause).
+    stop_recording(Agent).
 
 %!  save_trace(+Tree, +Ticks:list, +File) is det.
 %

@@ -4,20 +4,26 @@
 :- use_module('../../prolog/behavior_trees/trace').
 :- use_module('../../prolog/behavior_trees/viewer').
 :- use_module('../prolog/support/browser').
-:- use_module('../prolog/support/trace_cases', [scratch_file/2, wide_tree/2]).
+:- use_module('../prolog/support/trace_porter').
+:- use_module('../prolog/support/trace_tools', [scratch_file/2, wide_tree/2]).
 :- use_module(measure, [print_table/3, race/2]).
 
 /** <module> The tables of docs/traces.md and docs/viewer.md
 
-    swipl tests/benchmarks/tracing.pl
+    swipl tests/benchmarks/tracing.pl [recording]
+
+With the argument it prints only the first table, which needs no browser.
 */
 
 :- initialization(main, main).
 
-main(_) :-
-    maplist(recording_row, [hooks, native], Rows),
+main(Arguments) :-
+    maplist(recording_row, [porter, hooks, native], Rows),
     print_table('Nanoseconds a tick', [tree, 'never traced', 'trace stopped', 'in memory', 'timed',
-                                       'to a file'], Rows),
+                                       'with facts', 'to a file', 'timed / never'], Rows),
+    ( Arguments == [recording] -> true ; sizes ).
+
+sizes :-
     start_browser,
     call_cleanup(maplist(size_row, [10-10_000, 100-1000, 100-10_000], SizeRows), stop_browser),
     print_table('Milliseconds', [nodes, ticks, 'save_trace', 'load_trace', 'save_viewer', 'page kB',
@@ -25,26 +31,47 @@ main(_) :-
 
 behavior_trees:user_condition(is_last(3)).
 
+benchmark_tree(porter).
 benchmark_tree(hooks) :-
     findall(sequence([condition(is_last(I)), condition(is_last(3))]), between(1, 3, I), Branches),
     define_tree(hooks, selector(Branches)).
 benchmark_tree(native) :-
     wide_tree(native, 3).
 
-recording_row(Tree, [Tree|Times]) :-
-    benchmark_tree(Tree),
-    Agents = [_, Stopped, Plain, Timed, Streamed],
-    maplist(new_agent(Tree), Agents),
-    start_trace(Stopped),
-    tick(Stopped, _),
-    stop_trace(Stopped),
-    start_trace(Plain, [timing(false)]),
-    start_trace(Timed),
+recording_row(Tree, Row) :-
     scratch_file(trace, File),
-    start_trace(Streamed, [file(File)]),
-    findall(tick(Agent, _), member(Agent, Agents), Goals),
-    race(Goals, Times),
-    maplist(stop_trace, Agents).
+    porter_facts(Facts),
+    Ways = [never, stopped, [timing(false)], [], [facts(Facts)], [file(File)]],
+    findall(ticks(Tree, Way), member(Way, Ways), Goals),
+    benchmark_tree(Tree),
+    race(Goals, Batches),
+    batch(Count),
+    findall(Time, ( member(Batch, Batches), Time is Batch / Count ), Times),
+    Times = [Never, _, _, Timed|_],
+    format(atom(Ratio), '~2f', [Timed / Never]),
+    append([Tree|Times], [Ratio], Row).
+
+% The porters share their facts, so each batch has a fresh agent, alone in a fresh world.
+batch(20_000).
+
+ticks(Tree, Way) :-
+    reset_porter,
+    new_agent(Tree, Agent),
+    start_tracing(Way, Agent),
+    batch(Count),
+    forall(between(1, Count, _), tick(Agent, _)),
+    stop_trace(Agent),
+    free_agent(Agent).
+
+start_tracing(never, _) :-
+    !.
+start_tracing(stopped, Agent) :-
+    !,
+    start_trace(Agent),
+    tick(Agent, _),
+    stop_trace(Agent).
+start_tracing(Options, Agent) :-
+    start_trace(Agent, Options).
 
 size_row(Branches-Count, [Nodes, Count, Save, Load, View, Kilobytes, Opens, Seeks]) :-
     wide_tree(wide, Branches),

@@ -12,9 +12,7 @@
 :- use_module(support/trace_cases).
 
 printed(Tree, Options, Lines) :-
-    with_output_to(string(Text), print_tree(Tree, Options)),
-    split_string(Text, "\n", "", All),
-    once(append(Lines, [""], All)).
+    printed_lines(print_tree(Tree, Options), Lines).
 
 graphviz_available :-
     (   getenv('CI', _)
@@ -92,7 +90,8 @@ test(repeated_visits_and_halts) :-
     assertion(Lines == [ "   2  RUNNING, HALTED  ├── action(slow)",
                          "   3          SUCCESS  └── repeat(2)",
                          " 4,7          SUCCESS      └── repeat(2)",
-                         "5 ×4          SUCCESS          └── action(a)"
+                         "5 ×4          SUCCESS          └── action(a)",
+                         "  slow is halted: parallel(success_on_one) dropped it"
                        ]).
 
 test(a_counterexample_shows_its_loop_and_unknown_events_pass) :-

@@ -63,7 +63,7 @@ test(a_halt_between_ticks_opens_the_next) :-
     define_tree(t, action(slow)),
     script(slow, [running]),
     with_trace(t, ( tick(t, _), halt_agent(t), tick(t, _) ), [_, tick(2, _, Events)]),
-    assertion(Events = [halt(1), enter(1)|_]).
+    assertion(Events = [halt(1), halted(1, halt_agent), enter(1)|_]).
 
 test(the_clock_of_a_timed_tree) :-
     define_tree(t, wait(5)),

@@ -1,30 +1,24 @@
 #include "swi/trace/change_finder.hpp"
-#include "swi/prolog/callbacks.hpp"
 
 #include <algorithm>
 #include <utility>
 
+#include "swi/trace/callbacks.hpp"
+
 namespace bt::swi {
-namespace {
 
-bool are_variants(const Record& one, const Record& other) {
-  PlFrame frame;
-  const bool same = callback::are_variants({one.term(), other.term()});
-  frame.rewind();
-  return same;
-}
-
-}  // namespace
-
-ChangeFinder::ChangeFinder(const Blackboard& blackboard, PlTerm keys) : blackboard_(blackboard) {
+ChangeFinder::ChangeFinder(const Blackboard& blackboard) : blackboard_(blackboard) {
+  const PlFrame frame;
+  const PlTerm_var keys;
+  check(callback::recorded_keys({blackboard.tree().model(), keys}));
   for_each_item(keys, [&](PlTerm pair) {
-    declared_.push_back({static_cast<VariableId>(pair[1].as_size_t() - 1), Record(pair[2])});
+    declared_.push_back({read_id(pair[1]), Record(pair[2])});
   });
   next_slot_ = declared_.size();
 }
 
 void ChangeFinder::find(std::vector<Change>& changes) {
-  for (Slot slot = 0; slot < declared_.size(); ++slot) {
+  for (trace::Slot slot = 0; slot < declared_.size(); ++slot) {
     Declared& variable = declared_[slot];
     if (!update_copy(variable) && !variable.setting.empty()) {
       continue;
@@ -32,10 +26,7 @@ void ChangeFinder::find(std::vector<Change>& changes) {
     PlFrame frame;
     const Record setting(compound("=", {variable.key.term(), blackboard_.value(variable.id)}));
     frame.rewind();
-    if (variable.terms.empty() || variable.setting.empty() ||
-        !are_variants(variable.setting, setting)) {
-      changes.push_back({slot, std::exchange(variable.setting, setting), setting});
-    }
+    changes.push_back({slot, std::exchange(variable.setting, setting), setting});
   }
   find_undeclared(changes);
 }
@@ -78,26 +69,12 @@ void ChangeFinder::find_undeclared(std::vector<Change>& changes) {
     if (known == undeclared_.end() || known->first != key) {
       known = undeclared_.emplace_hint(known, key, Undeclared{next_slot_++});
     }
-    const Record before = std::exchange(known->second.setting, setting);
-    if (before.empty() || !are_variants(before, setting)) {
-      changes.push_back({known->second.slot, before, setting});
-    }
+    changes.push_back({known->second.slot, std::exchange(known->second.setting, setting), setting});
     ++known;
   }
   while (known != undeclared_.end()) {
     remove_known();
   }
-}
-
-Values ChangeFinder::values() const {
-  Values values;
-  for (Slot slot = 0; slot < declared_.size(); ++slot) {
-    values.emplace(slot, declared_[slot].setting);
-  }
-  for (const auto& entry : undeclared_) {
-    values.emplace(entry.second.slot, entry.second.setting);
-  }
-  return values;
 }
 
 }  // namespace bt::swi

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "swi/tick/blackboard.hpp"
-#include "swi/trace/tick_log.hpp"
+#include "swi/trace/recording.hpp"
 
 namespace bt::swi {
 
@@ -9,13 +9,11 @@ namespace bt::swi {
 /// nothing extra when nobody looks.
 class ChangeFinder {
  public:
-  /// `keys` lists the declared variables to follow, as `Id-Key`.
-  ChangeFinder(const Blackboard& blackboard, PlTerm keys);
+  explicit ChangeFinder(const Blackboard& blackboard);
 
-  /// Appends the changes since the last call. The first call finds every key new.
+  /// Appends the changes since the last call. The first call finds every key new. A term that was
+  /// stored again counts as changed, even if it looks the same.
   void find(std::vector<Change>& changes);
-  /// As of the last `find`.
-  [[nodiscard]] Values values() const;
 
  private:
   struct Declared {
@@ -27,7 +25,7 @@ class ChangeFinder {
   };
 
   struct Undeclared {
-    Slot slot;
+    trace::Slot slot;
     Record setting{};
   };
 
@@ -37,7 +35,7 @@ class ChangeFinder {
   Blackboard blackboard_;
   std::vector<Declared> declared_;  ///< by slot
   std::map<std::string, Undeclared> undeclared_;
-  Slot next_slot_ = 0;
+  trace::Slot next_slot_ = 0;
 };
 
 }  // namespace bt::swi

@@ -1,80 +1,131 @@
-// Recording agents. The Prolog side is in trace/tape.pl.
+// Recording agents. The Prolog side is in trace/buffer.pl.
+
+#include <map>
+#include <mutex>
 
 #include "swi/agent/turn.hpp"
 #include "swi/prolog/predicate.hpp"
-#include "swi/trace/callbacks.hpp"
+#include "swi/prolog/seconds.hpp"
 #include "swi/trace/recorder.hpp"
+#include "swi/trace/tick_writer.hpp"
 
 namespace bt::swi {
 namespace {
 
-BlobType<TraceBuffer> tape_blob("bt_tape");
+BlobType<Recording> buffer_blob("bt_trace_buffer");
 
-PauseControl::Clock::duration read_lease(PlTerm seconds) {
-  return std::chrono::nanoseconds(read_seconds(seconds));
-}
+bool is_true(PlTerm boolean) { return name_of(boolean) == "true"; }
 
-Recorder& recorder_of(const Turn& turn) {
-  TickListeners& listeners = turn.extras().listeners;
-  for (const auto& listener : listeners) {
-    if (auto* recorder = dynamic_cast<Recorder*>(listener.get())) {
-      return *recorder;
-    }
+/// The recordings of a freed agent, or of a freed population's members by their index.
+using LastTraces = std::map<std::size_t, std::shared_ptr<Recording>>;
+std::mutex last_traces_mutex;
+
+/// The place of an agent's last trace, or null if the agent is known by name. Hold the mutex.
+std::shared_ptr<Recording>* last_trace_of(PlTerm agent) {
+  const std::shared_ptr<GroupHandle>* handle = agent_blob.find(agent);
+  std::size_t index = 0;
+  if (handle == nullptr && agent.is_compound() && agent.arity() == 2) {
+    handle = population_blob.find(agent[1]);
+    index = integer_of(agent[2]).value_or(0);
   }
-  const PlTerm_var keys;
-  check(callback::recorded_keys({turn.group().tree()->model(), keys}));
-  const auto recorder = std::make_shared<Recorder>(turn.group().blackboard(turn.index()), keys);
-  listeners.push_back(recorder);
-  return *recorder;
+  if (handle == nullptr) {
+    return nullptr;
+  }
+  std::shared_ptr<void>& traces = (*handle)->last_traces;
+  if (!traces) {
+    traces = std::make_shared<LastTraces>();
+  }
+  return &(*static_cast<LastTraces*>(traces.get()))[index];
 }
 
 }  // namespace
 
-// attach_tape(+Agent, +Keep, +Timing, +Sink, -Tape): Sink is a closure or `none`.
-BT_PREDICATE_OF(bt_trace_foreign, attach_tape, 5) {
-  const TraceBuffer::Options options{A2.as_size_t(), name_of(A3) == "true",
-                                     A4.is_atom() ? Record() : Record(A4)};
+// make_buffer(+Keep, +KeepsUnsent, +Timing, +WallClock, +FollowsFacts, -Buffer)
+BT_PREDICATE_OF(bt_trace_foreign, make_buffer, 6) {
+  const Recording::Options options{
+      {A1.as_size_t(), is_true(A2)}, is_true(A3), is_true(A4), is_true(A5)};
+  return unify(A6, buffer_blob.make(std::make_shared<Recording>(options)));
+}
+
+// attach_buffer(+Agent, +Buffer, +Subscriber): see Recorder.
+BT_PREDICATE_OF(bt_trace_foreign, attach_buffer, 3) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
-    const auto tape =
-        std::make_shared<TraceBuffer>(options, turn.group().tree()->program().nodes().size());
-    recorder_of(turn).add(tape);
-    return A5.unify_term(tape_blob.make(tape));
+    const auto recorder = std::make_shared<Recorder>(
+        buffer_blob.get(A2), turn.group().blackboard(turn.index()), Record(A3));
+    turn.extras().listeners.push_back(recorder);
+    return true;
   });
 }
 
-// close_tape(+Tape)
-BT_PREDICATE_OF(bt_trace_foreign, close_tape, 1) {
-  tape_blob.get(A1)->close();
-  return true;
+// read_buffer(+Buffer, +After, -Count, -Ticks, -Afterwards): After is a tick's number, or `sent`
+// for the last that was read that way. Count is the number of the latest tick.
+BT_PREDICATE_OF(bt_trace_foreign, read_buffer, 5) {
+  Recording& recording = *buffer_blob.get(A1);
+  const TraceBuffer::Excerpt excerpt =
+      A2.is_atom() ? recording.buffer.take_unsent() : recording.buffer.read(A2.as_int64_t());
+  return unify(A3, integer_term(excerpt.count)) &&
+         unify(A4, ticks_term(excerpt, recording.options.timing)) &&
+         unify(A5, afterwards_term(excerpt));
 }
 
-// tape_ticks(+Tape, +After, -Ticks)
-BT_PREDICATE_OF(bt_trace_foreign, tape_ticks, 3) {
-  return A3.unify_term(tape_blob.get(A1)->ticks_after(A2.as_int64_t()));
+// buffer_state(+Buffer, -Count, -State): State is `live`, `paused` or `ended`.
+BT_PREDICATE_OF(bt_trace_foreign, buffer_state, 3) {
+  Recording& recording = *buffer_blob.get(A1);
+  const char* open_state = recording.pause.is_paused() ? "paused" : "live";
+  return unify(A3, atom_term(recording.closed ? "ended" : open_state)) &&
+         unify(A2, integer_term(recording.buffer.count()));
 }
 
-// tape_state(+Tape, -Count, -State): State is `live`, `paused` or `ended`.
-BT_PREDICATE_OF(bt_trace_foreign, tape_state, 3) {
-  TraceBuffer& tape = *tape_blob.get(A1);
-  const char* open_state = tape.pause_control().is_paused() ? "paused" : "live";
-  return A3.unify_term(atom_term(tape.is_closed() ? "ended" : open_state)) &&
-         A2.unify_term(integer_term(tape.count()));
-}
-
-// control_tape(+Tape, +Command): pause(Seconds), renew(Seconds), step or resume.
-BT_PREDICATE_OF(bt_trace_foreign, control_tape, 2) {
-  PauseControl& pause_control = tape_blob.get(A1)->pause_control();
+// control_buffer(+Buffer, +Command): pause(Seconds), renew(Seconds), step, resume, close, or clear
+// to release the ticks of a closed buffer.
+BT_PREDICATE_OF(bt_trace_foreign, control_buffer, 2) {
+  Recording& recording = *buffer_blob.get(A1);
   const std::string_view command = name_of(A2);
   if (command == "pause") {
-    pause_control.pause(read_lease(A2[1]));
+    recording.pause.pause(std::chrono::nanoseconds(read_seconds(A2[1])));
   } else if (command == "renew") {
-    pause_control.renew(read_lease(A2[1]));
+    recording.pause.renew(std::chrono::nanoseconds(read_seconds(A2[1])));
   } else if (command == "step") {
-    pause_control.step();
+    recording.pause.step();
+  } else if (command == "close") {
+    recording.close();
+  } else if (command == "clear") {
+    recording.buffer.clear();
   } else {
-    pause_control.resume();
+    recording.pause.resume();
   }
   return true;
+}
+
+// note_asserted(+Buffer, +ClauseReference, +Clause)
+BT_PREDICATE_OF(bt_trace_foreign, note_asserted, 3) {
+  buffer_blob.get(A1)->facts.add(atom_of(A2).value_or(0), Record(A3), Record(A2));
+  return true;
+}
+
+// note_retracted(+Buffer, +ClauseReference)
+BT_PREDICATE_OF(bt_trace_foreign, note_retracted, 2) {
+  buffer_blob.get(A1)->facts.remove(atom_of(A2).value_or(0));
+  return true;
+}
+
+// leave_with_handle(+Agent, +Buffer) is semidet: Buffer lives for as long as the handle of the
+// freed Agent does. Buffer may be `none`. Fails for a tree's name.
+BT_PREDICATE_OF(bt_trace_foreign, leave_with_handle, 2) {
+  const std::lock_guard lock(last_traces_mutex);
+  std::shared_ptr<Recording>* place = last_trace_of(A1);
+  if (place != nullptr) {
+    const std::shared_ptr<Recording>* recording = buffer_blob.find(A2);
+    *place = recording != nullptr ? *recording : nullptr;
+  }
+  return place != nullptr;
+}
+
+// left_with_handle(+Agent, -Buffer) is semidet.
+BT_PREDICATE_OF(bt_trace_foreign, left_with_handle, 2) {
+  const std::lock_guard lock(last_traces_mutex);
+  const std::shared_ptr<Recording>* place = last_trace_of(A1);
+  return place != nullptr && *place != nullptr && unify(A2, buffer_blob.make(*place));
 }
 
 }  // namespace bt::swi

@@ -95,7 +95,7 @@ run_call(Node, Halt, Visits, shown(Instance, Result, Order, Words, Status)) :-
     last(Visits, Visit),
     visit_terms(Visit, Called-Returned),
     instance(Node, Called, Instance),
-    (   Returned == none
+    (   ( Returned == none ; Returned =@= Called )
     ->  Result = none
     ;   node_as(Node, Returned, Bound),
         node_subject(Bound, Result)

@@ -158,7 +158,7 @@ reason_text(no_solution, Text)      => Text = "had no solution".
 reason_text(dropped, Text)          => Text = "dropped it".
 reason_text(timeout, Text)          => Text = "timed out".
 reason_text(exception, Text)        => Text = "an exception ended the tick".
-reason_text(halt_agent, Text)       => Text = "the agent was halted".
+reason_text(halt_agent, Text)       => Text = "halt_agent/1 or the like was called".
 reason_text(Other, Text)            => value_text(Other, Text).
 
 %!  event_note(+Shape, +Event, -Note:string) is semidet.

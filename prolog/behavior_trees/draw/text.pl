@@ -123,7 +123,7 @@ with_variable_names(Term, Named) :-
 %!  plain_term(+Term, -Plain) is det.
 %!  bounded_term(+Term, -Bounded) is det.
 %
-%   Bounded is a copy of Term with `...` for all but its first 2,000 compounds, so that term_text/2
+%   Bounded is a copy of Term with `...` for all but its first 200 compounds, so that term_text/2
 %   can show a term that is huge or cyclic. Plain also has names for its variables.
 
 plain_term(Term, Plain) :-
@@ -131,7 +131,7 @@ plain_term(Term, Plain) :-
     numbervars(Plain, 0, _).
 
 bounded_term(Term, Bounded) :-
-    bounded(Term, Cut, 2000, _),
+    bounded(Term, Cut, 200, _),
     copy_term_nat(Cut, Bounded).
 
 bounded(Term, Bounded, Room0, Room) :-

@@ -1,45 +1,68 @@
 :- module(bt_trace_buffer,
-          [ new_buffer/4,               % +Agent, :Options, +Sink, -Buffer
+          [ new_buffer/2,               % :Options, -Buffer
+            record_agent/3,             % +Agent, +Buffer, +Sink
+            new_buffer/4,               % +Agent, :Options, +Sink, -Buffer
             buffer_options/1,           % :Options
             close_buffer/1,             % +Buffer
+            discard_buffer/1,           % +Buffer
             buffer_ticks/3,             % +Buffer, +After, -Ticks
             buffer_afterwards/3,        % +Buffer, -Count, -Events
-            buffer_state/3,             % +Buffer, -Count, -State
-            control_buffer/2            % +Buffer, +Command
+            buffer_trace/2              % +Buffer, -Ticks
           ]).
+:- reexport(foreign, [buffer_state/3, control_buffer/2]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(option), [option/3]).
-:- use_module(foreign,
-              [ attach_tape/5, close_tape/1 as close_buffer, control_tape/2 as control_buffer,
-                tape_state/3 as buffer_state, tape_ticks/3 as buffer_ticks
-              ]).
+:- use_module(library(option), [option/2, option/3]).
+:- use_module(facts, [fact_heads/2, follow_facts/2, unfollow_facts/1]).
+:- use_module(foreign, [attach_buffer/3, make_buffer/6, read_buffer/5]).
+:- use_module(ticks, [with_afterwards/3]).
 
 /** <module> Recordings of an agent
 
-A buffer holds the latest ticks of one agent, which can have several at once. The predicates that
-are not defined here are described in `cpp/swi/trace/predicates.cpp`.
+A buffer holds the latest ticks of one agent, which can have several at once. Any thread may read
+it without waiting for the agent, also when it has been closed. The predicates that are not defined
+here are described in `cpp/swi/trace/predicates.cpp`.
 */
 
-:- meta_predicate new_buffer(+, :, +, -), buffer_options(:).
+:- meta_predicate new_buffer(:, -), new_buffer(+, :, +, -), buffer_options(:).
 
-%!  new_buffer(+Agent, :Options:list, +Sink, -Buffer) is det.
+%!  new_buffer(:Options:list, -Buffer) is det.
 %
-%   Sink is `none`, or a qualified closure that is called with `[Tick]` after each tick.
+%   Options are as for start_trace/2. It waits for nothing, so it can be the setup of a
+%   setup_call_cleanup/3 whose cleanup closes Buffer.
 
-new_buffer(Agent, _:Options, Sink, Buffer) :-
-    buffer_options(Options, Keep, Timing),
-    attach_tape(Agent, Keep, Timing, Sink, Buffer).
+new_buffer(Module:Options, Buffer) :-
+    settings(Module:Options, Keep, Timing, WallClock, Heads),
+    ( option(file(_), Options) -> Streamed = true ; Streamed = false ),
+    ( Heads == [] -> Follows = false ; Follows = true ),
+    make_buffer(Keep, Streamed, Timing, WallClock, Follows, Buffer),
+    follow_facts(Heads, Buffer).
 
-buffer_afterwards(Buffer, Count, []) :-
-    buffer_state(Buffer, Count, _).
+%!  record_agent(+Agent, +Buffer, +Sink) is det.
+%
+%   Waits for Agent's turn. Buffer then records its ticks from the next on. Sink is `none`, or a
+%   qualified closure that is called, with signals blocked, with Buffer and one of these:
+%
+%     - unsent
+%       With the option file/1: read_buffer/5 has something that it has not yet given.
+%     - freed
+%       Agent is being freed, and Buffer has been closed.
+
+record_agent(Agent, Buffer, Sink) :-
+    attach_buffer(Agent, Buffer, subscriber(Buffer, Sink)).
+
+new_buffer(Agent, Options, Sink, Buffer) :-
+    new_buffer(Options, Buffer),
+    catch(record_agent(Agent, Buffer, Sink), Error, ( close_buffer(Buffer), throw(Error) )).
 
 %!  buffer_options(:Options:list) is det.
+%
+%   Raises the error that new_buffer/4 would for Options.
 
-buffer_options(_:Options) :-
-    buffer_options(Options, _, _).
+buffer_options(Options) :-
+    settings(Options, _, _, _, _).
 
-buffer_options(Options, Keep, Timing) :-
+settings(Module:Options, Keep, Timing, WallClock, Heads) :-
     option(keep(Asked), Options, 10_000),
     (   Asked == inf
     ->  true
@@ -47,10 +70,61 @@ buffer_options(Options, Keep, Timing) :-
     ),
     Keep is min(Asked, 1 << 31),
     option(timing(Timing), Options, true),
-    must_be(boolean, Timing).
+    must_be(boolean, Timing),
+    option(wall_clock(WallClock), Options, false),
+    must_be(boolean, WallClock),
+    option(facts(Predicates), Options, []),
+    fact_heads(Module:Predicates, Heads).
 
-:- multifile bt_trace_tape:recorded_keys/2.
-bt_trace_tape:recorded_keys(Model, Keys) :-
+%!  close_buffer(+Buffer) is det.
+%!  discard_buffer(+Buffer) is det.
+%
+%   End the recording and its pause. discard_buffer/1 also releases the ticks at once, which would
+%   otherwise wait for the agent's next tick and the garbage collector.
+
+close_buffer(Buffer) :-
+    control_buffer(Buffer, close),
+    unfollow_facts(Buffer).
+
+discard_buffer(Buffer) :-
+    close_buffer(Buffer),
+    control_buffer(Buffer, clear).
+
+%!  buffer_ticks(+Buffer, +After:nonneg, -Ticks:list) is det.
+%
+%   Ticks are those after number After that are still kept. They start with the blackboard's values
+%   and the facts, unless they follow on from After.
+
+buffer_ticks(Buffer, After, Ticks) :-
+    read_buffer(Buffer, After, _, Ticks, _).
+
+%!  buffer_afterwards(+Buffer, -Count:nonneg, -Events:list) is det.
+%
+%   Events are the halts since tick Count, which is the latest.
+
+buffer_afterwards(Buffer, Count, Events) :-
+    Never is 1 << 62,
+    read_buffer(Buffer, Never, Count, _, Events).
+
+%!  buffer_trace(+Buffer, -Ticks:list) is det.
+%
+%   Ticks are all that are kept, with afterwards/1 in the last if there were halts since.
+
+buffer_trace(Buffer, Ticks) :-
+    read_buffer(Buffer, 0, _, Kept, Afterwards),
+    with_afterwards(Kept, Afterwards, Ticks).
+
+% The rest is called from C++: see cpp/swi/trace/callbacks.hpp.
+:- public notify/2, recorded_keys/2, nodes_with_variables/2.
+
+notify(subscriber(Buffer, Sink), News) :-
+    sig_atomic(tell_sink(News, Buffer, Sink)).
+
+tell_sink(News, Buffer, Sink) :-
+    ( News == freed -> close_buffer(Buffer) ; true ),
+    ( Sink == none -> true ; call(Sink, Buffer, News) ).
+
+recorded_keys(Model, Keys) :-
     get_dict(variables, Model, Variables),
     findall(Id-Key,
             ( member(variable(Id, Key, Side, Storage, _, _), Variables),
@@ -58,3 +132,12 @@ bt_trace_tape:recorded_keys(Model, Keys) :-
               Storage \== derived
             ),
             Keys).
+
+nodes_with_variables(Model, Open) :-
+    get_dict(nodes, Model, Nodes),
+    findall(open(Id, Source, Variables),
+            ( member(node(Id, _, _, _, Source), Nodes),
+              term_variables(Source, Variables),
+              Variables \== []
+            ),
+            Open).

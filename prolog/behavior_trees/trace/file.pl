@@ -1,14 +1,13 @@
 :- module(bt_trace_file,
           [ write_trace_file/3,         % +File, +Shape, +Ticks
             open_trace_file/3,          % +File, +Shape, -Stream
-            stream_ticks/2,             % +Stream, +Ticks
+            add_to_trace_file/2,        % +Stream, +Lines
             close_trace_file/1,         % +Stream
             read_trace_file/3           % +File, -RecordedTree, -Ticks
           ]).
 :- use_module(library(apply), [exclude/3, maplist/2, maplist/3]).
 :- use_module(library(error), [is_of_type/2]).
 :- use_module(library(lists), [last/2, member/2]).
-:- use_module(library(terms), [mapsubterms/3, term_factorized/3]).
 :- use_module('../core/library_api', [write_whole_file/4]).
 :- use_module(shape, [node_table/3, shape_recorded/2, tree_shape/2]).
 :- use_module(ticks, [must_be_tick/2, with_afterwards/3]).
@@ -53,19 +52,18 @@ open_trace_file(File, Shape, Stream) :-
               ( close_trace_file(Stream), throw(Error) ))
     ).
 
-%!  stream_ticks(+Stream, +Ticks:list) is det.
+%!  add_to_trace_file(+Stream, +Lines:list) is det.
 %
-%   Writes for a running agent, which a full disk must not stop. Signals wait, since half a line
-%   would spoil the rest of the file.
+%   Writes through to the operating system, so that Lines survive a crash of the process. A full
+%   disk must not stop a running agent, so it only closes Stream with a warning. Call this with
+%   signals blocked, since half a line would spoil the rest of the file.
 
-stream_ticks(Stream, Ticks) :-
-    catch(sig_atomic(( maplist(write_line(Stream), Ticks), flush_output(Stream) )),
-          error(Formal, Context), give_up(Stream, error(Formal, Context))).
-
-give_up(Stream, Error) :-
+add_to_trace_file(Stream, Lines) :-
     (   is_stream(Stream)
-    ->  close_trace_file(Stream),
-        print_message(warning, behavior_trees(trace_file_abandoned(Error)))
+    ->  catch(( maplist(write_line(Stream), Lines), flush_output(Stream) ), error(Formal, Context),
+              ( close_trace_file(Stream),
+                print_message(warning, behavior_trees(trace_file_abandoned(error(Formal, Context))))
+              ))
     ;   true
     ).
 
@@ -76,31 +74,20 @@ give_up(Stream, Error) :-
 close_trace_file(Stream) :-
     catch(close(Stream, [force(true)]), error(existence_error(stream, _), _), true).
 
-write_line(Stream, Term) :-
-    readable(Term, Readable),
-    write_term(Stream, Readable,
-               [ quoted(true), ignore_ops(true), cycles(true), attributes(ignore), module(system),
-                 fullstop(true), nl(true)
-               ]).
+% With the option fullstop(true), write_term/3 would swallow a time limit and go on.
+write_line(Stream, Compound) :-
+    write_term(Stream, Compound,
+               [ quoted(true), ignore_ops(true), cycles(true), attributes(ignore),
+                 blobs(portray), portray_goal(write_blob), module(system)
+               ]),
+    write(Stream, '.\n').
 
-% A stream, an agent or another handle cannot be read back, so its printed form is kept. Serializing
-% is the quickest way to learn that there is none. A portray hook of write_term/3 would not do,
-% since a time limit that ends in it is lost.
-readable(Term, Readable) :-
-    (   catch(fast_term_serialized(Term, _), error(permission_error(_, _, _), _), fail)
-    ->  Readable = Term
-    ;   acyclic_term(Term)
-    ->  mapsubterms(handle_text, Term, Readable)
-    ;   copy_term_nat(Term, Copy),
-        term_factorized(Copy, Skeleton, Parts),
-        mapsubterms(handle_text, Skeleton-Parts, Readable-Equations),
-        maplist(call, Equations)
-    ).
-
-handle_text(Handle, Text) :-
-    blob(Handle, Type),
-    \+ memberchk(Type, [text, ucs_text, reserved_symbol]),
-    format(atom(Text), '~w', [Handle]).
+% A stream, an agent or another handle cannot be read back, so its printed form is kept.
+:- public write_blob/2.
+write_blob(Blob, _) :-
+    \+ blob(Blob, reserved_symbol),
+    format(atom(Text), '~w', [Blob]),
+    writeq(Text).
 
 %!  read_trace_file(+File, -RecordedTree, -Ticks:list) is det.
 %

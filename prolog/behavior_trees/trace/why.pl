@@ -1,8 +1,7 @@
 :- module(bt_trace_why,
           [ why_skipped/5,              % +Shape, +Tick, +Marks, +Id, -Why
             why_halted/4,               % +Shape, +Tick, +Id, -Why
-            halt_decision/4,            % +Shape, +Events, +Cause, -Why
-            skipping_rule/2             % +Source, -Rule
+            halt_decision/4             % +Shape, +Events, +Cause, -Why
           ]).
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [last/2, member/2]).

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <optional>
 
-namespace bt::swi {
+namespace bt::trace {
 
 /// Holds an agent between ticks. A pause is a lease: unless it is renewed it ends by itself, so a
 /// browser that has gone cannot leave an agent standing.
@@ -78,4 +78,4 @@ class PauseControl {
   unsigned steps_ = 0;
 };
 
-}  // namespace bt::swi
+}  // namespace bt::trace

@@ -1,2 +1,0 @@
-:- module(sights, []).
-:- reexport(trace_cases).
