@@ -59,6 +59,9 @@ class Assembler {
   void evaluate_cases(const Expr& expr, Operand target);
   void select(const Expr& expr, Operand target);
   void call(const Expr& expr, Operand target);
+  void read_binding(const Expr& expr, Operand target);
+  void draw(const Expr& expr, Operand target);
+  Operand evaluate_in_row(const std::vector<Expr>& expressions);
   void branch_on_list(const Expr& list, bool outcome, Label label);
   std::optional<Operand> ready_operand(const Expr& expr);
   std::optional<Operand> table_of(const Expr* first, const Expr* last);

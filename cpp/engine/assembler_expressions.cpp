@@ -1,6 +1,7 @@
 // The Assembler's expressions: values go to operands, and tests become jumps.
 
 #include "engine/assembler.hpp"
+#include "engine/status.hpp"
 
 namespace bt {
 
@@ -53,17 +54,23 @@ void Assembler::compute(const Expr& expr, Operand target) {
     case Kind::Cases: return evaluate_cases(expr, target);
     case Kind::Select: return select(expr, target);
     case Kind::Call: return call(expr, target);
+    case Kind::Bound:
+    case Kind::BoundStatus:
+    case Kind::BoundIs: return read_binding(expr, target);
+    case Kind::ChooseBetween:
+    case Kind::Weighted:
+    case Kind::Maybe:
+    case Kind::Uniform:
+    case Kind::Normal: return draw(expr, target);
     case Kind::Apply:
-    case Kind::SameTerm:
-    case Kind::ChooseBetween: {
+    case Kind::SameTerm: {
       const Operand a = evaluate(expr.operands[0]);
       const Operand b = expr.operands.size() > 1 ? evaluate(expr.operands[1]) : a;
       if (expr.kind == Kind::Apply) {
         return out_.emit_apply(static_cast<OperationId>(expr.value), a, b, target);
       }
-      const bool draws = expr.kind == Kind::ChooseBetween;
-      (draws ? code_.draws : code_.uses_terms) = true;
-      return out_.emit(draws ? Opcode::Choose : Opcode::SameTerm, a, b, target);
+      code_.uses_terms = true;
+      return out_.emit(Opcode::SameTerm, a, b, target);
     }
     default: {
       const Label done = out_.new_label();
@@ -134,15 +141,50 @@ void Assembler::select(const Expr& expr, Operand target) {
   out_.place(done);
 }
 
-void Assembler::call(const Expr& expr, Operand target) {
-  const auto count = static_cast<std::uint32_t>(expr.operands.size());
-  const Operand inputs = out_.new_registers(count);
+/// Returns the first of the registers that hold the values.
+Operand Assembler::evaluate_in_row(const std::vector<Expr>& expressions) {
+  const auto count = static_cast<std::uint32_t>(expressions.size());
+  const Operand row = out_.new_registers(count);
   for (std::uint32_t i = 0; i < count; ++i) {
-    evaluate_into(expr.operands[i], inputs + i);
+    evaluate_into(expressions[i], row + i);
   }
-  out_.emit(Opcode::Call, inputs, {}, target, static_cast<std::uint32_t>(code_.calls.size()));
-  code_.calls.push_back({expr.function, count, static_cast<std::size_t>(expr.value)});
   code_.widest_call = std::max<std::size_t>(code_.widest_call, count);
+  return row;
+}
+
+void Assembler::call(const Expr& expr, Operand target) {
+  const Operand inputs = evaluate_in_row(expr.operands);
+  out_.emit(Opcode::Call, inputs, {}, target, static_cast<std::uint32_t>(code_.calls.size()));
+  code_.calls.push_back(
+      {expr.function, expr.operands.size(), static_cast<std::size_t>(expr.value)});
+}
+
+void Assembler::read_binding(const Expr& expr, Operand target) {
+  code_.uses_bindings = true;
+  const Cell symbols = expr.kind == Kind::BoundStatus ? Cell{all_statuses.size()} : highest_cell;
+  out_.emit(expr.kind == Kind::BoundIs ? Opcode::BoundIs : Opcode::Bound,
+            evaluate(expr.operands[0]), out_.constant(symbols), target,
+            static_cast<std::uint32_t>(expr.value));
+}
+
+void Assembler::draw(const Expr& expr, Operand target) {
+  code_.draws = true;
+  if (expr.kind == Kind::Weighted) {
+    const Operand weights = evaluate_in_row(expr.operands);
+    return out_.emit(Opcode::ChooseWeighted, weights, weights, target,
+                     static_cast<std::uint32_t>(expr.operands.size()));
+  }
+  const Operand a = evaluate(expr.operands[0]);
+  if (expr.kind == Kind::Maybe) {
+    return out_.emit(Opcode::ChooseMaybe, a, a, target);
+  }
+  const Operand b = evaluate(expr.operands[1]);
+  if (expr.kind == Kind::ChooseBetween) {
+    return out_.emit(Opcode::Choose, a, b, target);
+  }
+  code_.draws_floats = true;
+  out_.emit(expr.kind == Kind::Uniform ? Opcode::ChooseUniform : Opcode::ChooseNormal, a, b,
+            target);
 }
 
 void Assembler::branch(const Expr& test, bool outcome, Label label) {

@@ -48,6 +48,12 @@ enum class Opcode : std::uint8_t {
   Call,            ///< c = call n on the registers from a on
   SameTerm,        ///< c = whether terms a and b are equal
   StoreTerm,       ///< term slot b = a, which has sort n
+  Bound,           ///< c = bound variable n as sort a; as a symbol it must be below b
+  BoundIs,         ///< c = whether bound variable n has sort a
+  ChooseWeighted,  ///< c = a position among the n weights in the registers from a on
+  ChooseMaybe,     ///< c = 1 with probability a, and else 0
+  ChooseUniform,   ///< c = a float from a to below b
+  ChooseNormal,    ///< c = a float with mean a and deviation b
 };
 
 struct Instruction {
@@ -89,11 +95,13 @@ struct Code {
   std::vector<Derivation> derivations;
   std::vector<Call> calls;
   std::uint32_t register_count = 1;
-  std::size_t widest_call = 0;
+  std::size_t widest_call = 0;  ///< the most inputs of a function, or weights of a draw
   std::size_t derivation_depth = 0;  ///< the longest chain of derived variables
   CellIndex generator = none;
   bool draws = false;
+  bool draws_floats = false;  ///< such a draw has too many outcomes to try them all
   bool uses_terms = false;
+  bool uses_bindings = false;
 };
 
 }  // namespace bt

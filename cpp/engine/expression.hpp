@@ -61,6 +61,13 @@ struct Expr {
     Select,         ///< operands[1 + operands[0]], and only that one is evaluated
     ChooseBetween,  ///< an integer from operands[0] to operands[1]
     Call,           ///< output `value` of `function` on the operands
+    Bound,          ///< bound Prolog variable `value`, as the Sort that operands[0] holds
+    BoundStatus,    ///< the same as a status
+    BoundIs,        ///< whether that variable's value is of that Sort
+    Weighted,       ///< the position of an operand, drawn with the operands as weights
+    Maybe,          ///< true with the probability operands[0]
+    Uniform,        ///< a float from operands[0] to below operands[1]
+    Normal,         ///< a float with the mean operands[0] and the deviation operands[1]
   };
 
   Kind kind = Kind::Constant;

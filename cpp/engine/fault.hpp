@@ -16,9 +16,13 @@ struct Fault : std::exception {
     NotAnInteger,  ///< `value` is the float
     OutsideType,   ///< `value` is what was not stored
     BadIndex,      ///< `value` is the index as the user counts it
+    BadBinding,    ///< bound variable number `value` is unbound, or is not `expected`
+    BadArgument,   ///< the float `value` is not `expected`
+    PastLimit,     ///< `expected` names the limit, and `value` is its amount
   };
 
-  explicit Fault(Kind cause, Cell culprit = 0) : kind(cause), value(culprit) {}
+  explicit Fault(Kind cause, Cell culprit = 0, const char* wanted = "")
+      : kind(cause), value(culprit), expected(wanted) {}
 
   static Fault bad_index(Cell index, Cell first, Cell last) {
     Fault fault(Kind::BadIndex, index);
@@ -31,6 +35,7 @@ struct Fault : std::exception {
 
   Kind kind;
   Cell value;
+  const char* expected;  ///< the name of a type, a domain or a limit in a Prolog error
   Cell first_index = 0;  ///< with `last_index`, the range that a bad index missed
   Cell last_index = 0;
   NodeId leaf = none;

@@ -53,6 +53,16 @@ Cell Machine::run(Address routine) {
         case Opcode::StoreTerm:
           host_.bindings.store_term(at(i.b), static_cast<Sort>(i.n), at(i.a));
           break;
+        case Opcode::Bound: at(i.c) = required_binding(i); break;
+        case Opcode::BoundIs: at(i.c) = binding(i) ? 1 : 0; break;
+        case Opcode::ChooseWeighted: at(i.c) = choose_weighted(address(i.a), i.n); break;
+        case Opcode::ChooseMaybe: at(i.c) = choose_maybe(to_real(at(i.a))); break;
+        case Opcode::ChooseUniform:
+          at(i.c) = choose_uniform(to_real(at(i.a)), to_real(at(i.b)));
+          break;
+        case Opcode::ChooseNormal:
+          at(i.c) = choose_normal(to_real(at(i.a)), to_real(at(i.b)));
+          break;
       }
     }
   } catch (Fault& fault) {
@@ -74,16 +84,26 @@ Cell Machine::checked_index(const Instruction& instruction) {
   return index - first;
 }
 
-Cell Machine::choose(Cell low, Cell high) {
-  if (low > high) {
-    throw Fault(Fault::Kind::Undefined);
+/// Nothing if the variable is bound to something of another sort.
+std::optional<Cell> Machine::binding(const Instruction& instruction) {
+  const auto sort = static_cast<Sort>(at(instruction.a));
+  const std::optional<Cell> value = host_.bindings.value(instruction.n, sort);
+  if (!value && (sort == Sort::Term || !host_.bindings.value(instruction.n, Sort::Term))) {
+    throw Fault(Fault::Kind::BadBinding, instruction.n, "nonvar");
   }
-  const auto base = static_cast<std::uint64_t>(low);
-  const std::uint64_t count = static_cast<std::uint64_t>(high) - base + 1;
-  if (count == 0) {
-    throw Fault(Fault::Kind::IntegerOverflow);
+  const bool is_stranger =
+      value && sort == Sort::Symbol && (*value < 0 || *value >= at(instruction.b));
+  return is_stranger ? std::nullopt : value;
+}
+
+Cell Machine::required_binding(const Instruction& instruction) {
+  if (const std::optional<Cell> value = binding(instruction)) {
+    return *value;
   }
-  return static_cast<Cell>(base + host_.chance.choose(count, bank(Bank::State)[code_.generator]));
+  constexpr std::array types{"boolean", "integer", "number", "declared_atom"};
+  const bool is_status = at(instruction.b) != highest_cell;
+  throw Fault(Fault::Kind::BadBinding, instruction.n,
+              is_status ? "status" : types.at(static_cast<std::size_t>(at(instruction.a))));
 }
 
 Cell Machine::derive(const Code::Derivation& derivation, Cell element) {

@@ -42,7 +42,18 @@ class Machine {
   template <class Compare>
   const Instruction* jump_if(Compare holds, const Instruction* jump, const Instruction* start);
   Cell checked_index(const Instruction& instruction);
+  std::optional<Cell> binding(const Instruction& instruction);
+  Cell required_binding(const Instruction& instruction);
+
+  // machine_draws.cpp
+  Cell& generator() { return bank(Bank::State)[code_.generator]; }
   Cell choose(Cell low, Cell high);
+  Cell choose_weighted(const Cell* weights, std::size_t count);
+  Cell choose_maybe(double probability);
+  double choose_fraction();
+  Cell choose_uniform(double low, double high);
+  Cell choose_normal(double mean, double deviation);
+
   Cell derive(const Code::Derivation& derivation, Cell element);
   Cell call(const Code::Call& callee, const Cell* inputs);
 

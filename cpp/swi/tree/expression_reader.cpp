@@ -19,11 +19,11 @@ const std::map<std::string_view, Kind> plain_forms{{"less", Kind::Less},
                                                    {"equal", Kind::Equal},
                                                    {"same_term", Kind::SameTerm},
                                                    {"not", Kind::Not},
-                                                   {"choose", Kind::ChooseBetween}};
+                                                   {"choose", Kind::ChooseBetween},{"maybe", Kind::Maybe},{"uniform", Kind::Uniform},{"normal", Kind::Normal}};
 
 /// The forms whose one argument is the list of their operands.
 const std::map<std::string_view, Kind> list_forms{
-    {"all", Kind::All}, {"any", Kind::Any}, {"cases", Kind::Cases}};
+    {"all", Kind::All}, {"any", Kind::Any}, {"cases", Kind::Cases}, {"weighted", Kind::Weighted}};
 
 Expr constant(Cell value) { return {Kind::Constant, value}; }
 
@@ -68,6 +68,15 @@ Expr ExpressionReader::read_expression(PlTerm term) {
   }
   if (form == "temporary" || form == "input") {
     return {form == "input" ? Kind::Input : Kind::Temporary, term[1].as_int64_t()};
+  }
+  if (form == "bound" || form == "bound_is") {
+    const std::string_view sort = name_of(term[2]);
+    const Cell number = term[1].as_int64_t();
+    if (sort == "status") {
+      return node(Kind::BoundStatus, number, constant(static_cast<Cell>(Sort::Symbol)));
+    }
+    return node(form == "bound" ? Kind::Bound : Kind::BoundIs, number,
+                constant(static_cast<Cell>(sorts.at(sort))));
   }
   if (form == "index") {
     return node(Kind::Index, read_id(term[1]), expression(term[2]), constant(term[3].as_int64_t()),

@@ -4,8 +4,9 @@
             comparison_value/4,         % +Name, +Arguments, +Values, -Value
             numeric_constant/2          % +Atom, -Value
           ]).
-:- use_module(values, [coerce/4]).
-:- autoload(library(apply), [maplist/2, maplist/4]).
+:- use_module(values, [coerce/4, is_exact/2, by_exactness/4, late_numbers/2]).
+:- autoload(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- autoload(library(lists), [member/2]).
 
 /** <module> The types of Prolog's arithmetic
 
@@ -69,14 +70,25 @@ value(either, Operation, Arguments, Values, Value), maplist(is_integer, Values) 
     value(integer, Operation, Arguments, Values, Value).
 value(inexact, **, Arguments, [integer(Base), integer(int(N))], Value), N >= 0 =>
     value(integer, **, Arguments, [integer(Base), integer(int(N))], Value).
+value(Class, Operation, Arguments, Values, Value), maplist(is_exact, Values, _),
+        ( Class == either ; Operation == **, Values = [_, integer(int(N))], N >= 0 ) =>
+    value(integer, Operation, Arguments, Values, integer(Exact)),
+    value(float, Operation, Arguments, Values, float(Real)),
+    late_numbers(Values, Numbers),
+    Value = late(Numbers, [integer-Exact, float-Real]).
 value(Class, Operation, Arguments, Values, Value), memberchk(Class, [either, inexact]) =>
     value(float, Operation, Arguments, Values, float(Real)),
-    (   memberchk(float(_), Values)
+    (   member(Operand, Values),
+        is_float(Operand)
     ->  Value = float(Real)
     ;   value(integer, Operation, Arguments, Values, integer(Exact)),
         Value = number(Exact, Real)
     ).
 value(rounding, _, _, [integer(IR)], Value) =>
+    Value = integer(IR).
+value(rounding, Operation, Arguments, Values, Value), Values = [late(_, [integer-Exact|_])] =>
+    value(float, Operation, Arguments, Values, float(Rounded)),
+    by_exactness(Values, Exact, Rounded, IR),
     Value = integer(IR).
 value(rounding, Operation, Arguments, Values, Value) =>
     value(float, Operation, Arguments, Values, float(IR)),
@@ -93,16 +105,23 @@ value(logarithm, _, Arguments, Values, Value) =>
 
 is_integer(integer(_)).
 
+is_float(float(_)).
+is_float(late(_, [float-_|_])).
+
 %!  comparison_value(+Name:atom, +Arguments:list, +Values:list, -Value) is det.
 
 comparison_value(Name, Arguments, Values, boolean(IR)) :-
     (   Values = [integer(Left), integer(Right)]
-    ->  true
+    ->  comparison(Name, Left, Right, IR)
     ;   maplist(coerce(float), Arguments, Values, Floats),
-        Left = apply(fcompare, Floats),
-        Right = int(0)
-    ),
-    comparison(Name, Left, Right, IR).
+        comparison(Name, apply(fcompare, Floats), int(0), OnFloats),
+        (   maplist(is_exact, Values, _)
+        ->  maplist(coerce(integer), Arguments, Values, [Left, Right]),
+            comparison(Name, Left, Right, OnIntegers),
+            by_exactness(Values, OnIntegers, OnFloats, IR)
+        ;   IR = OnFloats
+        )
+    ).
 
 comparison(<,   A, B, less(A, B)).
 comparison(>,   A, B, less(B, A)).

@@ -5,9 +5,10 @@
           ]).
 :- use_module(expressions, [expression/3, term_expression/3, variable_value/2]).
 :- use_module(types, [element_type/2]).
-:- use_module(values, [stored_value/4, value_ir/2, coerce/4, as_symbol/3, items/2]).
+:- use_module(values, [stored_value/4, value_ir/2, coerce/4, as_symbol/3, items/2, is_exact/2]).
 :- autoload(library(apply), [foldl/4, maplist/3]).
 :- autoload(library(error), [must_be/2, type_error/2]).
+:- autoload(library(lists), [member/2]).
 :- autoload(library(ordsets), [ord_intersect/2]).
 
 /** <module> Check that a value fits the variable that gets it */
@@ -48,8 +49,15 @@ assignment(Scope, Scalar, Expression, IR) =>
     ->  term_expression(Scope, Expression, Value)
     ;   expression(Scope, Expression, Value)
     ),
-    fitted(Scalar, Expression, Value, Sort, ValueIR),
-    IR = assign(Id, Sort, Offset, [ValueIR]).
+    (   Scalar = term(_),
+        Value = late(_, [integer-Exact, float-Real])
+    ->  is_exact(Value, Test),
+        IR = cases([Test], [ [assign(Id, integer, Offset, [Exact])],
+                             [assign(Id, float, Offset, [Real])]
+                           ])
+    ;   fitted(Scalar, Expression, Value, Sort, ValueIR),
+        IR = assign(Id, Sort, Offset, [ValueIR])
+    ).
 
 elements(array(Size, Type), Scalar, Expression, Sort, Array) -->
     !,
@@ -64,7 +72,9 @@ elements(_, Scalar, Expression, Sort, Value) -->
     ).
 
 % Whether a number is in range shows only when it is stored.
-fitted(symbol(_, Wanted), Expression, Value, Sort, IR) =>
+fitted(term(_), _, late(_, Forms), Sort, IR) =>
+    once(( member(Sort, [term, symbol, boolean, float]), memberchk(Sort-IR, Forms) )).
+fitted(symbol(_, Wanted), Expression, Value, Sort, IR), Value \= late(_, _) =>
     Sort = symbol,
     (   as_symbol(Value, IR, Atoms),
         ord_intersect(Atoms, Wanted)

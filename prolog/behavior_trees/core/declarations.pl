@@ -129,12 +129,16 @@ transient_start(Scope, Type, Initial, Start) :-
     ;   evaluated(Scope, Initial, Start)
     ).
 
-% A local is initialised with the agent, when no `let` has a value yet.
+% A local is initialised with the agent, when no `let` and no Prolog variable has a value yet.
 must_not_use_temporaries(IR, Name, Initial) :-
     (   sub_term(Part, IR),
-        subsumes_term(temporary(_), Part),
-        arg(1, Part, Number),
-        var(Number)
+        (   subsumes_term(temporary(_), Part),
+            arg(1, Part, Number),
+            var(Number)
+        ;   subsumes_term(bound(_, _), Part),
+            sub_term(Variable, Initial),
+            subsumes_term('$bound'(_), Variable)
+        )
     ->  about_variable(Name, type_error(initial_value, Initial))
     ;   true
     ).

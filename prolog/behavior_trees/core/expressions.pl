@@ -8,7 +8,8 @@
               [is_function/2, function_value/4, comparison_value/4, numeric_constant/2]).
 :- use_module(scope, [scope_entry/3, scope_extension/2, must_be_readable/2, must_allow_draws/2]).
 :- use_module(types, [element_type/2, must_be_int64/1]).
-:- use_module(values, [stored_value/4, coerce/4, as_symbol/3, join/4, items/2, element/4]).
+:- use_module(values,
+              [stored_value/4, bound_value/2, coerce/4, as_symbol/3, join/4, items/2, element/4]).
 :- autoload(library(apply), [foldl/4, maplist/3, maplist/4]).
 :- autoload(library(error), [domain_error/2, existence_error/2, must_be/2, type_error/2]).
 :- autoload(library(lists), [same_length/2]).
@@ -28,7 +29,10 @@ It turns an expression into a typed value (see values.pl), which wraps the form 
   | not(IR), all(IRs), any(IRs) | Evaluated from the left, as far as needed |
   | cases([Test, Value, ..., Default]) | If, then, else if, ... |
   | select(Position, IRs)       | Evaluates only the one at Position, from 0 |
-  | choose(Low, High)           | A draw |
+  | choose(Low, High)           | A draw of an integer |
+  | weighted(IRs), maybe(IR)    | A draw of a position, from 0, by its weight; of a boolean |
+  | uniform(Low, High), normal(Mean, Deviation) | A draw of a float |
+  | bound(N, Sort), bound_is(N, Sort) | A bound Prolog variable; whether it is of that sort |
   | call(Handle, Output, IRs)   | A float from a native function of floats |
 */
 
@@ -120,6 +124,23 @@ value(nth1(Index, Array), Scope, Value) =>
 value(any(Choices), Scope, Value) =>
     must_allow_draws(Scope, any(Choices)),
     draw(Choices, Scope, Value).
+value(any(Choices, Weights), Scope, Value) =>
+    must_allow_draws(Scope, any(Choices, Weights)),
+    maplist(item_values(Scope), [Choices, Weights], [Values, WeightValues]),
+    (   same_length(Values, WeightValues)
+    ->  maplist(coerce(float, Weights), WeightValues, IRs),
+        join(any(Choices, Weights), Values, selected(weighted(IRs)), Value)
+    ;   domain_error(one_weight_each, Weights)
+    ).
+value(maybe(Probability), Scope, Value) =>
+    must_allow_draws(Scope, maybe(Probability)),
+    expression_ir(float, Scope, Probability, IR),
+    (   IR = float(P), \+ ( P >= 0, P =< 1 )
+    ->  domain_error(probability, Probability)
+    ;   Value = boolean(maybe(IR))
+    ).
+value('$bound'(N), _, Value), integer(N) =>
+    bound_value(N, Value).
 value(quote(Term), _, Value) =>
     must_be(ground, Term),
     Value = term(term(Term)).
@@ -182,16 +203,31 @@ draw(between(Low, High), Scope, Value) =>
     ->  domain_error(non_empty_choice, between(Low, High))
     ;   Value = integer(choose(LowIR, HighIR))
     ).
-draw([], _, _) =>
-    domain_error(non_empty_choice, []).
-draw(Choices, Scope, Value) =>
-    expression(Scope, Choices, Array),
-    (   items(Array, Values)
-    ->  length(Values, Count),
-        Last is Count - 1,
-        join(any(Choices), Values, drawn(Last), Value)
-    ;   type_error(list, Choices)
+draw(uniform(Low, High), Scope, Value) =>
+    maplist(expression_ir(float, Scope), [Low, High], [LowIR, HighIR]),
+    (   LowIR = float(L), HighIR = float(H), L > H
+    ->  domain_error(non_empty_choice, uniform(Low, High))
+    ;   Value = float(uniform(LowIR, HighIR))
     ).
+draw(normal(Mean, Deviation), Scope, Value) =>
+    maplist(expression_ir(float, Scope), [Mean, Deviation], [MeanIR, DeviationIR]),
+    Value = float(normal(MeanIR, DeviationIR)).
+draw(Choices, Scope, Value) =>
+    item_values(Scope, Choices, Values),
+    length(Values, Count),
+    Last is Count - 1,
+    join(any(Choices), Values, drawn(Last), Value).
+
+item_values(_, [], _) =>
+    domain_error(non_empty_choice, []).
+item_values(Scope, List, Values) =>
+    expression(Scope, List, Array),
+    (   items(Array, Values)
+    ->  true
+    ;   type_error(list, List)
+    ).
+
+selected(Position, IRs, select(Position, IRs)).
 
 drawn(0, [Only], IR) => IR = Only.
 drawn(Last, IRs, IR) => IR = select(choose(int(0), int(Last)), IRs).
@@ -221,6 +257,8 @@ output_value(element(N, Alternatives), Scope, Handle, IRs, Value) :-
 identity(Scope, A, B, IR) :-
     (   holds_term(Scope, A)
     ;   holds_term(Scope, B)
+    ;   is_bound(Scope, A), ( is_bound(Scope, B) ; is_literal(Scope, B) )
+    ;   is_bound(Scope, B), is_literal(Scope, A)
     ),
     !,
     maplist(term_expression(Scope), [A, B], Values),
@@ -245,6 +283,31 @@ holds_term(Scope, nth0(_, Array)) => holds_term(Scope, Array).
 holds_term(Scope, nth1(_, Array)) => holds_term(Scope, Array).
 holds_term(_, _) => fail.
 
+is_bound(_, '$bound'(_)) => true.
+is_bound(Scope, Name), atom(Name) =>
+    scope_entry(Scope, Name, value(late([N], Forms))),
+    bound_value(N, late(_, Forms)).
+is_bound(_, _) => fail.
+
+is_literal(Scope, Expression) :-
+    atomic(Expression),
+    \+ ( scope_entry(Scope, Expression, Entry), Entry \== symbol ).
+
+% A variable that is bound to something of another sort is just different.
+identical(late([N], Forms), Other, IR), bound_value(N, late(_, Forms)), form_for(Other, Sort) =>
+    memberchk(Sort-Form, Forms),
+    identical(late([], [Sort-Form]), Other, Same),
+    IR = all([bound_is(N, Sort), Same]).
+identical(late(_, Forms), symbol(Right, _), IR) =>
+    memberchk(symbol-Left, Forms),
+    IR = equal(Left, Right).
+identical(late(_, Forms), Other, IR), Other =.. [Sort, _], memberchk(Sort-Form, Forms),
+        Sort \== integer =>
+    Value =.. [Sort, Form],
+    identical(Value, Other, IR).
+identical(late([], [integer-Left]), integer(Right), IR) => IR = equal(Left, Right).
+identical(A, B, IR), A = late(_, _) => comparison_value(=:=, [_, _], [A, B], boolean(IR)).
+identical(A, B, IR), B = late(_, _) => identical(B, A, IR).
 identical(boolean(A), boolean(B), IR) => IR = equal(A, B).
 identical(integer(A), integer(B), IR) => IR = equal(A, B).
 identical(term(A), term(B), IR) => IR = same_term(A, B).
@@ -263,6 +326,10 @@ identical(integer(A), number(Exact, Real), IR) =>
     identical(number(Exact, Real), integer(A), IR).
 identical(_, _, _) => fail.
 
+form_for(Value, Sort) :-
+    functor(Value, Sort, _),
+    memberchk(Sort, [boolean, integer, float, symbol]).
+
 may_be_float(float(_)).
 may_be_float(number(_, _)).
 
@@ -271,8 +338,7 @@ may_be_float(number(_, _)).
 %   Where a term of any kind may stand, an atomic that names no variable stands for itself.
 
 term_expression(Scope, Expression, Value) :-
-    (   atomic(Expression),
-        \+ ( scope_entry(Scope, Expression, Entry), Entry \== symbol )
+    (   is_literal(Scope, Expression)
     ->  Value = term(term(Expression))
     ;   expression(Scope, Expression, Value)
     ).

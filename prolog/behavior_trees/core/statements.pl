@@ -6,9 +6,8 @@
 :- use_module(declarations, [stored_variable//6]).
 :- use_module(expressions, [expression/3, expression_ir/4]).
 :- use_module(scope, [declare/4, restricted/3, scope_entry/3, must_be_writable/2]).
-:- use_module(values, [value_ir/2, rebuilt/3]).
+:- use_module(values, [kept/4]).
 :- autoload(library(error), [existence_error/2, must_be/2, type_error/2]).
-:- autoload(library(ordsets), [ord_subset/2]).
 
 /** <module> The type checker of native leaves
 
@@ -35,13 +34,7 @@ native_kind(update(Statements), Id, Scope, Kind) -->
 native_kind(update(Statements, Status), Id, Scope0, update(IRs, StatusIR)) -->
     { must_be(list, Statements) },
     statements(Statements, Id, Scope0, Scope, IRs, []),
-    { expression(Scope, Status, Value),
-      (   Value = symbol(StatusIR, Atoms),
-          ord_subset(Atoms, [failure, running, success])
-      ->  true
-      ;   type_error(status, Status)
-      )
-    }.
+    { expression_ir(status, Scope, Status, StatusIR) }.
 
 %!  block(+Statements, +NodeId:integer, +Scope, -IRs:list)// is det.
 %
@@ -68,8 +61,8 @@ statement(let(Name, Expression), _, Scope0, Scope, [let(N, IR)|IRs], IRs) -->
     !,
     [temporary(N)],
     { expression(Scope0, Expression, Value),
-      (   value_ir(Value, IR)
-      ->  rebuilt(Value, temporary(N), Kept)
+      (   kept(Value, temporary(N), IR, Kept)
+      ->  true
       ;   type_error(scalar, Expression)
       ),
       declare(Name, value(Kept), Scope0, Scope)
