@@ -95,7 +95,7 @@ struct Code {
   std::vector<Derivation> derivations;
   std::vector<Call> calls;
   std::uint32_t register_count = 1;
-  std::size_t widest_call = 0;  ///< the most inputs of a function, or weights of a draw
+  std::size_t widest_call = 0;       ///< the most inputs of a function, or weights of a draw
   std::size_t derivation_depth = 0;  ///< the longest chain of derived variables
   CellIndex generator = none;
   bool draws = false;

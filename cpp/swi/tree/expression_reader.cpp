@@ -15,11 +15,10 @@ const std::map<std::string_view, Sort> sorts{{"boolean", Sort::Boolean}, {"integ
                                              {"term", Sort::Term},       {"any", Sort::Term}};
 
 /// The forms whose arguments are their operands.
-const std::map<std::string_view, Kind> plain_forms{{"less", Kind::Less},
-                                                   {"equal", Kind::Equal},
-                                                   {"same_term", Kind::SameTerm},
-                                                   {"not", Kind::Not},
-                                                   {"choose", Kind::ChooseBetween},{"maybe", Kind::Maybe},{"uniform", Kind::Uniform},{"normal", Kind::Normal}};
+const std::map<std::string_view, Kind> plain_forms{
+    {"less", Kind::Less},       {"equal", Kind::Equal},          {"same_term", Kind::SameTerm},
+    {"not", Kind::Not},         {"choose", Kind::ChooseBetween}, {"maybe", Kind::Maybe},
+    {"uniform", Kind::Uniform}, {"normal", Kind::Normal}};
 
 /// The forms whose one argument is the list of their operands.
 const std::map<std::string_view, Kind> list_forms{

@@ -19,6 +19,12 @@
 The nonterminals list each variable as model.pl describes it, with its Id still unbound.
 */
 
+%!  bt_extension:declaration(+Declaration, +Scope0, -Scope)// is semidet.
+%
+%   Hook by which a library gives `monitor(Name, Spec)` its meaning, and lists its variables.
+
+:- multifile bt_extension:declaration//3.
+
 %!  declarations(+OptionLists:list(list), +Scope0, -Scope)// is det.
 %
 %   OptionLists are those of a tree and then of the trees that it inserts. Different trees may
@@ -58,9 +64,10 @@ essence(var(Name0, Type, _), Name, Essence) => Name = Name0, Essence = var(Type)
 essence(transient(Name0, Type, _), Name, Essence) => Name = Name0, Essence = transient(Type).
 essence(const(Name0, Value), Name, Essence) => Name = Name0, Essence = const(Value).
 essence(derived(Name0, Value), Name, Essence) => Name = Name0, Essence = derived(Value).
+essence(monitor(Name0, Spec), Name, Essence) => Name = Name0, Essence = monitor(Spec).
 essence(Other, _, _) =>
     must_be(nonvar, Other),
-    Forms = [var/3, transient/3, const/2, derived/2],
+    Forms = [var/3, transient/3, const/2, derived/2, monitor/2],
     throw(error(domain_error(variable_declaration, Other), details([one_of(Forms)]))).
 
 % The atoms of every oneof come first, so that a constant may be one of them.
@@ -92,6 +99,13 @@ declaration(derived(Name, Expression), Side, Scope0, Scope) -->
       declare(Name, variable(Variable), Scope0, Scope)
     },
     [Variable].
+declaration(monitor(Name, Spec), _, Scope0, Scope) -->
+    (   bt_extension:declaration(monitor(Name, Spec), Scope0, Scope)
+    ->  []
+    ;   { throw(error(existence_error(library, behavior_trees/monitor),
+                      context(_, 'a monitor needs use_module(library(behavior_trees/monitor))')))
+        }
+    ).
 declaration(const(Name, Expression), _, Scope0, Scope) -->
     { about_variable(Name, ( evaluated(Scope0, Expression, Constant),
                              derivation(Scope0, Constant, Value, Type, IRs)

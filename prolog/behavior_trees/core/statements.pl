@@ -22,6 +22,12 @@ The nonterminals list what the statements declare, as declarations.pl describes,
 `temporary(N)` for each `let`. The caller numbers these afterwards.
 */
 
+%!  bt_extension:statement(+Statement, +Scope, -IR) is semidet.
+%
+%   Hook by which a library adds a statement.
+
+:- multifile bt_extension:statement/3.
+
 %!  native_kind(+Leaf, +NodeId:integer, +Scope, -Kind)// is det.
 
 native_kind(check(Test), _, Scope, check(IR)) -->
@@ -79,6 +85,9 @@ statement(Statements, Id, Scope0, Scope, IRs0, IRs) -->
     { is_list(Statements) },
     !,
     statements(Statements, Id, Scope0, Scope, IRs0, IRs).
+statement(Statement, _, Scope, Scope, [IR|IRs], IRs) -->
+    { bt_extension:statement(Statement, Scope, IR) },
+    !.
 statement(Other, _, _, _, _, _) -->
     { type_error(statement, Other) }.
 

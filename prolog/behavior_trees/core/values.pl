@@ -1,6 +1,5 @@
 :- module(bt_core_values,
           [ stored_value/4,             % +Id, +Offset, +Type, -Value
-            rebuilt/3,                  % +Value, +IR, -Same
             value_ir/2,                 % +Value, -IR
             value_type/2,               % +Value, -Type
             coerce/4,                   % +Sort, +Expression, +Value, -IR
@@ -52,16 +51,12 @@ stored_value(Id, Offset, Type, Value), type_symbols(Type, Atoms), Atoms \== [] =
 stored_value(Id, Offset, _, Value) => Value = integer(load(Id, Offset)).
 
 %!  value_ir(+Scalar, -IR) is semidet.
-%!  rebuilt(+Scalar, +IR, -Same) is semidet.
 %!  value_type(+Scalar, -Type) is semidet.
 %
 %   How a scalar is kept in a temporary or a derived variable: a number becomes a float.
 
 value_ir(Value, IR) :-
     scalar(Value, IR, _, _, _).
-
-rebuilt(Value, IR, Same) :-
-    scalar(Value, _, _, IR, Same).
 
 value_type(Value, Type) :-
     scalar(Value, _, Type, _, _).
