@@ -17,7 +17,7 @@
 :- autoload('viewer/server', [start_server/5]).
 :- autoload('viewer/session',
             [ announce_end/2, await_pages/1, close_session/1, follow_agent/1, open_session/3,
-              random_name/1, record_agent/1, session_command/2
+              random_name/1, session_command/2, start_recording/1
             ]).
 
 /** <module> Watch an agent in a browser, live or replayed
@@ -127,7 +127,7 @@ open_viewer(Agent, TraceOptions, Options, Session, URL) :-
     assertz(viewing(Agent, Session, Listener)).
 
 begin_viewing(Agent, Session, URL, Options) :-
-    record_agent(Session),
+    start_recording(Session),
     (   option(paused(true), Options)
     ->  session_command(Session, await_page)
     ;   true

@@ -173,8 +173,7 @@ test(missed_ticks_show_in_the_profile_and_on_the_timeline) :-
     shows('#list .chip, [data-node="4"] .status', ["not seen", "not seen"]),
     js("$('timeline').getAttribute('aria-description').includes('9,890 missing')", true).
 
-test(a_halt_shows_without_a_next_tick,
-     blocked('the recorder does not write this yet')) :-
+test(a_halt_shows_without_a_next_tick) :-
     define_tree(t, action(drive)),
     script(drive, [running]),
     watch(t, [], _),

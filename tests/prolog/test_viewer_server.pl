@@ -45,6 +45,9 @@ user:message_hook(Message, Kind, _) :-
     assertz(complaint(Message)),
     fail.
 
+forget_complaints :-
+    retractall(complaint(_)).
+
 threads_and_streams(Threads-Streams) :-
     aggregate_all(count, ( thread_property(Id, status(_)), Id \== gc ), Threads),
     aggregate_all(count, stream_property(_, mode(_)), Streams).
@@ -190,7 +193,9 @@ test(a_port_in_use_leaves_nothing_behind, cleanup(stop_viewer(Other))) :-
     assertion(\+ is_held(t)).
 
 test(a_bad_option_leaves_the_viewer_running,
-     forall(member(Option, [secret('a/b'), secret(''), secret(1), keep(0)]))) :-
+     forall(member(Option, [ secret('a/b'), secret(''), secret(1), keep(0), wall_clock(1),
+                             facts(x)
+                           ]))) :-
     counter,
     start_viewer(t, [url(URL)]),
     catch(start_viewer(t, [Option]), error(_, _), Refused = true),
@@ -213,7 +218,7 @@ test(broken_connections_print_nothing) :-
     counter,
     start_viewer(t, [url(URL)]),
     address(URL, Port, _),
-    retractall(complaint(_)),
+    forget_complaints,
     forall(between(1, 5, _),
            ( send(URL, 'GET', '', [], Unread),
              peek_byte(Unread, _),      % closing with input unread resets the connection

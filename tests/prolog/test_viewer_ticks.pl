@@ -10,10 +10,7 @@
 
 % What the replayed page says of a tick.
 
-:- dynamic located/2, holding/1, halt_writes/0.
-
-behavior_trees:user_halt(drive) :-
-    halt_writes,
+behavior_trees:user_halt(cruise) :-
     blackboard_set(speed, 0).
 
 % The lines of "This tick" that are not visits, each with its depth and its label.
@@ -72,8 +69,7 @@ test(a_counterexample_with_a_loop_says_so,
     says('#notices code', "eventually(n =:= 2)").
 
 test(a_halt_has_its_cause_and_the_node_that_decided,
-     [blocked('the recorder does not write this yet'),
-      forall(halting(_, Root, Between, Id, Ring, Sentence))]) :-
+     forall(halting(_, Root, Between, Id, Ring, Sentence))) :-
     define_tree(t, Root),
     maplist(script, [drive, arrive, alarm, crash],
             [[running], [running, success], [failure, success], [running, throw(oops(1))]]),
@@ -84,29 +80,26 @@ test(a_halt_has_its_cause_and_the_node_that_decided,
     says('#node', Sentence),
     ringed(Ring).
 
-test(halt_agent_is_seen_after_the_last_tick_and_before_the_next,
-     blocked('the recorder does not write this yet')) :-
+test(halt_agent_is_seen_after_the_last_tick_and_before_the_next) :-
     define_tree(t, sequence([action(drive)])),
     script(drive, [running]),
     with_trace(t, forall(between(1, 2, _), ( tick(t, _), halt_agent(t) )), Ticks),
     replay(t, Ticks),
     press('End'),
     select_node(2),
-    says('#node', "running, halted Halted, because the agent was halted"),
+    says('#node', "running, halted Halted, because halt_agent/1"),
     shows('#list .chip',
           ["■ halted", "■ halted", "▸ running", "▸ running", "■ halted", "■ halted"]).
 
-test(a_write_stands_under_its_author,
-     [blocked('the recorder does not write this yet'),
-      setup(assertz(halt_writes)), cleanup(retractall(halt_writes))]) :-
+test(a_write_stands_under_its_author) :-
     define_tree(t, preemptive_selector([ sequence([check(stop), update([parked := true])]),
-                                         action(drive)
+                                         action(cruise)
                                        ]),
                 [ blackboard([var(stop, boolean, false), var(parked, boolean, false),
                               var(speed, integer, 3)]),
                   environment([var(hour, integer, 0)]), environment_update([hour := hour + 1])
                 ]),
-    script(drive, [running]),
+    script(cruise, [running]),
     with_trace(t, ( tick(t, _), blackboard_set(t, stop, true), tick(t, _) ), Ticks),
     replay(t, Ticks),
     press('End'),
@@ -115,7 +108,7 @@ test(a_write_stands_under_its_author,
           ]),
     js("[...document.querySelectorAll('#list .note')][1].parentNode.previousSibling.textContent",
        Above),
-    assertion(Above == "drive■ halted").
+    assertion(Above == "cruise■ halted").
 
 test(two_writes_of_one_variable_have_their_own_old_values) :-
     two_counters(Ticks),

@@ -1,6 +1,6 @@
 :- module(bt_viewer_session,
           [ open_session/3,             % +Agent, +Options, -Session
-            record_agent/1,             % +Session
+            start_recording/1,          % +Session
             follow_agent/1,             % +Session
             announce_end/2,             % +Session, +State
             is_ending/1,                % +Session
@@ -18,7 +18,7 @@
 :- use_module('../trace/shape', [tree_shape/2]).
 :- use_module('../trace/buffer',
               [ buffer_afterwards/3, buffer_state/3, buffer_ticks/3, close_buffer/1,
-                control_buffer/2, new_buffer/4
+                control_buffer/2, discard_buffer/1, new_buffer/2, record_agent/3
               ]).
 
 /** <module> What a live viewer has recorded, and how far each page has read
@@ -56,7 +56,7 @@ open_session(Agent, Options, Session) :-
 
 close_session(Session) :-
     with_mutex(bt_viewer, retractall(session(Session, _, _))),
-    forall(retract(recording(Session, recording(_, _, Buffer))), close_buffer(Buffer)),
+    forget_recordings(Session, _),
     retractall(final_state(Session, _)),
     retractall(page(Session, _, _, _)).
 
@@ -68,41 +68,52 @@ random_name(Name) :-
     crypto_n_random_bytes(16, Bytes),
     hex_bytes(Name, Bytes).
 
-%!  record_agent(+Session) is det.
+%!  start_recording(+Session) is det.
 %!  follow_agent(+Session) is det.
 %
 %   Start a recording of the session's agent. follow_agent/1 does so only if the last has ended
 %   and the agent still exists.
 
-record_agent(Session) :-
+start_recording(Session) :-
     forall(session(Session, Agent, Options),
-           ( tree_shape(Agent, Unnamed),
-             with_variable_names(Unnamed, Shape),
-             random_name(Name),
-             Recording = recording(Name, Shape, Buffer),
-             sig_atomic(( new_buffer(Agent, Options, none, Buffer),
-                          with_mutex(bt_viewer, add_recording(Session, Recording))
-                        ))
-           )).
+           setup_call_cleanup(new_buffer(Options, Buffer),
+                              record_into(Session, Agent, Buffer),
+                              discard_unless_kept(Buffer))).
+
+record_into(Session, Agent, Buffer) :-
+    tree_shape(Agent, Unnamed),
+    with_variable_names(Unnamed, Shape),
+    random_name(Name),
+    record_agent(Agent, Buffer, none),
+    sig_atomic(with_mutex(bt_viewer, add_recording(Session, recording(Name, Shape, Buffer)))).
+
+discard_unless_kept(Buffer) :-
+    ( recording(_, recording(_, _, Buffer)) -> true ; discard_buffer(Buffer) ).
 
 follow_agent(Session) :-
     (   latest_recording(Session, recording(_, _, Buffer)),
         buffer_state(Buffer, _, ended)
-    ->  catch(record_agent(Session), error(existence_error(_, _), _), true)
+    ->  catch(start_recording(Session), error(existence_error(_, _), _), true)
     ;   true
     ).
 
+% The session may have been closed meanwhile, or another thread may have added a recording too.
 add_recording(Session, Recording) :-
     (   session(Session, _, _)
-    ->  assertz(recording(Session, Recording)),
-        recordings(Session, All),
-        recordings_kept(Count),
-        length(Kept, Count),
-        forall(( append(Old, Kept, All), member(recording(Name, _, _), Old) ),
-               retractall(recording(Session, recording(Name, _, _))))
-    ;   Recording = recording(_, _, Buffer),
-        close_buffer(Buffer)
+    ->  recordings(Session, Earlier),
+        assertz(recording(Session, Recording)),
+        forall(member(recording(_, _, Buffer), Earlier), close_buffer(Buffer)),
+        (   recordings_kept(Count),
+            length(Earlier, Count),
+            Earlier = [recording(Oldest, _, _)|_]
+        ->  forget_recordings(Session, Oldest)
+        ;   true
+        )
+    ;   true
     ).
+
+forget_recordings(Session, Name) :-
+    forall(retract(recording(Session, recording(Name, _, Buffer))), discard_buffer(Buffer)).
 
 %!  first_recording(+Session, -Recording) is semidet.
 

@@ -17,7 +17,7 @@
 :- use_module('../../../prolog/behavior_trees').
 :- use_module('../../../prolog/behavior_trees/viewer').
 :- use_module(browser).
-:- use_module(trace_cases, [scratch_file/2]).
+:- use_module(trace_tools, [scratch_file/2]).
 
 /** <module> What the viewer's tests do on its page, and assert of it
 */

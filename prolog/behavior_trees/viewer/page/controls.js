@@ -27,7 +27,7 @@ function drawControls(viewer) {
   if (document.activeElement !== $('number')) $('number').value = tick?.number ?? '';
   const broken = trace.verdicts.find(each => isViolation(each) && each.number === tick?.number);
   update($('result'), tick ? chip(tick.status) : '', ' ', broken ? verdictChip(broken) : '');
-  $('facts').textContent = tick ? tickFacts(tick) : '';
+  update($('facts'), ...tick ? tickFacts(tick) : []);
   drawFound(search, $('found-nodes'), 'node', viewer.foundNodes, viewer.selected);
   drawFound(search, $('found-ticks'), 'tick', viewer.foundTicks, viewer.index);
   $('search').classList.toggle(
@@ -44,7 +44,7 @@ const tickFacts = tick => [
   tick.wall,
   tick.time !== undefined && `clock ${Number(tick.time.toFixed(3))} s`,
   tick.took !== undefined && `took ${duration(tick.took)}`,
-].filter(Boolean).join(' · ');
+].filter(Boolean).flatMap(text => [' · ', html('span', {}, text)]).slice(1);
 
 function drawFound(search, button, noun, found, present) {
   const place = found.indexOf(present) + 1;

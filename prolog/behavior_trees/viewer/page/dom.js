@@ -40,7 +40,8 @@ const chip = (paint, text = statusText(paint)) =>
 const hint = (...parts) => html('p', {class: 'faint'}, ...parts);
 
 // An element with data-select, data-position or data-tick acts when it is pressed.
-const nodeLink = node => html('button', {class: 'link', 'data-select': node.id}, node.label);
+const nodeLink = (node, text = node.label) =>
+  html('button', {class: 'link', 'data-select': node.id}, text);
 
 const tickLink = ({number}) =>
   html('button', {class: 'link', 'data-tick': number}, `tick ${count(number)}`);

@@ -55,8 +55,9 @@ addEventListener('keydown', event => {
   const {key, target} = event;
   if (event.ctrlKey || event.metaKey || event.altKey || $('keys').open) return;
   if (target.matches('input, select')) {
-    if (key === 'Escape') target.blur();
-    return;
+    if (key !== 'Escape') return;
+    event.preventDefault();  // which would empty the search box
+    return target.blur();
   }
   if (key === ' ' && target.matches('button')) return;
   const name = key.length === 1 ? key.toLowerCase() : event.shiftKey ? `Shift+${key}` : key;

@@ -23,9 +23,11 @@ function outcome(view, node) {
   if (!mark && view.allMarks.has(node)) {
     return [chip('later', 'not yet'), ' It comes later in this tick.'];
   }
+  const link = other =>
+    nodeLink(other, other.isNamed ? other.label : view.bindings.get(other)?.text);
   const because = (start, {decider, text, after}) => [
-    ` ${start}, because `, ...decider ? [nodeLink(decider), ' '] : [], text,
-    ...after ? [' after ', nodeLink(after.node), ` returned ${after.status}`] : [],
+    ` ${start}, because `, ...decider ? [link(decider), ' '] : [], text,
+    ...after ? [' after ', link(after.node), ` returned ${after.status}`] : [],
     '.',
   ];
   const visits = other => view.marks.get(other)?.orders.length ?? 0;

@@ -51,10 +51,9 @@ function noteLines(note) {
   }
 }
 
-function lineContent({isStep, node, call, text, values}) {
-  if (values) return [html('bdi', {}, text), ': ', ...chain(values)];
-  if (!isStep) return [text];
-  return [!call ? node.label : node.isNamed ? `${node.label}: ${call}` : call];
+function lineText({isStep, node, call, text}) {
+  if (!isStep) return text;
+  return !call ? node.label : node.isNamed ? `${node.label}: ${call}` : call;
 }
 
 function showTick(list, view, search) {
@@ -63,18 +62,21 @@ function showTick(list, view, search) {
     ? lines.findLastIndex(line => line.isStep && line.position <= position) : -1;
   const errors = view.notes.filter(note => note.kind === 'raised')
     .map(({text}) => html('pre', {class: 'error', 'data-paint': 'error'}, text));
+  const isFound = line => [lineText(line), ...line.values ?? []].some(part => search.matches(part));
   list.show(errors, lines, (line, index) => {
-    const what = html('span', {class: line.isStep ? 'what' : 'what note'}, ...lineContent(line));
+    const what = html('span', {class: line.isStep ? 'what' : 'what note'},
+                      html('bdi', {}, lineText(line)),
+                      ...line.values ? [': ', ...chain(line.values)] : []);
     what.title = what.textContent;
     what.style.paddingLeft = `${Math.min(line.depth, 10) * 7}px`;
     const state = index === current ? 'current' : line.position > position ? 'later' : '';
     const tag = line.isStep && line.node.isCleanUp ? 'clean-up' : line.tag;
-    return html('div', {class: `row ${state} ${search.matches(what.title) ? 'found' : ''}`,
+    return html('div', {class: `row ${state} ${isFound(line) ? 'found' : ''}`,
                         'data-position': line.position, 'data-select': line.node?.id ?? 0},
                 figure(line.order ?? ''), what, tag ? html('small', {}, tag) : '',
                 line.status && line.end <= position ? chip(line.status) : '');
   });
   if (!view.hasMoved) return;
   if (errors.length && current < 0) list.frame.scrollTop = 0;
-  else list.reveal(current);
+  else list.reveal(current >= 0 || search.isEmpty ? current : lines.findIndex(isFound));
 }

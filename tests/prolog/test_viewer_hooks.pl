@@ -1,0 +1,97 @@
+:- module(test_viewer_hooks, []).
+:- encoding(utf8).
+:- use_module(library(plunit)).
+:- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/trace').
+:- use_module('../../prolog/behavior_trees/viewer').
+:- use_module(support/browser).
+:- use_module(support/trace_porter).
+:- use_module(support/trace_tools).
+:- use_module(support/viewer_page).
+
+% What the page shows of an agent with hooks, facts and logic variables.
+
+porter_ticks(Count, Ticks) :-
+    reset_porter,
+    reset_agent(porter),
+    porter_facts(Facts),
+    traced(porter, Count, [facts(Facts), wall_clock(true)], Ticks).
+
+go_to(Ticks, Event, Number) :-
+    once(( member(tick(Number, _, Events), Ticks), memberchk(Event, Events) )),
+    format(string(Code), "viewer.seekNumber(~d)", [Number]),
+    js(Code, _).
+
+:- begin_tests(hooks, [ condition(browser_available(chromium)), setup(start_browser),
+                        cleanup(stop_browser)
+                      ]).
+
+test(a_leaf_is_shown_as_it_was_called_and_as_it_returned) :-
+    porter_ticks(1, Ticks),
+    replay(porter, Ticks),
+    says('.node[data-paint=running]', "skill(drive(store))"),
+    says('#list .what', "↳ wanted(linen, ward)"),
+    find("lies("),
+    press('Enter'),
+    texts('#node code', [Called, Returned]),
+    assertion(string_concat("lies(linen, ", _, Called)),
+    assertion(Called \== Returned),
+    assertion(Returned == "lies(linen, store)"),
+    no_errors.
+
+test(the_facts_are_those_of_the_tick) :-
+    porter_ticks(30, Ticks),
+    replay(porter, Ticks),
+    go_to(Ticks, asserted(_:carried(linen)), _),
+    shows('#clauses .changed', ["−place(linen, store)", "+carried(linen)"]),
+    says('#list .note', "+ carried(linen)"),
+    press('End'),
+    porter_facts(Predicates),
+    findall(Text,
+            ( member(M:Name/Arity, Predicates), functor(Fact, Name, Arity), M:Fact,
+              format(string(Text), '~W', [Fact, [spacing(next_argument)]])
+            ),
+            Present),
+    texts('#clauses bdi, #clauses ins', Shown),
+    maplist(msort, [Present, Shown], [Expected, Found]),
+    assertion(Found == Expected).
+
+test(the_wall_clock_stands_beside_the_tick) :-
+    porter_ticks(1, [tick(1, Status, Events)]),
+    replay(porter, [tick(1, Status, Events)]),
+    memberchk(wall_time(Stamp), Events),
+    format_time(string(Time), '%T', Stamp),
+    says('#facts', Time).
+
+test(search_finds_every_tick_that_touched_a_value) :-
+    porter_ticks(60, Ticks),
+    replay(porter, Ticks),
+    findall(Number,
+            ( member(tick(Number, _, Events), Ticks),
+              once(( member(Event, Events), Event \= fact(_), sub_term(Term, Event), Term == vial ))
+            ),
+            [First|Later]),
+    length([First|Later], Count),
+    assertion(( First > 1, Count < 60 )),
+    find("vial"),
+    format(string(Found), "~d ticks", [Count]),
+    shows('#found button', ["0 nodes", Found]),
+    press('Enter'),
+    at_tick(First),
+    says('#list .found', "vial"),
+    maplist(press, ['Escape', b]),
+    last(Later, Last),
+    at_tick(Last).
+
+test(a_live_page_has_the_facts, cleanup(stop_viewer(porter))) :-
+    reset_porter,
+    reset_agent(porter),
+    porter_facts(Facts),
+    start_viewer(porter, [url(URL), facts(Facts), keep(2)]),
+    forall(between(1, 6, _), tick(porter, _)),
+    visit(URL),
+    comes_to_tick(6),
+    says('#clauses', "robot_in(store)"),
+    no_errors.
+
+:- end_tests(hooks).
