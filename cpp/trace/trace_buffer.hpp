@@ -27,8 +27,9 @@ class TraceBuffer {
   struct Excerpt {
     std::int64_t count;  ///< the number of the latest tick, which is the last of `logs`
     std::vector<Log> logs;
-    Values<Term> start;  ///< before the first of `logs`, unless the reader has the tick before
-    Log afterwards;      ///< the halts since the latest tick, or null
+    /// Before the first of `logs`, unless the reader has the tick before.
+    std::optional<Values<Term>> start;
+    Log afterwards;  ///< the halts since the latest tick, or null
   };
 
   explicit TraceBuffer(Limits limits) : limits_(limits) {}
@@ -97,7 +98,7 @@ class TraceBuffer {
     const bool follows_on = after > 0 && after >= dropped();
     return {count_,
             {logs_.begin() + skipped, logs_.end()},
-            follows_on ? Values<Term>() : start_,
+            follows_on ? std::nullopt : std::optional(start_),
             afterwards_};
   }
 

@@ -40,8 +40,8 @@ Why = decided_by(2, check(false), returned(failure)).
 A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failure`, `running` or
 `error`. Events speak of nodes by their ids, which count from 1 in the order of print_tree/1:
 
-  - value(Key, Value), fact(Module:Clause)
-    The blackboard and the facts at the start of the trace.
+  - value(Key, Value), facts(Predicates), fact(Module:Clause)
+    The blackboard, the followed predicates and their clauses at the start of the trace.
   - time(Seconds), wall_time(Stamp)
     The agent's clock, if the tree has timers; and get_time/1, with the option wall_clock(true).
   - enter(Id), leave(Id, Status)
@@ -54,6 +54,8 @@ A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failu
   - changed(Key, Old, New), added(Key, Value), removed(Key, Value)
   - asserted(Module:Clause), retracted(Module:Clause)
     A leaf's changes stand just before its `leave`, and a halt hook's before its `halted`.
+  - verdict(Name, Verdict)
+    The tree's monitor Name has come to `holds` or `violated`.
   - plan(Id, Offset, Plan)
     The call_tree/1 node Id runs Plan, which is a Tree. In this tick its node K has id Offset + K.
   - raised(Id, Error)

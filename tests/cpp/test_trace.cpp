@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 #include <string>
+#include <thread>
 
 #include "trace/fact_changes.hpp"
 #include "trace/pause_control.hpp"
@@ -34,8 +35,8 @@ void count_to(std::int64_t last, Buffer& buffer) {
 
 /// Follows the counter through an excerpt, from the value that the reader knew before.
 bool follows(const Buffer::Excerpt& excerpt, std::string& value) {
-  if (!excerpt.start.empty()) {
-    value = excerpt.start.at(0);
+  if (excerpt.start) {
+    value = excerpt.start->at(0);
   }
   for (const Buffer::Log& log : excerpt.logs) {
     if (log->changes[0].before != value) {
@@ -60,9 +61,9 @@ TEST_CASE("a trace buffer gives start values only to a reader that lacks the tic
   Buffer buffer({3});
   count_to(10, buffer);
   CHECK(buffer.read(0).logs.size() == 3);
-  CHECK(buffer.read(0).start.at(0) == "7");
-  CHECK(buffer.read(6).start.at(0) == "7");
-  CHECK(buffer.read(7).start.empty());
+  CHECK(buffer.read(0).start->at(0) == "7");
+  CHECK(buffer.read(6).start->at(0) == "7");
+  CHECK(!buffer.read(7).start);
   CHECK(buffer.read(9).logs.size() == 1);
   CHECK(buffer.read(99).logs.empty());
 }
@@ -77,9 +78,9 @@ TEST_CASE("the halts after a tick last until the next tick") {
   Buffer buffer({3});
   count_to(1, buffer);
   buffer.set_afterwards(counting(2));
-  CHECK(buffer.read(1).afterwards != nullptr);
+  CHECK(static_cast<bool>(buffer.read(1).afterwards));
   buffer.append(counting(2));
-  CHECK(buffer.read(1).afterwards == nullptr);
+  CHECK(!buffer.read(1).afterwards);
 }
 
 TEST_CASE("while an agent ticks, a reader sees true values and the sender every tick") {
@@ -103,7 +104,7 @@ TEST_CASE("while an agent ticks, a reader sees true values and the sender every 
     const Buffer::Excerpt excerpt = buffer.take_unsent();
     sent += excerpt.logs.size();
     REQUIRE(follows(excerpt, value));
-    REQUIRE(sent == excerpt.count);
+    REQUIRE(static_cast<std::int64_t>(sent) == excerpt.count);
   }
   CHECK(reader.get());
 }

@@ -192,6 +192,11 @@ test(each_leaf_has_the_clauses_that_it_changed, setup(facts([target(cup)]))) :-
                            enter(4), retracted(M:seen(cup))
                          ]).
 
+test(the_predicates_are_named_even_if_they_have_no_clause, setup(facts([]))) :-
+    define_tree(t, action(grab(a))),
+    events(1, [facts([seen/1])], [First|_]),
+    assertion(First == facts([test_trace_hooks:seen/1])).
+
 test(a_snapshot_is_undone_in_the_trace_too, setup(facts([target(cup)]))) :-
     define_tree(t, action(do(snapshot(( retract(target(cup)), assertz(seen(cup)) ))))),
     fact_events(2, [keep(1)], Events),

@@ -24,16 +24,25 @@ void ChangeFinder::find(std::vector<Change>& changes) {
       continue;
     }
     PlFrame frame;
-    const Record setting(compound("=", {variable.key.term(), blackboard_.value(variable.id)}));
+    const bool is_verdict = blackboard_.tree().program().variables()[variable.id].is_derived();
+    const Record setting(compound(is_verdict ? "verdict" : "=",
+                                  {variable.key.term(), blackboard_.value(variable.id)}));
     frame.rewind();
     changes.push_back({slot, std::exchange(variable.setting, setting), setting});
   }
   find_undeclared(changes);
 }
 
-/// Whether the variable has other cells or other records than the copy had.
+/// Whether the variable has other cells or other records than the copy had. The only derived
+/// variables that are followed are the verdicts of monitors, which are atoms.
 bool ChangeFinder::update_copy(Declared& variable) const {
   const Variable& layout = blackboard_.tree().program().variables()[variable.id];
+  if (layout.is_derived()) {
+    const PlFrame frame;
+    const auto verdict = static_cast<Cell>(atom_of(blackboard_.value(variable.id)).value_or(0));
+    variable.cells.resize(1);
+    return std::exchange(variable.cells[0], verdict) != verdict;
+  }
   if (layout.has_cells()) {
     const Cell* first = blackboard_.cells() + layout.first;
     if (std::equal(first, first + layout.size, variable.cells.begin(), variable.cells.end())) {

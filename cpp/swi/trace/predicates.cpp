@@ -40,10 +40,10 @@ std::shared_ptr<Recording>* last_trace_of(PlTerm agent) {
 
 }  // namespace
 
-// make_buffer(+Keep, +KeepsUnsent, +Timing, +WallClock, +FollowsFacts, -Buffer)
+// make_buffer(+Keep, +KeepsUnsent, +Timing, +WallClock, +Predicates, -Buffer)
 BT_PREDICATE_OF(bt_trace_foreign, make_buffer, 6) {
   const Recording::Options options{
-      {A1.as_size_t(), is_true(A2)}, is_true(A3), is_true(A4), is_true(A5)};
+      {A1.as_size_t(), is_true(A2)}, is_true(A3), is_true(A4), is_nil(A5) ? Record() : Record(A5)};
   return unify(A6, buffer_blob.make(std::make_shared<Recording>(options)));
 }
 
@@ -64,8 +64,7 @@ BT_PREDICATE_OF(bt_trace_foreign, read_buffer, 5) {
   const TraceBuffer::Excerpt excerpt =
       A2.is_atom() ? recording.buffer.take_unsent() : recording.buffer.read(A2.as_int64_t());
   return unify(A3, integer_term(excerpt.count)) &&
-         unify(A4, ticks_term(excerpt, recording.options.timing)) &&
-         unify(A5, afterwards_term(excerpt));
+         unify(A4, ticks_term(excerpt, recording.options)) && unify(A5, afterwards_term(excerpt));
 }
 
 // buffer_state(+Buffer, -Count, -State): State is `live`, `paused` or `ended`.

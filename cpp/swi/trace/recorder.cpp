@@ -62,7 +62,7 @@ Observer* Recorder::observer_for(HookCaller& caller) {
   caller_ = &caller;
   visits_.clear();
   unlogged_visits_ = 0;
-  if (recording_->options.follows_facts) {
+  if (recording_->follows_facts()) {
     recording_->facts.begin();
   }
   return this;
@@ -174,7 +174,7 @@ void Recorder::fail_tick(HookCaller& /*caller*/, NodeId culprit, const Raised& e
 }
 
 void Recorder::publish_tick() {
-  if (recording_->options.follows_facts) {
+  if (recording_->follows_facts()) {
     recording_->facts.end();
   }
   has_new_halts_ = false;
@@ -233,7 +233,7 @@ void Recorder::log_changes() {
 }
 
 void Recorder::log_facts() {
-  if (recording_->options.follows_facts) {
+  if (recording_->follows_facts()) {
     const std::size_t known = log_.changes.size();
     recording_->facts.take(log_.changes);
     log_changes_from(known);

@@ -9,7 +9,8 @@
 
 namespace bt::swi {
 
-/// A change of the blackboard has terms `Key=Value`, and one of the facts `Module:Clause`.
+/// A change of the blackboard has terms `Key=Value`, or `verdict(Key, Value)` for a monitor. One of
+/// the facts has terms `Module:Clause`.
 using Change = trace::Change<Record>;
 using TickLog = trace::TickLog<Record>;
 using TraceBuffer = trace::TraceBuffer<Record>;
@@ -21,10 +22,12 @@ struct Recording {
     TraceBuffer::Limits limits;
     bool timing;
     bool wall_clock;
-    bool follows_facts;
+    Record predicates;  ///< the list of those whose facts are followed, or empty
   };
 
-  explicit Recording(Options given) : options(given), buffer(given.limits) {}
+  explicit Recording(Options given) : options(std::move(given)), buffer(options.limits) {}
+
+  [[nodiscard]] bool follows_facts() const { return !options.predicates.empty(); }
 
   void close() {
     closed = true;

@@ -48,6 +48,15 @@ bool changes_nothing(const Change& change) {
          callback::are_variants({change.before.term(), change.after.term()});
 }
 
+bool is_final_verdict(const Change& change) {
+  if (change.after.empty()) {
+    return false;
+  }
+  const PlFrame frame;
+  const PlTerm after = change.after.term();
+  return name_of(after) == "verdict" && name_of(after[2]) != "pending";
+}
+
 PlTerm durations_event(const TickLog& log) {
   ListBuilder durations;
   for (const Step& step : log.steps) {
@@ -69,8 +78,12 @@ class EventWriter {
 
   void add_steps(const TickLog& log, ListBuilder& events) const {
     for (const Step& step : log.steps) {
-      if (step.kind != Kind::Change || !changes_nothing(log.changes[step.data])) {
+      const Change* change = step.kind == Kind::Change ? &log.changes[step.data] : nullptr;
+      if (change == nullptr || !changes_nothing(*change)) {
         events.add([&] { return event(log, step); });
+      }
+      if (change != nullptr && is_final_verdict(*change)) {
+        events.add([&] { return change->after.term(); });
       }
     }
   }
@@ -114,12 +127,15 @@ std::size_t nodes_to_share(const std::vector<TraceBuffer::Log>& logs) {
 
 }  // namespace
 
-PlTerm ticks_term(const TraceBuffer::Excerpt& excerpt, bool with_durations) {
+PlTerm ticks_term(const TraceBuffer::Excerpt& excerpt, const Recording::Options& options) {
   const EventWriter writer(nodes_to_share(excerpt.logs));
   const auto tick_term = [&](const TickLog& log, std::int64_t number) {
     ListBuilder events;
-    if (&log == excerpt.logs.front().get()) {
-      for (const auto& entry : excerpt.start) {
+    if (&log == excerpt.logs.front().get() && excerpt.start) {
+      if (!options.predicates.empty()) {
+        events.add([&] { return compound("facts", {options.predicates.term()}); });
+      }
+      for (const auto& entry : *excerpt.start) {
         events.add([&] { return slot_event(entry.first, entry.second, "value", "fact"); });
       }
     }
@@ -133,7 +149,7 @@ PlTerm ticks_term(const TraceBuffer::Excerpt& excerpt, bool with_durations) {
     if (log.truncated) {
       events.add([] { return atom_term("truncated"); });
     }
-    if (with_durations) {
+    if (options.timing) {
       events.add([&] { return durations_event(log); });
     }
     const PlTerm status = log.status ? atom_term(status_atom(*log.status)) : atom_term("error");

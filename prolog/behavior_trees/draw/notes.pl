@@ -80,6 +80,7 @@ note(halted(Id, Cause), _, Shape, Events, Calls, Note) :-
     node_class(Node, action),
     halt_note(Shape, Events, Node, Cause, Note).
 note(Event, Author, Shape, _, Calls, Note) :-
+    Author \== monitor,                 % its verdict says the same
     change_text(Event, Text),
     (   is_signed(Author, Event)
     ->  signature(called_node(Shape, Calls), Author, Who),
@@ -92,7 +93,6 @@ note(Event, _, Shape, _, _, Note) :-
 
 % An action's write to the blackboard is the common case, and goes without its author.
 is_signed(node(_), Event) => ( Event = asserted(_) -> true ; Event = retracted(_) ).
-is_signed(monitor, _)     => fail.
 is_signed(_, _)           => true.
 
 called_node(Shape, Calls, Id, Node) :-

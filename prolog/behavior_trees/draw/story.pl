@@ -61,7 +61,8 @@ print_line(Length, Line, Margin, "") :-
     format("~w~t~*|  ~w~n", [Margin, Length, Line]).
 
 news(Story, Author-Event) -->
-    { findall(Text, change_text(Event, Text), Texts),
+    { Author \== monitor,              % its verdict says the same
+      findall(Text, change_text(Event, Text), Texts),
       Texts \== []
     },
     !,

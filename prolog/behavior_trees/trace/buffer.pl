@@ -1,7 +1,6 @@
 :- module(bt_trace_buffer,
           [ new_buffer/2,               % :Options, -Buffer
             record_agent/3,             % +Agent, +Buffer, +Sink
-            new_buffer/4,               % +Agent, :Options, +Sink, -Buffer
             buffer_options/1,           % :Options
             close_buffer/1,             % +Buffer
             discard_buffer/1,           % +Buffer
@@ -24,7 +23,7 @@ it without waiting for the agent, also when it has been closed. The predicates t
 here are described in `cpp/swi/trace/predicates.cpp`.
 */
 
-:- meta_predicate new_buffer(:, -), new_buffer(+, :, +, -), buffer_options(:).
+:- meta_predicate new_buffer(:, -), buffer_options(:).
 
 %!  new_buffer(:Options:list, -Buffer) is det.
 %
@@ -34,8 +33,8 @@ here are described in `cpp/swi/trace/predicates.cpp`.
 new_buffer(Module:Options, Buffer) :-
     settings(Module:Options, Keep, Timing, WallClock, Heads),
     ( option(file(_), Options) -> Streamed = true ; Streamed = false ),
-    ( Heads == [] -> Follows = false ; Follows = true ),
-    make_buffer(Keep, Streamed, Timing, WallClock, Follows, Buffer),
+    findall(M:Name/Arity, ( member(M:Head, Heads), functor(Head, Name, Arity) ), Predicates),
+    make_buffer(Keep, Streamed, Timing, WallClock, Predicates, Buffer),
     follow_facts(Heads, Buffer).
 
 %!  record_agent(+Agent, +Buffer, +Sink) is det.
@@ -51,13 +50,9 @@ new_buffer(Module:Options, Buffer) :-
 record_agent(Agent, Buffer, Sink) :-
     attach_buffer(Agent, Buffer, subscriber(Buffer, Sink)).
 
-new_buffer(Agent, Options, Sink, Buffer) :-
-    new_buffer(Options, Buffer),
-    catch(record_agent(Agent, Buffer, Sink), Error, ( close_buffer(Buffer), throw(Error) )).
-
 %!  buffer_options(:Options:list) is det.
 %
-%   Raises the error that new_buffer/4 would for Options.
+%   Raises the error that new_buffer/2 would for Options.
 
 buffer_options(Options) :-
     settings(Options, _, _, _, _).
@@ -128,10 +123,14 @@ recorded_keys(Model, Keys) :-
     get_dict(variables, Model, Variables),
     findall(Id-Key,
             ( member(variable(Id, Key, Side, Storage, _, _), Variables),
-              Side \== constant,
-              Storage \== derived
+              is_recorded(Side, Storage, Key)
             ),
             Keys).
+
+% A monitor's verdict is derived from local variables that are of no interest.
+is_recorded(monitor, _, Key) => atom(Key).
+is_recorded(constant, _, _)  => fail.
+is_recorded(_, Storage, _)   => Storage \== derived.
 
 nodes_with_variables(Model, Open) :-
     get_dict(nodes, Model, Nodes),
