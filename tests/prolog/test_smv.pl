@@ -264,6 +264,19 @@ restart(Root) :-
 test(random_models_get_the_checkers_verdicts, forall(member(Family, [mixed, draws]))) :-
     for_each_model(Family, 25, same_invariants([])).
 
+test(a_draw_has_the_outcomes_that_have_odds,
+     forall(( member(Draw, [ any([0, 1, 2], [x, 0, 0.5]), any([0, 1, 2], [x - 1, x / 2, 0]),
+                             (maybe(x / 2) -> 1 ; 0), (maybe(any([0, 1]) * 1.0) -> 2 ; x)
+                           ]),
+              between(0, 3, X)
+            ))) :-
+    findall(invariant(y =\= Y), between(0, 3, Y), Specs),
+    define_tree(model, update([y := Draw]),
+                [ blackboard([var(x, between(0, 3), X), var(y, between(0, 3), 0)]),
+                  specifications(Specs)
+                ]),
+    same_invariants([], Draw).
+
 :- end_tests(smv_searches).
 
 :- begin_tests(smv_verdicts, [condition(has_nusmv)]).

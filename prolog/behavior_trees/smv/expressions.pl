@@ -2,8 +2,8 @@
           [ value//3,                   % +Expression, -Value, -Fault
             temporary//3                % +Number, +Expression, -Fault
           ]).
-:- use_module(library(apply), [foldl/5, foldl/6, maplist/3]).
-:- use_module(library(lists), [numlist/3]).
+:- use_module(library(apply), [foldl/5, foldl/6, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, last/2, nth0/3, numlist/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(terms), [term_size/2]).
 :- use_module('../core/library_api', [element_count/2, element_type/2]).
@@ -124,6 +124,21 @@ translate(choose(From, To), Value, or([LowFault, HighFault, High < Low])) -->
     },
     choose(choice, range(Least, Greatest), Choice),
     { Value = cases([(Choice < Low)-Low, (High < Choice)-High], Choice) }.
+translate(maybe(Probability), and([0 < Zero, or([One = 0, Choice])]),
+          or([Fault, Zero < 0, 0 < One])) -->
+    compared(Probability, [0.0, 1.0], [Zero, One], Fault),
+    choose(choice, boolean, Choice).
+translate(weighted(Weights), cases(Pairs, 0), or([not(or(Positives))|Faults])) -->
+    foldl(weight, Weights, Positives, Faults),
+    { findall(Position, nth0(Position, Weights, _), Positions),
+      last(Positions, Last)
+    },
+    choose(choice, range(0, Last), Choice),
+    % The choice of a position without weight counts as the first that has some.
+    { maplist(chosen(Choice), Positives, Positions, Chosen),
+      pairs_keys_values(First, Positives, Positions),
+      append(Chosen, First, Pairs)
+    }.
 translate(apply(Operation, Expressions), Value, or([OperandFault, Fault])) -->
     values(Expressions, Operands, OperandFault),
     (   { direct(Operation, Operands, Value) }
@@ -135,6 +150,26 @@ translate(term(Term), _, _) -->
     refuse(term(Term)).
 translate(same_term(Left, Right), _, _) -->
     values([Left, Right], _, _).
+
+%   Signs has -1, 0 or 1 for each of Floats, as Expression is below it, equal to it or above it.
+
+compared(Expression, Floats, Signs, Fault) -->
+    temporary(compared, Expression, Fault),
+    foldl(sign_of_difference, Floats, Signs).
+
+sign_of_difference(Float, Sign) -->
+    shared_value(apply(fcompare, [temporary(compared), float(Float)]), Sign, _).
+
+%   Fails for a weight so large that the total might overflow.
+
+weight(apply(float, [Integer]), 0 < Weight, or([Fault, Weight < 0])) -->
+    !,
+    shared_value(Integer, Weight, Fault).
+weight(Expression, 0 < Sign, or([Fault, Sign < 0])) -->
+    compared(Expression, [0.0, 1.0e300], [Sign, Huge], Fault),
+    { Huge == -1 }.
+
+chosen(Choice, Positive, Position, and([Choice = Position, Positive])-Position).
 
 negated(Term, not(Term)).
 

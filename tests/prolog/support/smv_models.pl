@@ -98,7 +98,9 @@ form(Family, integer(Depth), Form) :-
                        round(float(Less)), floor(float(Less))
                      ])
     ;   Family == draws,
-        member(Form, [any([I, I]), any(between(-1, 1)), any(between(n, 3)), any(row)])
+        member(Form, [any([I, I]), any(between(-1, 1)), any(between(n, 3)), any(row),
+                       any([I, 2, I], [x, 0, half]), any([0, I], [n + 2, 0.5])
+                     ])
     ).
 form(_, divisor, Form) :-
     member(Form, [2, 3, -2, odd, -odd, 2 * n + 1, n]).
@@ -115,6 +117,8 @@ form(_, boolean(Depth), Form) :-
     member(Form, [ I < I, I >= I, I =:= I, (B, B), (B ; B), \+ B, B == B, float(Less) > I,
                    (n =\= 0, 6 // n > I)
                  ]).
+form(draws, boolean(_), maybe(Odds)) :-
+    member(Odds, [0.25, 0, 1, x / 3, half, any([0, 1])]).
 form(_, statement, Form) :-
     I = integer(2),
     member(Form, [ x := I mod 4, y := I mod 4, n := max(-3, min(3, I)), n := integer(0) rem 5,
