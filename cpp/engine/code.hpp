@@ -56,6 +56,17 @@ enum class Opcode : std::uint8_t {
   ChooseNormal,    ///< c = a float with mean a and deviation b
 };
 
+/// Whether it goes either to `n` or on to the next instruction, by operands `a` and `b`.
+constexpr bool is_conditional_jump(Opcode opcode) {
+  return opcode >= Opcode::JumpIfEqual && opcode <= Opcode::JumpUnlessLess;
+}
+
+/// Whether it reads `a` and `b` at most, and sets the one cell `c` unless it faults. That cell may
+/// be a variable's.
+constexpr bool is_plain_assignment(Opcode opcode) {
+  return opcode == Opcode::Move || opcode == Opcode::Apply;
+}
+
 struct Instruction {
   Opcode opcode;
   OperationId operation;
@@ -102,6 +113,7 @@ struct Code {
   bool draws_floats = false;  ///< such a draw has too many outcomes to try them all
   bool uses_terms = false;
   bool uses_bindings = false;
+  bool needs_population = false;  ///< it senses other members, spawns or dies
 };
 
 }  // namespace bt
