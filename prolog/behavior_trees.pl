@@ -53,8 +53,10 @@
 :- use_module(behavior_trees/core/limits, [within_limit/2]).
 :- use_module(behavior_trees/core/model, [tree_model/2, node_place/3]).
 :- use_module(behavior_trees/core/options, [checked_options/4]).
+:- use_module(behavior_trees/core/plans, []).
 :- use_module(behavior_trees/core/running, [run_agent/3]).
 :- use_module(behavior_trees/core/snapshot, [save_agent/2, restore_agent/3]).
+:- use_module(behavior_trees/core/spelling, []).
 :- use_module(behavior_trees/core/task, [run_in_thread/2]).
 :- use_module(behavior_trees/core/trees, [define_tree/3, current_tree/2, tree_program/2]).
 :- set_prolog_flag(generate_debug_info, true).
@@ -120,8 +122,15 @@ Wherever an agent is expected, a tree's name stands for that tree's default agen
 %   counts is `clean_up(Position)`: that child is ticked once, halted if it runs, and the node gets
 %   `halt` again. The halts that follow an exception tick nothing.
 
-:- multifile user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.
-:- dynamic user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5.
+%!  user_pure_node(+Node) is semidet.
+%
+%   Hook: the steps of this custom node depend on their arguments alone, and not on the blackboard,
+%   a fact or a draw. The engine then asks for each step only once, and the node can be exported.
+
+:- multifile user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5,
+             user_pure_node/1.
+:- dynamic user_condition/1, user_action/2, user_halt/1, user_score/2, user_node/5,
+           user_pure_node/1.
 
 :- multifile check:checker/2.
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -21,6 +22,18 @@ inline constexpr Cell highest_cell = std::numeric_limits<Cell>::max();
 
 /// Whole nanoseconds, so that 0.1 s and 0.2 s add up to exactly 0.3 s.
 using Time = std::int64_t;
+
+inline constexpr Time one_second = 1'000'000'000;
+/// Times stay below this either side of 0, so their differences fit in a cell.
+inline constexpr Time longest_time = 4'000'000'000 * one_second;
+
+/// The seconds must be within that limit.
+inline Time time_from_seconds(double seconds) {
+  // In two parts, since a double cannot hold the nanoseconds since 1970.
+  double whole = 0;
+  const double fraction = std::modf(seconds, &whole);
+  return static_cast<Time>(whole) * one_second + std::llround(fraction * one_second);
+}
 
 inline double to_real(Cell cell) {
   double real = 0;
@@ -45,6 +58,8 @@ enum class Role : std::uint8_t {
   Count,      ///< rounds that a loop has completed
   Latch,      ///< 1 + the status that a one-shot keeps; 1 while a cooldown lasts or after a delay
   Timer,      ///< when the node's timer started
+  Parameter,  ///< a duration, a count or a weight that was read when its node started
+  Stopping,   ///< 1 while the node has a clean-up to finish, or waits for one
 };
 
 /// All that snapshots and the model checker need to know about a cell.

@@ -1,5 +1,7 @@
 // How the nodes with several children decide their status.
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "engine/ticker.hpp"
@@ -10,21 +12,6 @@ namespace {
 Cell done_as(Status status) { return 1 + static_cast<Cell>(status); }
 
 }  // namespace
-
-/// Ticks a child with `visit_child`. Under a preemptive selector, an action that this reaches first
-/// halts the running child further right.
-template <class Visit>
-Status Ticker::preempting(const Node& node, std::uint32_t position, Visit&& visit_child) {
-  if (!node.has(NodeTraits::Preempts) || !is_running(node) || position >= running_child(node)) {
-    return visit_child();
-  }
-  const Preemption preemption{&child(node, running_child(node)), preemption_};
-  preemption_ = &preemption;
-  const Status status = visit_child();
-  // If an action was reached, it has carried out this pre-emption and all the outer ones.
-  preemption_ = preemption_ == nullptr ? nullptr : preemption.outer;
-  return status;
-}
 
 /// A sequence goes on after a success, and a selector after a failure.
 /// - A child gives the status `go_on`: the next child is ticked.
@@ -80,11 +67,10 @@ std::optional<Status> Ticker::visit_guard_run(const Node& selector, std::uint32_
   }
   position += std::min(answer->failed, count - 1);
   const Node& branch = child(selector, position);
-  if (answer->failed == count) {
-    return settled(branch, Status::Failure);
-  }
-  return preempting(selector, position,
-                    [&] { return settled(branch, continue_after_guard(branch, answer->action)); });
+  return preempting(selector, position, [&] {
+    return settled(branch, answer->failed == count ? Status::Failure
+                                                   : continue_after_guard(branch, answer->action));
+  });
 }
 
 /// The branch is the guard itself, or a sequence that opens with it.
@@ -162,6 +148,9 @@ Status Ticker::random_selector(const Node& node) {
   if (node.keeps_bindings) {
     host_.bindings.recall(node.id, node.id, none);
   }
+  if (!is_running(node)) {
+    read_weights(node);
+  }
   std::uint32_t position = is_running(node) ? running_child(node) : draw_untried(node);
   for (; position != none; position = draw_untried(node)) {
     const Status status = visit_remembered(node, child(node, position), false, true);
@@ -175,20 +164,24 @@ Status Ticker::random_selector(const Node& node) {
 }
 
 std::uint32_t Ticker::draw_untried(const Node& node) {
+  const auto weight = [&](std::uint32_t position) {
+    const Node& branch = child(node, position);
+    return branch.weight_cell == none ? branch.weight : to_real(cells_[branch.weight_cell]);
+  };
   const auto is_candidate = [&](std::uint32_t position) {
-    return child(node, position).weight > 0 && cells_[child(node, position).done] == 0;
+    return weight(position) > 0 && cells_[child(node, position).done] == 0;
   };
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < node.child_count; ++i) {
     if (is_candidate(i)) {
-      workspace_.reals[count++] = child(node, i).weight;
+      workspace_.reals[count++] = weight(i);
     }
   }
   if (count == 0) {
     return none;
   }
   std::size_t drawn = host_.chance.choose_weighted(workspace_.reals.data(), count,
-                                                   cells_[program_.code().generator]);
+                                                   agents_cells_[program_.code().generator]);
   std::uint32_t position = 0;
   while (!is_candidate(position) || drawn-- > 0) {
     ++position;
@@ -197,21 +190,33 @@ std::uint32_t Ticker::draw_untried(const Node& node) {
 }
 
 /// A selector over the children that have a score in this tick, the best first.
-Status Ticker::utility_selector(const Node& node) {
-  std::vector<std::uint32_t> ranking = host_.leaves.rank(node.id);
+Status Ticker::utility_selector(const Node& node, std::vector<std::uint32_t> ranking) {
   for (auto best = ranking.begin(); best != ranking.end(); ++best) {
-    const auto next =
-        best + host_.leaves.next_ranked(static_cast<std::uint32_t>(ranking.end() - best));
+    const auto left = static_cast<std::uint32_t>(ranking.end() - best);
+    const auto next = best + (node.has(NodeTraits::CallsHook) ? host_.leaves.next_ranked(left) : 0);
     if (next == ranking.end()) {
       break;
     }
     const std::uint32_t position = std::exchange(*next, *best);
-    const Status status = visit(child(node, position));
+    const Status status = preempting(node, position, [&] { return visit(child(node, position)); });
     if (status != Status::Failure) {
       return keep_only(node, position, status);
     }
   }
   return Status::Failure;
+}
+
+/// Highest first, and ties from the left.
+std::vector<std::uint32_t> Ticker::rank_by_expressions(const Node& node) {
+  std::vector<double> scores(node.child_count);
+  for (std::uint32_t i = 0; i < node.child_count; ++i) {
+    scores[i] = to_real(machine_.run(child(node, i).weight_routine));
+  }
+  std::vector<std::uint32_t> ranking(node.child_count);
+  std::iota(ranking.begin(), ranking.end(), 0);
+  std::stable_sort(ranking.begin(), ranking.end(),
+                   [&](std::uint32_t a, std::uint32_t b) { return scores[a] > scores[b]; });
+  return ranking;
 }
 
 /// Tells the user's step what has happened, and does as it commands.

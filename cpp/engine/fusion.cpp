@@ -13,6 +13,10 @@ struct Exits {
   }
 };
 
+bool is_plain_check(const Node& node) {
+  return node.kind == NodeKind::Check && node.outcomes == none;
+}
+
 class Fuser {
  public:
   Fuser(const Program& program, const Blueprint& blueprint, Assembler& assembler)
@@ -30,7 +34,23 @@ class Fuser {
   }
 
  private:
+  /// A node that a monitor follows also notes its status.
   void write(const Node& node, Exits exits) {
+    if (node.outcomes == none) {
+      return write_step(node, exits);
+    }
+    const Exits noted{out_.new_label(), out_.new_label()};
+    write_step(node, noted);
+    const Operand cell(Bank::State, node.outcomes);
+    for (const Status status : {Status::Success, Status::Failure}) {
+      out_.place(noted.on(status));
+      out_.emit_apply(find_operation("\\/").value(), cell, out_.constant(Node::bit_of(status)),
+                      cell);
+      out_.jump(exits.on(status));
+    }
+  }
+
+  void write_step(const Node& node, Exits exits) {
     switch (node.kind) {
       case NodeKind::Check:
       case NodeKind::Update:
@@ -74,11 +94,11 @@ class Fuser {
     for (std::uint32_t i = 0; i < node.child_count; ++i) {
       const Node& branch = program_.child(node, i);
       const Label next = out_.new_label();
-      if (branch.kind == NodeKind::Sequence && branch.child_count > 0 &&
-          program_.child(branch, 0).kind == NodeKind::Check) {
+      if (branch.kind == NodeKind::Sequence && branch.outcomes == none && branch.child_count > 0 &&
+          is_plain_check(program_.child(branch, 0))) {
         guarded.push_back({branch, out_.new_label(), next});
         write_test(program_.child(branch, 0), true, guarded.back().start);
-      } else if (branch.kind == NodeKind::Check) {
+      } else if (is_plain_check(branch)) {
         write_test(branch, true, exits.success);
       } else {
         write(branch, {exits.success, next});

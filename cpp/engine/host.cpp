@@ -22,6 +22,17 @@ std::vector<std::uint32_t> Leaves::rank(NodeId /*selector*/) { needs_host(); }
 
 Command Leaves::step(NodeId /*custom*/, Event /*event*/) { needs_host(); }
 
+std::unique_ptr<Solutions> Leaves::solutions(NodeId /*node*/, bool /*resumes*/) { needs_host(); }
+
+bool Leaves::is_same_plan(NodeId /*call*/) { return true; }
+
+std::unique_ptr<OpenPlan> Leaves::open_plan(NodeId /*call*/, bool to_tick) {
+  if (to_tick) {
+    needs_host();
+  }
+  return nullptr;
+}
+
 bool Bindings::same_term(TermRef /*left*/, TermRef /*right*/) { needs_host(); }
 
 void Bindings::store_term(TermRef /*slot*/, Sort /*sort*/, Cell /*value*/) { needs_host(); }

@@ -7,6 +7,7 @@
 #include "engine/status.hpp"
 
 #include <exception>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -41,6 +42,26 @@ struct GuardAnswer {
   std::optional<Status> action;  ///< of the action right after that guard, if it was called too
 };
 
+/// Goes through the solutions of the condition of a with, a for_some or a for_each, for one visit.
+/// What has been tried, or is still to come, the host keeps between ticks.
+class Solutions {
+ public:
+  enum class Found : std::uint8_t {
+    None,
+    Same,  ///< as the child was last ticked under
+    Other,
+  };
+
+  virtual ~Solutions() = default;
+
+  /// Undoes the bindings made since the last solution, and makes those of the next.
+  virtual Found next() = 0;
+  /// Ends the visit at the present solution.
+  virtual void stop() = 0;
+};
+
+class OpenPlan;
+
 /// The user's hooks. The defaults serve a tree that has none, and throw std::logic_error.
 class Leaves {
  public:
@@ -57,11 +78,28 @@ class Leaves {
   /// model checker has no scores, and chooses here, as late as it can.
   virtual std::uint32_t next_ranked(std::uint32_t /*count*/) { return 0; }
 
+  /// If the node `resumes`, a for_some or a for_each starts at the solution that it has.
+  virtual std::unique_ptr<Solutions> solutions(NodeId node, bool resumes);
+
+  /// Whether a call_tree has no plan yet, or has the one that its argument now stands for.
+  virtual bool is_same_plan(NodeId call);
+  /// Drops the plan, which is at rest.
+  virtual void forget_plan(NodeId /*call*/) {}
+  /// To tick it, the plan is compiled if there is none. Otherwise the result is then null.
+  virtual std::unique_ptr<OpenPlan> open_plan(NodeId call, bool to_tick);
+
+  /// Whether a halted action with an id from `first` to below `end` has a thread that is still
+  /// ending. That counts as a clean-up.
+  virtual bool is_stopping(NodeId /*first*/, NodeId /*end*/) { return false; }
+
   /// A short cut: asks in order the guards of `count` siblings from `first` on (see Node::guard).
   /// If it declines, the ticker asks them one by one.
   virtual std::optional<GuardAnswer> ask_guards(NodeId /*first*/, std::uint32_t /*count*/) {
     return std::nullopt;
   }
+
+  /// A visit of a node that a monitor follows has ended: with a status, or else by a halt.
+  virtual void note_visit(NodeId /*node*/, std::optional<Status> /*status*/) {}
 
   /// A native leaf calls a function that a library has brought along.
   virtual double call_function(const Code::Call& callee, const double* inputs) {
@@ -86,6 +124,11 @@ class Bindings {
   /// Restores what the children of `parent` with ids from `first` to below `last` made.
   virtual void recall(NodeId /*parent*/, NodeId /*first*/, NodeId /*last*/) {}
   virtual void forget(NodeId /*parent*/) {}
+
+  // A clean-up has variables of its own, which start as they were remembered for it.
+  virtual void remember_for(NodeId /*clean_up*/) {}
+  virtual void begin_clean_up(NodeId /*clean_up*/) {}
+  virtual void end_clean_up() noexcept {}
 
   // Each round of a loop starts from the bindings that the loop started with.
   virtual void begin_rounds() {}
@@ -138,6 +181,20 @@ struct Host {
   Bindings& bindings = no_bindings;
   Chance& chance = random_draws;
   Clock& clock = stopped_clock;
+};
+
+struct Workspace;
+
+/// The plan of a call_tree, while the engine ticks or halts it. It is a program of its own, whose
+/// nodes have their own cells, but whose variables and draws are the agent's.
+class OpenPlan {
+ public:
+  virtual ~OpenPlan() = default;
+
+  [[nodiscard]] virtual const Program& program() = 0;
+  [[nodiscard]] virtual Host host() = 0;
+  [[nodiscard]] virtual Workspace& workspace() = 0;
+  [[nodiscard]] virtual Cell* cells() = 0;
 };
 
 }  // namespace bt

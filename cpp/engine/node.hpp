@@ -12,6 +12,8 @@ enum class Memory : std::uint8_t { None, Partial, True };
 /// A node as its author wrote it. Each kind reads the parameters that concern it.
 struct NodeSpec {
   static constexpr Cell forever = -1;
+  static constexpr Cell at_run_time = -2;  ///< the Blueprint has an expression for the limit
+  static constexpr double heaviest = 1e300;
 
   NodeKind kind = NodeKind::Sequence;
   NodeId parent = none;
@@ -22,12 +24,16 @@ struct NodeSpec {
   std::array<bool, 2> latches{};  ///< by the child's status
   std::uint32_t success_quorum = 0;
   std::uint32_t failure_quorum = 0;
-  Cell limit = 0;     ///< a loop's rounds, or a timer's Time
-  double weight = 1;  ///< under a random selector
+  Cell limit = 0;              ///< a loop's rounds, or a timer's Time
+  VariableId noted_in = none;  ///< by which a declared monitor follows it
+  double weight = 1;           ///< under a random selector
 };
 
 /// A node with all that the Program has worked out about it. A cell that it never needs is `none`.
 struct Node : NodeSpec {
+  static constexpr Cell halted_bit = 8;
+  static constexpr Cell bit_of(Status status) { return Cell{1} << static_cast<unsigned>(status); }
+
   NodeId id = 0;
   NodeId end = 0;              ///< its subtree has the ids from its own to below this
   std::uint32_t position = 0;  ///< among its siblings
@@ -42,9 +48,14 @@ struct Node : NodeSpec {
   bool reachable = false;  ///< its parent can get as far as this child
   bool may_run = false;    ///< `statuses` has `running`
 
-  bool needs_settling = false;  ///< after its step there may be something to mark, halt or clear
-  bool starts_clean = false;    ///< but not if it was idle before the step and has finished
-  bool keeps_bindings = false;  ///< some child shares bindings
+  bool needs_settling = false;   ///< after its step there may be something to mark, halt or clear
+  bool starts_clean = false;     ///< but not if it was idle before the step and has finished
+  bool keeps_bindings = false;   ///< the host may keep bindings or a solution for it
+  bool has_true_memory = false;  ///< itself or below
+
+  // Its subtree's part of Program::clean_up_owners.
+  std::uint32_t first_owner = 0;
+  std::uint32_t end_owner = 0;
 
   CellIndex running = none;
   CellIndex resume = none;
@@ -52,9 +63,17 @@ struct Node : NodeSpec {
   CellIndex count = none;
   CellIndex latch = none;
   CellIndex timer = none;
+  CellIndex stopping = none;
+  CellIndex limit_cell = none;
+  CellIndex weight_cell = none;
+  /// That variable's cell, with a bit for each Status that a visit of this tick gave, and for a
+  /// halt.
+  CellIndex outcomes = none;
 
   Address routine = none;  ///< of a check or an update
   Address fused = none;    ///< the whole subtree as one routine
+  Address limit_routine = none;
+  Address weight_routine = none;  ///< gives its weight or its score among its siblings
 
   /// The hook condition that this node asks first and that, by failing, makes it fail at once.
   NodeId guard = none;
@@ -68,6 +87,11 @@ struct Node : NodeSpec {
   [[nodiscard]] bool marks_finished_children() const {
     return kind == NodeKind::RandomSelector ||
            (kind == NodeKind::Parallel && memory != Memory::None);
+  }
+
+  /// Its duration or count, once it has started.
+  [[nodiscard]] Cell limit_in(const Cell* cells) const {
+    return limit_cell == none ? limit : cells[limit_cell];
   }
 
   /// Whether the Timer cell, if there is one, holds the start of a timer.

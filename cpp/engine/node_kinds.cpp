@@ -89,6 +89,9 @@ StatusSet loop(const Node& node, Children& children) {
     return {GoOn};
   }
   const StatusSet of_child = children.reach(0);
+  if (node.limit == NodeSpec::at_run_time) {
+    return StatusSet(of_child).add(GoOn).add_if(node.per_tick, running);
+  }
   return (node.limit == NodeSpec::forever ? of_child.without(GoOn) : StatusSet(of_child))
       .add_if(node.per_tick && node.limit != 1 && of_child.has(GoOn), running);
 }
@@ -102,6 +105,11 @@ StatusSet timeout(const Node& /*node*/, Children& children) {
   return children.reach(0).add_if(children.reach(0).has(running), failure);
 }
 
+StatusSet on_halt(const Node& /*node*/, Children& children) {
+  children.reach(0);
+  return children.reach(1).add(running);
+}
+
 using K = NodeKind;
 using With = NodeTraits::Parameters;
 using Knows = NodeTraits::Progress;
@@ -109,6 +117,10 @@ using T = NodeTraits;
 
 constexpr std::uint32_t plain_composite =
     T::RunsOneChild | T::Fusible | T::Reactive | T::StartsClean;
+
+constexpr std::uint32_t ranked = T::RunsOneChild | T::Reactive | T::StartsClean;
+constexpr std::uint32_t preemptive = T::Preempts | T::WaitsForCleanUps;
+constexpr std::uint32_t over_solutions = T::CallsHook | T::KeepsSolution;
 
 // clang-format off
 constexpr std::array table{
@@ -123,11 +135,16 @@ constexpr std::array table{
     T{K::Sequence, "sequence", With::Memory, chain<success>, Knows::Nothing, plain_composite},
     T{K::Selector, "selector", With::Memory, chain<failure>, Knows::Nothing, plain_composite},
     T{K::PreemptiveSelector, "preemptive_selector", With::None, chain<failure>, Knows::Nothing,
-      plain_composite | T::Preempts},
+      plain_composite | preemptive},
     T{K::RandomSelector, "random_selector", With::Weights, in_any_order, Knows::Nothing,
       T::RunsOneChild | T::SkipsFinished | T::Draws},
     T{K::UtilitySelector, "utility_selector", With::None, in_any_order, Knows::Ticked,
-      T::CallsHook | T::RunsOneChild | T::Reactive | T::StartsClean},
+      ranked | T::CallsHook},
+    T{K::PreemptiveUtilitySelector, "preemptive_utility_selector", With::None, in_any_order,
+      Knows::Ticked, ranked | preemptive | T::CallsHook},
+    T{K::ScoreSelector, "score_selector", With::Scores, in_any_order, Knows::Unknown, ranked},
+    T{K::PreemptiveScoreSelector, "preemptive_score_selector", With::Scores, in_any_order,
+      Knows::Unknown, ranked | preemptive},
     T{K::Parallel, "parallel", With::Quorum, parallel, Knows::Tally, T::Reactive},
     T{K::IfThenElse, "if_then_else", With::None, if_then_else, Knows::Nothing, plain_composite},
     T{K::Remap, "remap", With::Remap, remap, Knows::Nothing, T::Fusible | T::Reactive},
@@ -141,6 +158,14 @@ constexpr std::array table{
       T::Reactive | T::KeptUntilReset, 1},
     T{K::Custom, "custom", With::None, fixed<success, failure, running>, Knows::Ticked,
       T::CallsHook | T::TicksWhenHalted},
+    T{K::With, "with", With::None, of_child_or<failure>, Knows::Nothing,
+      over_solutions | T::WaitsForCleanUps},
+    T{K::ForSome, "for_some", With::None, of_child_or<failure>, Knows::Nothing, over_solutions},
+    T{K::ForEach, "for_each", With::None, of_child_or<success>, Knows::Nothing, over_solutions},
+    T{K::CallTree, "call_tree", With::None, fixed<success, failure, running>, Knows::Unknown,
+      T::CallsHook | T::OwnsCleanUp},
+    T{K::OnHalt, "on_halt", With::None, on_halt, Knows::Nothing,
+      T::RunsOneChild | T::TicksWhenHalted | T::OwnsCleanUp},
 };
 // clang-format on
 

@@ -20,6 +20,9 @@ enum class NodeKind : std::uint8_t {
   PreemptiveSelector,
   RandomSelector,
   UtilitySelector,
+  PreemptiveUtilitySelector,
+  ScoreSelector,  ///< a utility selector whose scores are expressions
+  PreemptiveScoreSelector,
   Parallel,
   IfThenElse,
   Remap,
@@ -30,6 +33,11 @@ enum class NodeKind : std::uint8_t {
   Delay,
   Cooldown,
   Custom,
+  With,
+  ForSome,
+  ForEach,
+  CallTree,
+  OnHalt,
 };
 
 /// All that the rest of the pack knows about a kind of node. Only its step in the Ticker knows
@@ -42,6 +50,7 @@ struct NodeTraits {
     Statements,
     Memory,
     Weights,
+    Scores,
     Quorum,
     Remap,
     Rounds,
@@ -78,8 +87,15 @@ struct NodeTraits {
     KeptUntilReset = 1U << 7U,
     /// A halt may make it tick a child, anywhere in a tick.
     TicksWhenHalted = 1U << 8U,
+    /// It halts its running child before another child acts.
     Preempts = 1U << 9U,
     Draws = 1U << 10U,
+    /// After it has turned away from a child, it starts nothing until that child's clean-ups end.
+    WaitsForCleanUps = 1U << 11U,
+    /// It may have a clean-up that goes on after it was halted.
+    OwnsCleanUp = 1U << 12U,
+    /// The host keeps a solution for it while it runs.
+    KeepsSolution = 1U << 13U,
   };
 
   NodeKind kind;

@@ -3,6 +3,7 @@
 #include "engine/cell.hpp"
 #include "engine/status.hpp"
 
+#include <forward_list>
 #include <vector>
 
 namespace bt {
@@ -10,7 +11,7 @@ namespace bt {
 /// Why a running node was cut short.
 struct HaltCause {
   enum class Kind : std::uint8_t {
-    Dropped,    ///< by `node`, one of its ancestors; a timeout drops its child when time is up
+    Dropped,    ///< by `node`, an ancestor, or in a plan by `none`: its call_tree or a node above
     Exception,  ///< that ended the tick
     Requested,  ///< from outside, between ticks
   };
@@ -31,6 +32,12 @@ class Observer {
   virtual void halt(NodeId node, HaltCause cause) = 0;
   /// That node's halt hook, if it has one, has returned.
   virtual void after_halt(NodeId /*node*/) {}
+
+  /// The plan of a call_tree is about to be ticked or halted. Returns who is to see that, if
+  /// anyone. The plan numbers its nodes from 0 again. `leave_plan` follows, even after an
+  /// exception.
+  virtual Observer* enter_plan(NodeId /*call*/) { return nullptr; }
+  virtual void leave_plan() noexcept {}
 
   /// A sequence or selector is about to start at this child. The model checker may move it on, past
   /// children whose effects it has restored from an earlier run.
@@ -56,6 +63,18 @@ class Observers final : public Observer {
   void halt(NodeId node, HaltCause cause) override { tell(&Observer::halt, node, cause); }
   void after_halt(NodeId node) override { tell(&Observer::after_halt, node); }
 
+  Observer* enter_plan(NodeId call) override {
+    Observers& inner = of_plans_.emplace_front();
+    for (Observer* observer : all_) {
+      inner.add(observer->enter_plan(call));
+    }
+    return inner.get();
+  }
+  void leave_plan() noexcept override {
+    tell(&Observer::leave_plan);
+    of_plans_.pop_front();
+  }
+
  private:
   template <class Member, class... Arguments>
   void tell(Member member, Arguments... arguments) {
@@ -65,6 +84,7 @@ class Observers final : public Observer {
   }
 
   std::vector<Observer*> all_;
+  std::forward_list<Observers> of_plans_;  ///< the one entered last comes first
 };
 
 }  // namespace bt

@@ -41,14 +41,20 @@ StatusSet Blueprint::NativeLeaf::statuses(bool is_check) const {
   return found;
 }
 
-Program::Program(Blueprint blueprint) : variables_(std::move(blueprint.variables)) {
+Program::Program(Blueprint blueprint)
+    : variables_(std::move(blueprint.variables)), has_hooks_(blueprint.asks_hooks) {
   link(blueprint);
   lay_out_variables();
+  if (blueprint.callers_generator) {
+    cells_.clear();
+  }
   for (Node& node : nodes_) {
-    lay_out(node);
+    lay_out(node, blueprint);
   }
   assemble(blueprint);
-  if (code_.draws || widest_draw_ > 0) {
+  if (blueprint.callers_generator) {
+    code_.generator = *blueprint.callers_generator;
+  } else if (code_.draws || widest_draw_ > 0 || calls_plans_) {
     code_.generator = add_cell(Role::Generator, none, lowest_cell, highest_cell);
   }
 }
@@ -102,10 +108,19 @@ void Program::analyse(Node& node) {
   node.may_run = node.statuses.has(Status::Running);
   node.end = node.child_count == 0 ? node.id + 1 : children[node.child_count - 1].end;
 
+  node.first_owner = node.child_count == 0 ? static_cast<std::uint32_t>(clean_up_owners_.size())
+                                           : children[0].first_owner;
+  if (node.has(NodeTraits::OwnsCleanUp)) {
+    clean_up_owners_.push_back(node.id);
+  }
+  node.end_owner = static_cast<std::uint32_t>(clean_up_owners_.size());
+
   bool child_may_run = false;
+  node.has_true_memory = node.memory == Memory::True || node.kind == NodeKind::CallTree;
   for (std::uint32_t i = 0; i < node.child_count; ++i) {
     child_may_run |= children[i].may_run;
     node.keeps_bindings |= children[i].shares_bindings;
+    node.has_true_memory |= children[i].has_true_memory;
   }
   // A node that never runs has nothing to remember, except that an exception can leave a parallel
   // half done, and true memory outlasts that.
@@ -114,12 +129,17 @@ void Program::analyse(Node& node) {
     node.memory = Memory::None;
     node.keeps_bindings = false;
   }
-  node.needs_settling = node.may_run || child_may_run || node.marks_finished_children();
+  node.keeps_bindings |= node.has(NodeTraits::KeepsSolution);
+  node.needs_settling = node.may_run || child_may_run || node.marks_finished_children() ||
+                        node.has(NodeTraits::KeepsSolution) || node.limit == NodeSpec::at_run_time;
   node.starts_clean = node.has(NodeTraits::StartsClean) && node.memory == Memory::None;
   if (node.needs_settling) {
     halting_order_.push_back(node.id);
   }
   has_hooks_ |= node.has(NodeTraits::CallsHook);
+  // A plan may have timers and draws.
+  calls_plans_ |= node.kind == NodeKind::CallTree;
+  timed_ |= calls_plans_;
 
   if (node.kind == NodeKind::Condition) {
     node.guard = node.id;
@@ -132,11 +152,16 @@ void Program::analyse(Node& node) {
 }
 
 void Program::find_guard_runs(const Node& selector) {
+  // A branch, its guard and its action get no visits of their own in a run.
+  const auto is_noted = [&](const Node& branch) {
+    return branch.noted_in != none || nodes_[branch.guard].noted_in != none ||
+           (branch.child_count > 1 && child(branch, 1).noted_in != none);
+  };
   for (std::uint32_t first = 0; first < selector.child_count;) {
     std::uint32_t length = 0;
     for (; first + length < selector.child_count && length < longest_guard_run; ++length) {
       const Node& sibling = child(selector, first + length);
-      if (sibling.guard == none || sibling.shares_bindings) {
+      if (sibling.guard == none || sibling.shares_bindings || is_noted(sibling)) {
         break;
       }
     }
@@ -162,9 +187,12 @@ void Program::lay_out_variables() {
   }
 }
 
-void Program::lay_out(Node& node) {
+void Program::lay_out(Node& node, const Blueprint& blueprint) {
   const auto add = [&](Role role, Cell high) { return add_cell(role, node.id, 0, high); };
   const NodeTraits& traits = node.traits();
+  if (node.noted_in != none) {
+    node.outcomes = variables_[node.noted_in].first;
+  }
   if (node.may_run) {
     node.running = add(Role::Running, node.has(NodeTraits::RunsOneChild) ? node.child_count : 1);
   }
@@ -174,8 +202,22 @@ void Program::lay_out(Node& node) {
   if (node.parent != none && nodes_[node.parent].marks_finished_children()) {
     node.done = add(Role::Done, 2);
   }
-  if (traits.parameters == NodeTraits::Parameters::Rounds && node.may_run && node.limit > 1) {
-    node.count = add(Role::Count, node.limit - 1);
+  const Cell highest_limit = node.limit != NodeSpec::at_run_time                     ? node.limit
+                             : traits.parameters == NodeTraits::Parameters::Duration ? longest_time
+                                                                                     : highest_cell;
+  if (node.limit == NodeSpec::at_run_time) {
+    node.limit_cell = add(Role::Parameter, highest_limit);
+  }
+  if (blueprint.weights.count(node.id) != 0 && nodes_[node.parent].has(NodeTraits::Draws)) {
+    node.weight_cell = add(Role::Parameter, from_real(NodeSpec::heaviest));
+  }
+  if (traits.parameters == NodeTraits::Parameters::Rounds && node.may_run && highest_limit > 1) {
+    node.count = add(Role::Count, highest_limit - 1);
+  }
+  if (node.has(NodeTraits::OwnsCleanUp) ||
+      (node.has(NodeTraits::WaitsForCleanUps) && node.may_run &&
+       (has_hooks_ || node.first_owner != node.end_owner))) {
+    node.stopping = add(Role::Stopping, 1);
   }
   if (traits.latch_values > 0) {
     node.latch = add(Role::Latch, traits.latch_values);
@@ -202,6 +244,12 @@ void Program::assemble(const Blueprint& blueprint) {
   }
   for (const auto& [id, leaf] : blueprint.native_leaves) {
     nodes_[id].routine = assembler.routine(leaf.statements, leaf.result, id);
+  }
+  for (const auto& [id, limit] : blueprint.limits) {
+    nodes_[id].limit_routine = assembler.routine({}, limit, id);
+  }
+  for (const auto& [id, weight] : blueprint.weights) {
+    nodes_[id].weight_routine = assembler.routine({}, weight, nodes_[id].parent);
   }
   const auto routine = [&](const Block& block) {
     return block.empty() ? none : assembler.routine(block, Expr{});

@@ -19,10 +19,15 @@ struct Blueprint {
 
   std::vector<NodeSpec> nodes;  ///< in pre-order
   std::map<NodeId, NativeLeaf> native_leaves;
+  std::map<NodeId, Expr> limits;   ///< a count, or a float of seconds, that is read at run time
+  std::map<NodeId, Expr> weights;  ///< by child: its weight or its score, as a float
+  /// Set for a plan, which uses the variables and this Generator cell of the tree that calls it.
+  std::optional<CellIndex> callers_generator;
   std::vector<Variable> variables;
   Block initialisation;
   Block transient_reset;
   Block environment_update;
+  bool asks_hooks = false;  ///< outside its nodes, as a monitor with goals does
 };
 
 /// A compiled tree. It never changes, so any number of agents and threads share it.
@@ -39,6 +44,8 @@ class Program {
   }
   /// The nodes that a halt may have to do something about, children before their parents.
   [[nodiscard]] const std::vector<NodeId>& halting_order() const { return halting_order_; }
+  /// The nodes that may have a clean-up, in the same order.
+  [[nodiscard]] const std::vector<NodeId>& clean_up_owners() const { return clean_up_owners_; }
   [[nodiscard]] std::size_t depth() const { return depth_; }
 
   [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
@@ -59,6 +66,7 @@ class Program {
   /// Whether it can be ticked with no hooks and no bindings.
   [[nodiscard]] bool is_native() const { return !has_hooks_ && !code_.uses_terms; }
   [[nodiscard]] bool is_timed() const { return timed_; }
+  [[nodiscard]] bool calls_plans() const { return calls_plans_; }
   [[nodiscard]] bool draws() const { return code_.generator != none; }
 
  private:
@@ -66,7 +74,7 @@ class Program {
   void analyse(Node& node);
   void find_guard_runs(const Node& selector);
   void lay_out_variables();
-  void lay_out(Node& node);
+  void lay_out(Node& node, const Blueprint& blueprint);
   CellIndex add_cell(Role role, std::uint32_t owner, Cell low, Cell high);
   void assemble(const Blueprint& blueprint);
   Node& child_of(const Node& parent, std::uint32_t position) {
@@ -76,6 +84,7 @@ class Program {
   std::vector<Node> nodes_;
   std::vector<NodeId> children_;
   std::vector<NodeId> halting_order_;
+  std::vector<NodeId> clean_up_owners_;
   std::size_t depth_ = 0;
   std::vector<Variable> variables_;
   std::vector<CellInfo> cells_;
@@ -87,6 +96,7 @@ class Program {
   std::size_t widest_draw_ = 0;
   bool has_hooks_ = false;
   bool timed_ = false;
+  bool calls_plans_ = false;
 };
 
 }  // namespace bt

@@ -3,6 +3,8 @@
 #include "engine/observer.hpp"
 #include "engine/program.hpp"
 
+#include <functional>
+
 namespace bt {
 
 /// Ticks and halts agents of one program. It is cheap to make, and keeps nothing between calls.
@@ -27,13 +29,25 @@ class Ticker {
   Status tick_tree(Cell* cells);
   void update_environment(Cell* cells);
 
+  /// Halts what runs. The clean-ups that this starts are ticked once, and may go on.
   void halt(Cell* cells);
+  /// Halts those clean-ups too.
+  void halt_with_clean_ups(Cell* cells);
+  /// A tick of the clean-ups alone. Returns whether any is unfinished.
+  bool tick_clean_ups(Cell* cells);
+  [[nodiscard]] bool is_stopping(Cell* cells);
 
  private:
-  /// A running child that must be halted before any action of a sibling to its left is ticked.
+  /// A running child that must be halted before any action of a sibling is ticked.
   struct Preemption {
-    const Node* victim;
+    Ticker& ticker;  ///< of the victim, since the action may be in a plan
+    const Node& victim;
     const Preemption* outer;
+  };
+
+  /// Unwinds the branch whose action cannot start yet, since this victim is still stopping.
+  struct Postponed {
+    const Preemption* preemption;
   };
 
   /// Keeps the bindings of a loop's start at hand while it lives.
@@ -49,13 +63,19 @@ class Ticker {
   };
 
   void enter(Cell* cells);
+  template <class Body>
+  auto halting_on_exception(Cell* cells, Body&& body);
   Status visit(const Node& node);
   Status visit_unfused(const Node& node);
   Status decide(const Node& node);
   Status act(const Node& leaf);
+  void note(const Node& node, std::optional<Status> status);
   Status run_root();
+  void read_limit(const Node& node);
+  void read_weights(const Node& selector);
   void run_if_any(Address routine);
   void poll_now_and_then();
+  [[nodiscard]] const Node& root() const { return program_.node(Program::root); }
   [[nodiscard]] const Node& child(const Node& parent, std::uint32_t position = 0) const {
     return program_.child(parent, position);
   }
@@ -65,14 +85,13 @@ class Ticker {
   std::uint32_t resume_position(const Node& node);
   std::optional<Status> visit_guard_run(const Node& selector, std::uint32_t& position);
   Status continue_after_guard(const Node& branch, std::optional<Status> action);
-  template <class Visit>
-  Status preempting(const Node& node, std::uint32_t position, Visit&& visit_child);
   Status visit_remembered(const Node& parent, const Node& node, bool on_success, bool on_failure);
   Status parallel(const Node& node);
   Status if_then_else(const Node& node);
   Status random_selector(const Node& node);
   std::uint32_t draw_untried(const Node& node);
-  Status utility_selector(const Node& node);
+  Status utility_selector(const Node& node, std::vector<std::uint32_t> ranking);
+  std::vector<std::uint32_t> rank_by_expressions(const Node& node);
   Status custom(const Node& node);
 
   // decorators.cpp
@@ -82,6 +101,13 @@ class Ticker {
   Status delay(const Node& node);
   Status cooldown(const Node& node);
   bool time_is_up(const Node& node);
+  Status with(const Node& node);
+  Status over_solutions(const Node& node, Status go_on);
+
+  // plans.cpp
+  Status call_tree(const Node& node);
+  /// Calls `body` with a ticker of the node's plan, unless there is none and it is not `to_tick`.
+  void in_plan(const Node& call, bool to_tick, const std::function<void(Ticker&)>& body);
 
   // halting.cpp
   [[nodiscard]] bool is_running(const Node& node) const {
@@ -105,16 +131,42 @@ class Ticker {
   void halt(const Node& node, HaltCause cause);
   void halt_children(const Node& node, HaltCause cause);
   Command cut_short(const Node& node, HaltCause cause);
+  Command stop_running(const Node& node);
   void tick_after_halt(const Node& custom, Command answer);
   void clear(const Node& node, bool finished);
+  void start_afresh(const Node& child);
+  void clear_true_memory(const Node& top);
   [[noreturn]] void halt_all_and_rethrow();
+  bool halt_all(std::exception_ptr& error, Leaves& keeper);
+
+  // halting.cpp: pre-emption and clean-ups
+  template <class Visit>
+  Status preempting(const Node& node, std::uint32_t position, Visit&& visit_child) {
+    return node.has(NodeTraits::Preempts) && is_running(node)
+               ? visit_rival(node, position, std::ref(visit_child))
+               : visit_child();
+  }
+  Status visit_rival(const Node& node, std::uint32_t position,
+                     const std::function<Status()>& visit_child);
+  Status visit_under_preemption(const Node& node);
+  void carry_out_preemptions();
+  Status waiting_step(const Node& node);
+  bool is_waiting(const Node& node);
+  bool wait_if_stopping(const Node& child);
+  bool is_stopping(const Node& top);
+  Status on_halt(const Node& node);
+  bool owe_clean_ups_above(const Node& node);
+  void tick_clean_up(const Node& owner);
+  void tick_clean_ups();
+  void halt_clean_ups(HaltCause cause);
 
   const Program& program_;
   Host host_;
   Workspace& workspace_;
   Observer* observer_;
   Machine machine_;
-  Cell* cells_ = nullptr;
+  Cell* cells_ = nullptr;         ///< of the nodes
+  Cell* agents_cells_ = nullptr;  ///< the same, except in a plan
   const Preemption* preemption_ = nullptr;
   unsigned rounds_since_poll_ = 0;
 };

@@ -34,6 +34,8 @@ limit_unit(population_agents, 'agents in a population').
 limit_unit(population_bytes, 'bytes in a population').
 limit_unit(threads, threads).
 limit_unit(seconds, seconds).
+limit_unit(solutions, 'solutions of a condition').
+limit_unit(nested_plans, 'plans inside one another').
 limit_unit(nested_ticks, 'ticks inside one another').
 
 prolog:message_context(Context) -->
@@ -47,6 +49,14 @@ prolog:message(behavior_trees(lost_error(Exception))) -->
     [ 'While halting after an exception, a hook raised another:', nl ],
     prolog:translate_message(Exception).
 
+prolog:message(behavior_trees(unfinished_halt(Action, Seconds))) -->
+    [ 'An interruption cut user_halt/1 short, and a second call took over ~w s: '-[Seconds] ],
+    brief(Action).
+
+prolog:message(behavior_trees(misspelt(Place, Meant))) -->
+    [ 'No clause of user_condition/1 has this name, so the condition fails. Is ~q meant?'-[Meant] ],
+    place(Place).
+
 prolog:message(behavior_trees(problem(Problem))) -->
     { Problem =.. [Kind, Place] },
     problem(Kind),
@@ -54,6 +64,9 @@ prolog:message(behavior_trees(problem(Problem))) -->
 
 problem(no_clause) --> [ 'No clause of its hook matches this node' ].
 problem(undefined_insert) --> [ 'The inserted tree is not defined' ].
+problem(rebinding) -->
+    [ 'This can bind a variable anew while an action that uses it is running.', nl,
+      '  To halt that action first, tick it under with/2' ].
 problem(unreachable) --> [ 'This node can never be ticked' ].
 
 place(none) --> [].
@@ -75,6 +88,13 @@ details([Detail|Details]) -->
 
 detail(agent(Index)) --> [ 'in agent ~d of the population'-[Index] ].
 detail(variable(Name)) --> [ 'for variable ~q'-[Name] ].
+detail(in_plan([], Node)) --> [ 'in its plan, at ' ], brief(Node).
+detail(in_plan([First|Rest], Node)) -->
+    [ 'in its plan, at ' ], brief(Node), [ ', child ' ], brief([First|Rest]).
+detail(plan_declares) -->
+    [ 'a plan uses the variables of the tree that calls it: declare it there' ].
+detail(bad_binding) -->
+    [ 'by now a hook must have bound this Prolog variable to a value of the type needed here' ].
 detail(index) --> [ 'as an index' ].
 detail(message(Text)) --> [ '~w'-[Text] ].
 detail(one_of(Forms)) --> [ 'expected one of: ' ], separated_plainly(Forms).

@@ -1,12 +1,15 @@
 :- module(test_random_trees, []).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(apply), [exclude/3, foldl/4]).
 :- use_module(library(lists), [member/2, selectchk/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(plunit)).
 :- use_module(support/random_world, [engine_log/2, random_case/3, reference_log/3]).
 :- use_module(support/rounds, [rounds/2]).
 
 family(Family, Trees) :-
-    member(Family-Usual, [plain-100, remembering-200, native-200, mixed-400]),
+    member(Family-Usual, [ plain-100, remembering-200, native-200, mixed-400, solving-250,
+                           stopping-250, everything-200
+                         ]),
     rounds(Usual, Trees).
 
 % Memory over children that never run, which the engine is tempted to leave out.
@@ -55,10 +58,17 @@ follow(halt(a(Id, _))-_, Running0, Running) :-
     require(selectchk(Id, Running0, Running), only_a_running_action_is_halted(Id)).
 follow(step(Step, Result, _), Running, Running) :-
     !,
-    require(( memberchk(Result, [running, restored]) ; Running == [] ),
-            nothing_runs_under_an_idle_root(Step, Running)).
+    exclude(is_in_clean_up, Running, Others),
+    require(( memberchk(Result, [running, restored]) ; Others == [] ),
+            nothing_runs_under_an_idle_root(Step, Running)),
+    require(( Step \== reset ; Running == [] ),
+            a_reset_halts_the_clean_ups(Running)).
 follow(Event, Running, Running) :-
     require(Event \= backtracked_into(_), the_first_solution_counts(Event)).
+
+is_in_clean_up(Id) :-
+    sub_term(clean_up(_), Id),
+    !.
 
 require(Goal, Rule) :-
     (   call(Goal)

@@ -142,7 +142,7 @@ Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTer
   return status;
 }
 
-void Group::halt(std::size_t agent) {
+void Group::halt(std::size_t agent, Halting halting) {
   const PlFrame frame;
   TickClock clock(options_.clock);
   HookCaller caller(blackboard(agent), clock);
@@ -152,7 +152,9 @@ void Group::halt(std::size_t agent) {
   const auto end_halt = [&] { tell_all(listeners, [](auto& each) { each.end_halt(); }); };
   try {
     try {
-      Ticker(program_, caller.host(), workspace_, observers.get()).halt(population_.cells(agent));
+      Ticker ticker(program_, caller.host(), workspace_, observers.get());
+      halting == Halting::WithCleanUps ? ticker.halt_with_clean_ups(population_.cells(agent))
+                                       : ticker.halt(population_.cells(agent));
     } catch (const std::exception&) {
       rethrow_for(agent, caller.culprit());
     }
@@ -165,7 +167,7 @@ void Group::halt(std::size_t agent) {
 
 void Group::reset(std::size_t agent) {
   FirstError error;
-  error.attempt(agent, [&] { halt(agent); });
+  error.attempt(agent, [&] { halt(agent, Halting::WithCleanUps); });
   extras(agent).stored = {};
   population_.outcome(agent) = Outcome::NotTicked;
   initialise(agent, agent + 1);
@@ -177,7 +179,7 @@ void Group::halt_before_freeing() {
   // An agent without Extras has never called a hook, so nobody would notice its halt.
   for (std::size_t agent = 0; agent < extras_.size(); ++agent) {
     if (extras_[agent]) {
-      error.attempt(agent, [&] { halt(agent); });
+      error.attempt(agent, [&] { halt(agent, Halting::WithCleanUps); });
       const TickListeners listeners = std::exchange(extras_[agent]->listeners, {});
       error.attempt(agent, [&] { tell_all(listeners, [](auto& each) { each.on_free(); }); });
     }

@@ -17,6 +17,8 @@ class Group {
     bool is_population = false;
   };
 
+  enum class Halting : std::uint8_t { TreeOnly, WithCleanUps };
+
   /// What an agent has beside its cells. A native population does without.
   struct Extras {
     StoredTerms stored;
@@ -46,7 +48,7 @@ class Group {
   Status tick(std::size_t agent, TickClock& clock, const PlTerm* name = nullptr);
   /// With a caller made on this agent's blackboard, and a host that passes on to it what it likes.
   Status tick(std::size_t agent, HookCaller& caller, Host host, const PlTerm* name);
-  void halt(std::size_t agent);
+  void halt(std::size_t agent, Halting halting = Halting::TreeOnly);
   void reset(std::size_t agent);
 
   /// An agent's error does not keep the others from their turn. The first agent's is raised last.

@@ -43,7 +43,7 @@ BT_PREDICATE(agent_state, 4) {
     const Cell generator = program.draws() ? blackboard.cells()[program.code().generator] : 0;
     const PlTerm state = compound(
         "state", {variable_values(blackboard), node_facts(program, blackboard.cells(), clock),
-                  stored_items(blackboard.stored()), integer_term(generator)});
+                  stored_items(blackboard.stored(), clock), integer_term(generator)});
     return unify(A2, tree_blob.make(turn.group().tree())) && unify(A3, origin) && unify(A4, state);
   });
 }

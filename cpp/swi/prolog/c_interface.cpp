@@ -1,6 +1,7 @@
 #include "swi/prolog/c_interface.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 #include "swi/prolog/callbacks.hpp"
 #include "swi/prolog/terms.hpp"
@@ -123,6 +124,31 @@ std::string file_name_of(PlTerm term) {
   char* name = nullptr;
   check(PL_get_file_name(raw(term), &name, PL_FILE_OSPATH));
   return name;
+}
+
+Query::Query(const Callback& callback, const PlTermv& arguments)
+    : id_(check(
+          PL_open_query(nullptr, PL_Q_PASS_EXCEPTION, callback.predicate(), arguments.termv()))) {}
+
+Query::~Query() {
+  // If it is still open, another exception is on its way out, and that one is to stand.
+  if (id_ != nullptr && !PL_cut_query(id_)) {
+    PL_clear_exception();
+  }
+}
+
+bool Query::next() {
+  if (id_ != nullptr && !PL_next_solution(id_)) {
+    static_cast<void>(PL_cut_query(std::exchange(id_, nullptr)));
+    return succeeded(false);
+  }
+  return id_ != nullptr;
+}
+
+void Query::cut() {
+  if (id_ != nullptr) {
+    succeeded(PL_cut_query(std::exchange(id_, nullptr)));
+  }
 }
 
 PlTermv arguments_of(std::initializer_list<PlTerm> arguments) {

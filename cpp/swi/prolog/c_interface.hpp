@@ -43,6 +43,8 @@ class Record {
   /// Makes `copy` refer to such a copy, whatever it was before.
   void copy_to(PlTerm copy) const;
   bool operator==(const Record& other) const { return record_ == other.record_; }
+  /// The same for the copies of one Record, and for no other that exists.
+  [[nodiscard]] const void* identity() const { return record_.get(); }
 
  private:
   std::shared_ptr<std::remove_pointer_t<record_t>> record_;
@@ -172,6 +174,23 @@ class Callback {
   const char* name_;
   int arity_;
   mutable std::atomic<predicate_t> predicate_{nullptr};
+};
+
+/// A call of a predicate for one solution after another. Unlike PlQuery in 9.0, it never takes an
+/// exception for a failure. Term references made after a solution last until the next.
+class Query {
+ public:
+  Query(const Callback& callback, const PlTermv& arguments);
+  Query(const Query&) = delete;
+  Query& operator=(const Query&) = delete;
+  ~Query();
+
+  bool next();
+  /// Keeps the bindings of the present solution. A clean-up handler may raise an exception here.
+  void cut();
+
+ private:
+  qid_t id_;
 };
 
 }  // namespace bt::swi

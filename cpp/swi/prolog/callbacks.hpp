@@ -28,11 +28,17 @@ struct HookModule {
 namespace bt::swi::callback {
 
 inline const HookModule user_hooks("behavior_trees");
+inline const Callback user_pure_node("behavior_trees", "user_pure_node", 1);
 
 // The steps of calling a hook that are simpler in Prolog.
 inline const Callback has_action_clause("bt_core_hooks", "has_action_clause", 1);
 inline const Callback rank_by_score("bt_core_hooks", "rank_by_score", 3);
 inline const Callback read_clock("bt_core_hooks", "read_clock", 2);
+inline const Callback finish_halt("bt_core_hooks", "finish_halt", 3);
+inline const Callback misspelt_condition("bt_core_spelling", "misspelt_condition", 2);
+inline const Callback warn_of_spelling("bt_core_spelling", "warn_of_spelling", 3);
+inline const Callback known_plan("bt_core_plans", "known_plan", 3);
+inline const Callback compile_plan("bt_core_plans", "compile_plan", 6);
 inline const Callback compile_guards("bt_core_guards", "compile_guards", 3);
 inline const Callback first_guard("bt_core_guards", "first_guard", 5);
 inline const Callback forget_guards("bt_core_guards", "forget_guards", 1);

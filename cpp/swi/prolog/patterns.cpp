@@ -48,6 +48,14 @@ PlTerm TreeVariables::get(TreeVariable variable) const {
   return wrap(value);
 }
 
+PlTerm TreeVariables::values(const std::vector<TreeVariable>& variables) const {
+  ListBuilder list;
+  for (const TreeVariable variable : variables) {
+    list.add([&] { return get(variable); });
+  }
+  return list.close();
+}
+
 Pattern::Pattern(PlTerm pattern) {
   for_each_item(pattern[3], [&](PlTerm number) { variables_.push_back(number.as_uint32_t()); });
   if (!PL_get_atom(raw(pattern[1]), &atom_)) {

@@ -20,6 +20,8 @@ class TreeVariables {
   /// Puts the variable's present value in `value`.
   void get(TreeVariable variable, term_t value) const;
   [[nodiscard]] PlTerm get(TreeVariable variable) const;
+  /// A list of the values of some.
+  [[nodiscard]] PlTerm values(const std::vector<TreeVariable>& variables) const;
 
  private:
   term_t root_ = 0;

@@ -29,6 +29,8 @@ HookCaller::HookCaller(const Blackboard& blackboard, Clock& clock, Chance& chanc
                        HookSupervisor* supervisor)
     : blackboard_(blackboard),
       tree_(blackboard.tree()),
+      agents_tree_(tree_),
+      node_cells_(blackboard.cells()),
       stored_(blackboard.stored()),
       bindings_(blackboard_, stored_),
       clock_(clock),
@@ -45,34 +47,47 @@ HookCaller::HookCaller(const Blackboard& blackboard, Clock& clock, Chance& chanc
   innermost_caller = this;
 }
 
+HookCaller::HookCaller(HookCaller& outer, Plan& plan, Workspace& workspace)
+    : blackboard_(*plan.tree, outer.blackboard_.cells(), outer.blackboard_.stored(), workspace,
+                  outer.blackboard_.member()),
+      tree_(*plan.tree),
+      agents_tree_(outer.agents_tree_),
+      node_cells_(plan.cells.data()),
+      stored_(plan.stored),
+      bindings_(blackboard_, stored_),
+      clock_(outer.clock_),
+      chance_(outer.chance_),
+      supervisor_(outer.supervisor_),
+      hooks_(outer.hooks_),
+      outer_(innermost_caller),
+      nesting_(outer.nesting_),
+      plan_depth_(outer.plan_depth_ + 1) {
+  require_c_stack(tree_.levels());
+  innermost_caller = this;
+}
+
 HookCaller::~HookCaller() { innermost_caller = outer_; }
 
 HookCaller* HookCaller::innermost() { return innermost_caller; }
 
 template <class Body>
 auto HookCaller::calling(Call call, Body&& body) {
-  struct Leave {
-    Call& current;
-    ~Leave() { current = {}; }
-  } leave{call_ = call};
-  try {
+  return blaming(call, [&] {
     const PlFrame frame;
-    auto answer = body();
-    if (supervisor_ != nullptr) {
-      supervisor_->after_hook(*this);
+    return body();
+  });
+}
+
+void HookCaller::blame_current_call() {
+  culprit_ = culprit_ == none ? call_.node : culprit_;
+  try {
+    rethrow_as_raised();
+  } catch (const Raised&) {
+    // It never ran, so it will not be halted, but it may have started a thread.
+    if (call_.first_tick) {
+      end_action(call_.node);
     }
-    return answer;
-  } catch (...) {
-    culprit_ = culprit_ == none ? call_.node : culprit_;
-    try {
-      rethrow_as_raised();
-    } catch (const Raised&) {
-      // It never ran, so it will not be halted, but it may have started a thread.
-      if (call_.first_tick) {
-        end_action(call_.node);
-      }
-      throw;
-    }
+    throw;
   }
 }
 
@@ -100,16 +115,32 @@ void HookCaller::before_using_agent() {
 }
 
 bool HookCaller::condition(NodeId leaf) {
-  return calling({Hook::Condition, leaf},
-                 [&] { return hooks_.condition(PlTermv(1, hook_term(leaf))); });
+  return calling({Hook::Condition, leaf}, [&] {
+    const bool holds = hooks_.condition(PlTermv(1, hook_term(leaf)));
+    if (!holds) {
+      check_spelling(leaf);
+    }
+    return holds;
+  });
+}
+
+void HookCaller::check_spelling(NodeId condition) {
+  if (supervisor_ == nullptr && tree_.spelling().is_first_failure(condition)) {
+    const PlFrame frame;
+    const PlTerm term = hook_term(condition);
+    if (const PlTerm_var meant; callback::misspelt_condition({term, meant}) &&
+                                tree_.spelling().is_first_warning(raw(term.name()))) {
+      callback::warn_of_spelling({tree_.model(), id_term(condition), meant});
+    }
+  }
 }
 
 std::optional<GuardAnswer> HookCaller::ask_guards(NodeId first, std::uint32_t count) {
   GuardRun& run = tree_.guard_run(first);
-  if (supervisor_ != nullptr || !run.is_warm()) {
+  const NodeId selector = tree_.program().node(first).parent;
+  if (supervisor_ != nullptr || !run.is_warm([&](NodeId guard) { check_spelling(guard); })) {
     return std::nullopt;
   }
-  const NodeId selector = tree_.program().node(first).parent;
   return calling({Hook::Condition, selector}, [&]() -> std::optional<GuardAnswer> {
     const PlTermv arguments(5);
     const auto answer = run.ask(bindings_.variables(), count, arguments);
@@ -125,7 +156,7 @@ std::optional<GuardAnswer> HookCaller::ask_guards(NodeId first, std::uint32_t co
 }
 
 void HookCaller::enter_action(NodeId leaf) {
-  call_ = {Hook::Action, leaf, blackboard_.cells()[tree_.program().node(leaf).running] == 0};
+  call_ = {Hook::Action, leaf, node_cells_[tree_.program().node(leaf).running] == 0};
 }
 
 Status HookCaller::action(NodeId leaf, bool first_tick) {
@@ -160,11 +191,22 @@ PlTerm HookCaller::halt_term(NodeId action) const {
   return as_ticked.empty() ? hook_term(action) : as_ticked.term();
 }
 
+void HookCaller::note_visit(NodeId node, std::optional<Status> status) {
+  if (tree_.monitors_goals()) {
+    const PlFrame frame;
+    Record term;
+    if (tree_.has_pattern(node)) {
+      term = Record(status ? hook_term(node) : halt_term(node));
+    }
+    noted_visits_.push_back({node, status, std::move(term)});
+  }
+}
+
 void HookCaller::halt_action(NodeId leaf) {
   calling({Hook::Halt, leaf}, [&] {
     try {
       cancel_task(leaf);
-      hooks_.halt({halt_term(leaf)});
+      call_halt_hook(leaf);
     } catch (const Raised&) {
       end_action(leaf);
       throw;
@@ -172,6 +214,17 @@ void HookCaller::halt_action(NodeId leaf) {
     end_action(leaf);
     return true;
   });
+}
+
+/// An interruption may fall inside the hook, before it has stopped anything.
+void HookCaller::call_halt_hook(NodeId leaf) {
+  try {
+    guarded([&] { return hooks_.halt({halt_term(leaf)}); });
+  } catch (const Raised& error) {
+    const PlFrame frame;
+    callback::finish_halt({error.term(), atom_term(hooks_.name), halt_term(leaf)});
+    throw;
+  }
 }
 
 void HookCaller::end_action(NodeId leaf) {
@@ -203,37 +256,59 @@ std::vector<std::uint32_t> HookCaller::rank(NodeId selector) {
 }
 
 Command HookCaller::step(NodeId custom, Event event) {
-  return calling({Hook::Step, custom}, [&] {
-    PlFrame frame;
-    const StoredTerms::Key key{Stored::NodeState, custom};
-    const bool halting = event.kind == Event::Kind::Halt;
-    const Record before = halting ? stored_.take(key) : stored_.find(key);
-    const PlTermv arguments(hook_term(custom), event_term(event, tree_.program().node(custom)),
-                            before.empty() ? ListBuilder().close() : before.term(), PlTerm_var(),
-                            PlTerm_var());
-    Command command{Command::Kind::Hold};
-    if (!hooks_.node(arguments)) {
-      if (!halting) {
-        throw_problem(custom, compound("no_step", {arguments[0], arguments[1]}));
-      }
-      return command;
-    }
-    if (!halting) {
-      command = read_command(custom, arguments[4]);
-    } else if (name_of(arguments[4]) == "clean_up" && arguments[4].is_compound()) {
-      command = {Command::Kind::TickChild, named_child(custom, arguments[4])};
-    }
-    if (is_nil(arguments[3])) {
-      stored_.take(key);
-    } else {
-      Record after(arguments[3]);
-      stored_.terms[key] = std::move(after);
-    }
-    if (halting) {
-      frame.rewind();  // a halt binds nothing
-    }
-    return command;
+  const StoredTerms::Key key{Stored::NodeState, custom};
+  // Taken before a halt, so that it goes back to `[]` if the hook throws.
+  const Record before = event.kind == Event::Kind::Halt ? stored_.take(key) : stored_.find(key);
+  const bool tabled = is_tabled(custom);
+  auto step = tabled ? tree_.step_table().find(custom, before, event) : std::nullopt;
+  if (!step) {
+    step = calling({Hook::Step, custom}, [&] {
+      StepTable::Step answer = ask_step(custom, before, event);
+      return tabled ? tree_.step_table().add(custom, before, event, std::move(answer)) : answer;
+    });
+  }
+  if (step->state.empty()) {
+    stored_.take(key);
+  } else {
+    stored_.terms[key] = std::move(step->state);
+  }
+  return step->command;
+}
+
+/// The model checker may have replaced what the hook calls, so it does not share the table.
+bool HookCaller::is_tabled(NodeId custom) {
+  return supervisor_ == nullptr && tree_.step_table().is_pure(custom, [&] {
+    return tree_.pattern(custom).variables().empty() && calling({Hook::Step, custom}, [&] {
+             return callback::user_pure_node({hook_term(custom)});
+           });
   });
+}
+
+StepTable::Step HookCaller::ask_step(NodeId custom, const Record& state, Event event) {
+  PlFrame frame;
+  const bool halting = event.kind == Event::Kind::Halt;
+  const PlTermv arguments(hook_term(custom), event_term(event, tree_.program().node(custom)),
+                          state.empty() ? ListBuilder().close() : state.term(), PlTerm_var(),
+                          PlTerm_var());
+  StepTable::Step step{{}, {Command::Kind::Hold}};
+  if (!hooks_.node(arguments)) {
+    if (!halting) {
+      throw_problem(custom, compound("no_step", {arguments[0], arguments[1]}));
+    }
+    return step;
+  }
+  if (!halting) {
+    step.command = read_command(custom, arguments[4]);
+  } else if (name_of(arguments[4]) == "clean_up" && arguments[4].is_compound()) {
+    step.command = {Command::Kind::TickChild, named_child(custom, arguments[4])};
+  }
+  if (!is_nil(arguments[3])) {
+    step.state = Record(arguments[3]);
+  }
+  if (halting) {
+    frame.rewind();  // a halt binds nothing
+  }
+  return step;
 }
 
 Command HookCaller::read_command(NodeId custom, PlTerm command) const {
@@ -260,11 +335,31 @@ std::uint32_t HookCaller::named_child(NodeId custom, PlTerm command) const {
   return static_cast<std::uint32_t>(child - 1);
 }
 
+/// For the faults that can be worded only while the tick's plan and bindings are there.
+void HookCaller::throw_fault(const Fault& fault) {
+  culprit_ = culprit_ == none ? fault.leaf : culprit_;
+  if (fault.kind != Fault::Kind::BadBinding) {
+    tree_.throw_fault(fault, blackboard_.member());
+  }
+  const auto n = static_cast<std::size_t>(fault.value);
+  const PlTerm value = n < tree_.tree_variable_count()
+                           ? bindings_.variables().get(static_cast<TreeVariable>(n))
+                           : PlTerm(PlTerm_var());
+  throw_problem(fault.leaf, compound("bad_binding", {atom_term(fault.expected), value}));
+}
+
 /// The first exception stands, and a later one is printed, unless it is urgent or no Prolog error.
 std::exception_ptr HookCaller::keep_exception(const std::exception_ptr& earlier) {
   try {
     try {
-      rethrow_as_raised();
+      try {
+        rethrow_as_raised();
+      } catch (const Fault& fault) {
+        if (plan_depth_ > 0 || fault.kind == Fault::Kind::BadBinding) {
+          throw_fault(fault);
+        }
+        throw;
+      }
     } catch (const Raised& later) {
       if (!earlier || later.is_urgent()) {
         throw;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "swi/prolog/callbacks.hpp"
 #include "swi/tick/tick_bindings.hpp"
 #include "swi/tick/tick_clock.hpp"
 
@@ -36,6 +37,13 @@ class HookCaller final : public Leaves {
     bool first_tick = false;
   };
 
+  /// How a visit of a node that a monitor follows ended, and the node's hook term by then.
+  struct Visit {
+    NodeId node;
+    std::optional<Status> status;  ///< none for a halt
+    Record term;
+  };
+
   /// Raises a resource error if ticks are nested too deep, or the C stack is too small.
   HookCaller(const Blackboard& blackboard, Clock& clock, Chance& chance = random_draws,
              HookSupervisor* supervisor = nullptr);
@@ -65,6 +73,8 @@ class HookCaller final : public Leaves {
   /// The node whose hook threw the exception that is ending the tick, or `none`.
   [[nodiscard]] NodeId culprit() const { return culprit_; }
 
+  [[nodiscard]] const std::vector<Visit>& noted_visits() const { return noted_visits_; }
+
   // For the predicates that hooks call.
   [[nodiscard]] const Call& current_call() const { return call_; }
   [[nodiscard]] Blackboard& blackboard_for_hook();
@@ -79,21 +89,62 @@ class HookCaller final : public Leaves {
   void halt_action(NodeId leaf) override;
   Command step(NodeId custom, Event event) override;
   std::vector<std::uint32_t> rank(NodeId selector) override;
+  std::unique_ptr<Solutions> solutions(NodeId node, bool resumes) override;
+  void note_visit(NodeId node, std::optional<Status> status) override;
+  bool is_same_plan(NodeId call) override;
+  void forget_plan(NodeId call) override;
+  std::unique_ptr<OpenPlan> open_plan(NodeId call, bool to_tick) override;
   std::optional<GuardAnswer> ask_guards(NodeId first, std::uint32_t count) override;
   std::exception_ptr keep_exception(const std::exception_ptr& earlier) override;
 
  private:
+  // solutions.cpp
+  class Search;
+  class ForSome;
+  class ForEach;
+  // plans.cpp
+  class Opened;
+
+  /// For a plan that `outer` ticks.
+  HookCaller(HookCaller& outer, Plan& plan, Workspace& workspace);
+
+  /// Runs `body` as the current call, whose node is the culprit if it throws.
+  template <class Body>
+  auto blaming(Call call, Body&& body) {
+    struct Leave {
+      Call& current;
+      ~Leave() { current = {}; }
+    } leave{call_ = call};
+    try {
+      auto answer = body();
+      if (supervisor_ != nullptr) {
+        supervisor_->after_hook(*this);
+      }
+      return answer;
+    } catch (...) {
+      blame_current_call();
+    }
+  }
+  [[noreturn]] void blame_current_call();
+  /// The same in a frame of its own.
   template <class Body>
   auto calling(Call call, Body&& body);
+  void check_spelling(NodeId condition);
+  [[noreturn]] void throw_fault(const Fault& fault);
   Status conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer);
+  void call_halt_hook(NodeId leaf);
   void end_action(NodeId leaf);
   void cancel_task(NodeId leaf);
+  bool is_tabled(NodeId custom);
+  StepTable::Step ask_step(NodeId custom, const Record& state, Event event);
   Command read_command(NodeId custom, PlTerm command) const;
   std::uint32_t named_child(NodeId custom, PlTerm command) const;
   [[noreturn]] void throw_problem(NodeId node, PlTerm problem) const;
 
   Blackboard blackboard_;
   const Tree& tree_;
+  const Tree& agents_tree_;  ///< the same, except in a plan
+  Cell* node_cells_;
   StoredTerms& stored_;
   TickBindings bindings_;
   Clock& clock_;
@@ -102,7 +153,9 @@ class HookCaller final : public Leaves {
   const HookModule& hooks_;
   HookCaller* outer_;
   unsigned nesting_;
+  unsigned plan_depth_ = 0;
   Call call_;
+  std::vector<Visit> noted_visits_;
   NodeId culprit_ = none;
 };
 

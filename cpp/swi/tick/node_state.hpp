@@ -12,7 +12,8 @@ namespace bt::swi {
 PlTerm node_facts(const Program& program, const Cell* cells, Clock& clock);
 
 /// A list of `kept(Kind, Node, Child, Term)`, with 0 for no child. It leaves out the blackboard.
-PlTerm stored_items(const StoredTerms& stored);
+/// A plan is `plan(Term, Fingerprint, Facts, Items)`, with the same two lists for its own nodes.
+PlTerm stored_items(const StoredTerms& stored, Clock& clock = stopped_clock);
 
 /// Reads both lists into a state that is at rest. Returns false if no agent can be in the result.
 bool restore_nodes(const Tree& tree, PlTerm facts, PlTerm items, Clock& clock, Cell* cells,

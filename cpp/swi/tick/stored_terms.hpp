@@ -2,11 +2,15 @@
 
 #include <map>
 #include <tuple>
+#include <vector>
 
 #include "engine/cell.hpp"
 #include "swi/prolog/terms.hpp"
 
 namespace bt::swi {
+
+class Tree;
+struct Plan;
 
 /// The part of an agent's state that is Prolog terms, and so cannot be in its cells.
 struct StoredTerms {
@@ -17,6 +21,8 @@ struct StoredTerms {
     Task,         ///< the thread of run_in_thread/2
     NodeState,    ///< of a custom node, unless it is `[]`
     Bindings,     ///< what `child` bound, as a list of `TreeVariable-Value`
+    Solution,     ///< under which the node's child was last ticked
+    Solutions,  ///< that a for_some has tried, or a for_each has left; `child` numbers them from 1
   };
 
   struct Key {
@@ -40,9 +46,42 @@ struct StoredTerms {
     return entry ? std::move(entry.mapped()) : Record();
   }
 
-  std::map<Key, Record> terms;
+  using Terms = std::map<Key, Record>;
+
+  /// The entries of one kind and owner, to go through or to erase.
+  struct Range {
+    Terms::iterator first;
+    Terms::iterator last;
+
+    [[nodiscard]] Terms::iterator begin() const { return first; }
+    [[nodiscard]] Terms::iterator end() const { return last; }
+  };
+
+  Range range(Kind kind, NodeId owner, NodeId first_child = 0, NodeId end_child = none) {
+    return {terms.lower_bound({kind, owner, first_child}),
+            terms.lower_bound({kind, owner, end_child})};
+  }
+  void erase(Range range) { terms.erase(range.first, range.last); }
+
+  Terms terms;
+  std::map<NodeId, Plan> plans;  ///< by their call_tree
   /// The undeclared keys of the blackboard: `Key=Value`, by the key's canonical text.
   std::map<std::string, Record> entries;
 };
+
+/// The plan that a call_tree has, with what its nodes remember.
+struct Plan {
+  Record term;
+  std::shared_ptr<const Tree> tree;
+  std::vector<Cell> cells;
+  StoredTerms stored;
+};
+
+/// How many plans may lie inside one another.
+inline constexpr unsigned deepest_plan = 1000;
+
+/// A plan at rest, for an agent of `agents_tree`. If `term` is no sound tree, binds `error`
+/// instead.
+std::optional<Plan> new_plan(const Tree& agents_tree, PlTerm term, PlTerm error);
 
 }  // namespace bt::swi

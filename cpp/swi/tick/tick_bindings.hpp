@@ -21,10 +21,17 @@ class TickBindings final : public Bindings {
   /// Shares the variables of the tree's name with `name`, for this tick.
   void bind_name(PlTerm name) const;
 
+  /// Binds each of the variables to its value in a list, unless this tick has bound it otherwise.
+  void restore(const std::vector<TreeVariable>& variables, PlTerm values) const;
+
+  std::optional<Cell> value(std::uint32_t n, Sort sort) override;
   void watch(NodeId child) override;
-  void stop_watching(NodeId child, bool remember) override;
+  void stop_watching(NodeId child, bool remember_bindings) override;
   void recall(NodeId parent, NodeId first, NodeId last) override;
   void forget(NodeId parent) override;
+  void remember_for(NodeId clean_up) override;
+  void begin_clean_up(NodeId clean_up) override;
+  void end_clean_up() noexcept override;
   void begin_rounds() override;
   void next_round() override;
   void end_rounds() noexcept override;
@@ -38,6 +45,16 @@ class TickBindings final : public Bindings {
     std::vector<TreeVariable> open{};
   };
 
+  /// The variables that a clean-up has put aside for its own.
+  struct CleanUp {
+    explicit CleanUp(const TreeVariables& put_aside) : outer(put_aside) {}
+
+    TreeVariables outer;
+    PlFrame frame;
+  };
+
+  void remember(NodeId child, const std::vector<TreeVariable>& variables);
+  [[nodiscard]] PlTerm term_at(TermRef reference) const;
   [[nodiscard]] bool has_variables() const { return tree_.tree_variable_count() != 0; }
 
   Blackboard& blackboard_;
@@ -45,6 +62,7 @@ class TickBindings final : public Bindings {
   StoredTerms& stored_;
   TreeVariables variables_;
   std::forward_list<PlFrame> loop_starts_;  ///< the innermost first
+  std::forward_list<CleanUp> clean_ups_;
   std::vector<Watch> watches_;
 };
 

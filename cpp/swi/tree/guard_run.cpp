@@ -34,14 +34,6 @@ class Orphans {
   std::vector<std::int64_t> keys_;
 };
 
-PlTerm values_of(const std::vector<TreeVariable>& variables, const TreeVariables& bindings) {
-  ListBuilder values;
-  for (const TreeVariable variable : variables) {
-    values.add([&] { return bindings.get(variable); });
-  }
-  return values.close();
-}
-
 }  // namespace
 
 GuardRun::GuardRun(std::vector<Branch> branches)
@@ -63,10 +55,13 @@ GuardRun::~GuardRun() {
   }
 }
 
-bool GuardRun::warm_up() {
+bool GuardRun::warm_up(const std::function<void(NodeId)>& last_look) {
   unsigned uses = cold_uses_.load();
   // Threads that get here together write a clause each, which does no harm.
   if (uses + 1 == warm && !has_clause_) {
+    for (const Branch& branch : branches_) {
+      last_look(branch.guard_id);
+    }
     write_clause();
   }
   cold_uses_.compare_exchange_strong(uses, uses + 1);
@@ -89,8 +84,7 @@ void GuardRun::write_clause() {
                                                            integer_term(branch.action_id)});
     });
   }
-  check(callback::compile_guards(
-      {integer_term(key_), values_of(variables_, fresh), branches.close()}));
+  check(callback::compile_guards({integer_term(key_), fresh.values(variables_), branches.close()}));
   has_clause_ = true;
 }
 
@@ -100,7 +94,7 @@ std::optional<GuardRun::Answer> GuardRun::ask(const TreeVariables& bindings, std
             ? arguments[0].unify_integer(-1 - key_)
             : arguments[0].unify_integer(key_) && arguments[1].unify_integer(count));
   if (!variables_.empty()) {
-    put(arguments[2], values_of(variables_, bindings));
+    put(arguments[2], bindings.values(variables_));
   }
   try {
     if (!callback::first_guard(arguments)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 
 #include "engine/cell.hpp"
@@ -19,6 +20,7 @@ class GuardRun {
   struct Branch {
     const Pattern* guard;
     const Pattern* action;  ///< null unless an action directly follows the guard
+    NodeId guard_id;
     NodeId action_id;
   };
 
@@ -32,8 +34,11 @@ class GuardRun {
   GuardRun& operator=(const GuardRun&) = delete;
   ~GuardRun();
 
-  /// Counts one use, and says whether `ask` may serve it.
-  bool is_warm() { return cold_uses_.load(std::memory_order_acquire) >= warm || warm_up(); }
+  /// Counts one use, and says whether `ask` may serve it. Before that, `last_look` gets each guard.
+  template <class Look>
+  bool is_warm(Look&& last_look) {
+    return cold_uses_.load(std::memory_order_acquire) >= warm || warm_up(last_look);
+  }
 
   /// Asks the first `count` guards. `arguments` are five new variables, the last of which
   /// gets the action's status. Asks nothing if a transaction has undone or hides the clause.
@@ -43,7 +48,7 @@ class GuardRun {
  private:
   static constexpr unsigned warm = 100;
 
-  bool warm_up();
+  bool warm_up(const std::function<void(NodeId)>& last_look);
   void write_clause();
 
   std::vector<Branch> branches_;

@@ -1,6 +1,8 @@
 #include "swi/tree/node_reader.hpp"
 
+#include <deque>
 #include <map>
+#include <variant>
 
 #include "swi/prolog/c_stack.hpp"
 #include "swi/prolog/seconds.hpp"
@@ -27,13 +29,17 @@ void read_parameters(With parameters, PlTerm kind, NodeSpec& node) {
       }
       break;
     case With::Rounds:
-      node.limit = kind[1].is_integer() ? kind[1].as_int64_t() : NodeSpec::forever;
+      node.limit = kind[1].is_integer() ? kind[1].as_int64_t()
+                   : kind[1].is_atom()  ? NodeSpec::forever
+                                        : NodeSpec::at_run_time;
       node.per_tick = name_of(kind[2]) == "per_tick";
       break;
     case With::Latches:
       node.latches = {name_of(kind[1]) != "failure_only", name_of(kind[1]) != "success_only"};
       break;
-    case With::Duration: node.limit = read_seconds(kind[1]); break;
+    case With::Duration:
+      node.limit = kind[1].is_number() ? read_seconds(kind[1]) : NodeSpec::at_run_time;
+      break;
     default: break;
   }
 }
@@ -41,7 +47,7 @@ void read_parameters(With parameters, PlTerm kind, NodeSpec& node) {
 }  // namespace
 
 void read_nodes(PlTerm nodes, ExpressionReader& expressions, Blueprint& blueprint) {
-  std::map<NodeId, std::vector<double>> weights_left;  // last child first
+  std::map<NodeId, std::deque<std::variant<double, Expr>>> weights_left;  // by their parent
   std::vector<std::size_t> depths;
   for_each_item(nodes, [&](PlTerm term) {
     const auto id = static_cast<NodeId>(blueprint.nodes.size());
@@ -53,14 +59,21 @@ void read_nodes(PlTerm nodes, ExpressionReader& expressions, Blueprint& blueprin
       blueprint.native_leaves[id] = {{}, expressions.expression(kind[1])};
     } else if (traits.parameters == With::Statements) {
       blueprint.native_leaves[id] = {expressions.block(kind[1]), expressions.expression(kind[2])};
-    } else if (traits.parameters == With::Weights) {
-      auto& weights = weights_left[id];
-      for_each_item(kind[1], [&](PlTerm weight) { weights.push_back(weight.as_float()); });
-      std::reverse(weights.begin(), weights.end());
+    } else if (traits.parameters == With::Weights || traits.parameters == With::Scores) {
+      for_each_item(kind[1], [&](PlTerm weight) {
+        weight.is_number() ? weights_left[id].emplace_back(weight.as_float())
+                           : weights_left[id].emplace_back(expressions.expression(weight[1]));
+      });
+    } else if (node.limit == NodeSpec::at_run_time) {
+      blueprint.limits[id] = expressions.expression(kind[1][1]);
     }
     if (const auto weights = weights_left.find(node.parent); weights != weights_left.end()) {
-      node.weight = weights->second.back();
-      weights->second.pop_back();
+      if (auto* const expression = std::get_if<Expr>(&weights->second.front())) {
+        blueprint.weights[id] = std::move(*expression);
+      } else {
+        node.weight = std::get<double>(weights->second.front());
+      }
+      weights->second.pop_front();
     }
     blueprint.nodes.push_back(node);
     depths.push_back(node.parent == none ? 1 : depths[node.parent] + 1);

@@ -6,9 +6,20 @@
 namespace bt::swi {
 namespace {
 
+std::atomic<std::int64_t> next_serial{0};
+
 bool remembers_children(const NodeSpec& node) {
-  return node.memory != Memory::None ||
+  return node.memory != Memory::None || node.kind == NodeKind::OnHalt ||
          (traits_of(node.kind).flags & NodeTraits::SkipsFinished) != 0;
+}
+
+PlTerm parameter_fault(const Node& node, Cell value) {
+  const NodeTraits::Parameters what = node.traits().parameters;
+  if (what == NodeTraits::Parameters::Rounds) {
+    return compound("bad_parameter", {atom_term("rounds"), integer_term(value)});
+  }
+  const char* name = what == NodeTraits::Parameters::Duration ? "duration" : "weight";
+  return compound("bad_parameter", {atom_term(name), float_term(to_real(value))});
 }
 
 PlTerm fault_term(const Fault& fault, const Tree& tree) {
@@ -19,7 +30,16 @@ PlTerm fault_term(const Fault& fault, const Tree& tree) {
     case Fault::Kind::Undefined: return atom_term("undefined");
     case Fault::Kind::NotAnInteger:
       return compound("not_an_integer", {float_term(to_real(fault.value))});
+    case Fault::Kind::BadArgument:
+      return compound("bad_argument",
+                      {atom_term(fault.expected), float_term(to_real(fault.value))});
+    case Fault::Kind::PastLimit:
+      return compound("past_limit", {compound(fault.expected, {integer_term(fault.value)})});
+    case Fault::Kind::BadBinding: return atom_term("undefined");  // where no hook can bind it
     case Fault::Kind::OutsideType: {
+      if (fault.variable == none) {
+        return parameter_fault(tree.program().node(fault.leaf), fault.value);
+      }
       const Sort sort = tree.program().variables()[fault.variable].sort;
       return compound("outside_type", {tree.symbols().to_term(sort, fault.value)});
     }
@@ -31,12 +51,19 @@ PlTerm fault_term(const Fault& fault, const Tree& tree) {
 
 }  // namespace
 
-Tree::Tree(PlTerm model, PlTerm source) : model_(model), program_(read(source)) {
-  // Under a preemptive selector, a halt may have to come between a guard and its action.
+Tree::Tree(PlTerm model, PlTerm source)
+    : model_(model),
+      fingerprint_(source[8]),
+      program_(read(source)),
+      serial_(next_serial++),
+      spelling_(program_.nodes().size()) {
+  // Under a node that pre-empts, a halt may have to come between a guard and its action. A plan
+  // may stand under one.
+  const bool is_plan = source[7].is_integer();
   std::vector<bool> preemptive(program_.nodes().size());
   for (const Node& node : program_.nodes()) {
     preemptive[node.id] =
-        node.has(NodeTraits::Preempts) || (node.parent != none && preemptive[node.parent]);
+        node.has(NodeTraits::Preempts) || (node.parent == none ? is_plan : preemptive[node.parent]);
     if (node.guard_run != 0) {
       add_guard_run(node, !preemptive[node.id]);
     }
@@ -49,7 +76,8 @@ void Tree::add_guard_run(const Node& first, bool with_actions) {
     const Node& branch = program_.child(program_.node(first.parent), first.position + i);
     const NodeId next = branch.child_count > 1 ? program_.child(branch, 1).id : none;
     const bool acts = with_actions && next != none && program_.node(next).kind == NodeKind::Action;
-    branches.push_back({&pattern(branch.guard), acts ? &pattern(next) : nullptr, next});
+    branches.push_back(
+        {&pattern(branch.guard), acts ? &pattern(next) : nullptr, branch.guard, next});
   }
   guard_runs_.resize(program_.nodes().size());
   guard_runs_[first.id] = std::make_unique<GuardRun>(std::move(branches));
@@ -69,8 +97,15 @@ Blueprint Tree::read(PlTerm source) {
   blueprint.transient_reset = expressions.block(routines[2]);
   blueprint.environment_update = expressions.block(routines[3]);
   open_ = source[6].as_bool();
+  if (source[7].is_integer()) {
+    blueprint.callers_generator = source[7].as_uint32_t();
+  }
 
   read_nodes(source[2], expressions, blueprint);
+  for_each_item(source[9][1], [&](PlTerm pair) {
+    blueprint.nodes.at(read_id(pair[1])).noted_in = read_id(pair[2]);
+  });
+  blueprint.asks_hooks = monitors_goals_ = !is_nil(source[9][2]);
   name_ = Pattern(source[1]);
   read_patterns(source[3], blueprint.nodes.size());
   find_shared_variables(blueprint.nodes);

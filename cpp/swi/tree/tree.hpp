@@ -5,7 +5,9 @@
 #include "engine/fault.hpp"
 #include "engine/program.hpp"
 #include "swi/prolog/blob.hpp"
+#include "swi/tick/step_table.hpp"
 #include "swi/tree/guard_run.hpp"
+#include "swi/tree/spelling_checks.hpp"
 #include "swi/tree/symbols.hpp"
 
 namespace bt::swi {
@@ -14,29 +16,39 @@ namespace bt::swi {
 class Tree {
  public:
   /// `model` is the dict that core/compiler.pl makes, and `source` the parts of it to compile:
-  /// `source(Name, Nodes, Patterns, Variables, Routines, Open)`.
+  /// `source(Name, Nodes, Patterns, Variables, Routines, Open, Generator, Fingerprint, Monitors)`.
+  /// Generator is `own`, or for a plan the cell of the tree that calls it.
   Tree(PlTerm model, PlTerm source);
 
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const Symbols& symbols() const { return symbols_; }
+  /// No two trees of a process have the same.
+  [[nodiscard]] std::int64_t serial() const { return serial_; }
+  [[nodiscard]] SpellingChecks& spelling() const { return spelling_; }
+  [[nodiscard]] PlTerm fingerprint() const { return fingerprint_.term(); }
   [[nodiscard]] PlTerm model() const { return model_.term(); }
 
   [[nodiscard]] std::size_t tree_variable_count() const { return tree_variable_count_; }
   [[nodiscard]] const Pattern& name() const { return name_; }
   [[nodiscard]] bool has_pattern(NodeId node) const { return pattern_of_[node] != none; }
-  /// What a node hands to its hook: a condition, an action, a custom node or a list of score keys.
+  /// What a node hands to its hook: a condition, an action, a custom node, a list of score keys
+  /// or a plan. For a node whose expressions have Prolog variables, it is the node as written.
   [[nodiscard]] const Pattern& pattern(NodeId node) const { return patterns_[pattern_of_[node]]; }
   /// The variables that a child of a node with memory has in common with the rest of the tree.
   [[nodiscard]] const std::vector<TreeVariable>& shared_by(NodeId child) const {
     return shared_.at(child);
   }
   [[nodiscard]] GuardRun& guard_run(NodeId first) const { return *guard_runs_[first]; }
+  [[nodiscard]] StepTable& step_table() const { return step_table_; }
 
   [[nodiscard]] std::optional<VariableId> find_variable(PlTerm key) const;
   /// The lengths of an array's dimensions, outermost first.
   [[nodiscard]] const std::vector<std::uint32_t>& shape(VariableId id) const { return shapes_[id]; }
   /// Whether the blackboard also takes keys that were not declared.
   [[nodiscard]] bool is_open() const { return open_; }
+
+  /// Whether a declared monitor needs Prolog to decide a proposition.
+  [[nodiscard]] bool monitors_goals() const { return monitors_goals_; }
 
   /// How deep a tick may recurse.
   [[nodiscard]] std::size_t levels() const {
@@ -57,6 +69,7 @@ class Tree {
   void find_shared_variables(std::vector<NodeSpec>& nodes);
 
   Record model_;
+  Record fingerprint_;
   Symbols symbols_;
   Pattern name_;
   std::size_t tree_variable_count_ = 0;
@@ -66,8 +79,12 @@ class Tree {
   std::unordered_map<atom_t, VariableId> variable_ids_;
   std::vector<std::vector<std::uint32_t>> shapes_;
   bool open_ = false;
+  bool monitors_goals_ = false;
   Program program_;                                    ///< after all that `read` fills in
   std::vector<std::unique_ptr<GuardRun>> guard_runs_;  ///< by their first branch
+  std::int64_t serial_;
+  mutable SpellingChecks spelling_;
+  mutable StepTable step_table_{program_.nodes().size()};
 };
 
 inline BlobType<const Tree> tree_blob("bt_program");

@@ -1,22 +1,30 @@
 :- module(bt_core_compiler,
-          [ compile_definition/6        % +Inserts, +Subject, +Root, +Options, -Program, -Uses
+          [ compile_definition/6,       % +Inserts, +Subject, +Root, +Options, -Program, -Uses
+            compile_plan_in/5           % +Model, +Generator, +Plan, -Program, -Uses
           ]).
 :- use_module(declarations, [declarations//3]).
 :- use_module(expansion, [expand_tree/5, at_place/4]).
 :- use_module(foreign, [compile_tree/3, term_fingerprint/2]).
 :- use_module(limits, [within_limit/2]).
 :- use_module(memory, [allocated/1]).
-:- use_module(nodes, [hook_term/2]).
 :- use_module(options, [checked_options/4]).
+:- use_module(parameters, [typed_kind/4, with_bound_variables/3]).
+:- use_module(patterns, [tree_patterns/4, bindable_variables/5]).
 :- use_module(scope, [empty_scope/1, restricted/3]).
 :- use_module(statements, [native_kind//4, block//4]).
 :- use_module(types, [element_count/2]).
-:- autoload(library(apply),
-            [convlist/3, exclude/3, foldl/4, maplist/3, maplist/4, partition/4]).
+:- autoload(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3, partition/4]).
+:- autoload(library(assoc), [get_assoc/3]).
 :- autoload(library(error), [must_be/2]).
-:- autoload(library(lists), [append/2, list_to_set/2, member/2, sum_list/2]).
+:- autoload(library(lists), [append/2, append/3, list_to_set/2, member/2, sum_list/2]).
 
 /** <module> From a tree's term to its model and its program */
+
+%!  bt_extension:completed_model(+Model0, -Model) is semidet.
+%
+%   Hook by which a library adds variables and statements to a tree whose nodes have been typed.
+
+:- multifile bt_extension:completed_model/2.
 
 %!  compile_definition(+Inserts, +Subject, +Root, +Options, -Program, -Uses) is det.
 %
@@ -25,20 +33,93 @@
 compile_definition(Inserts, Subject, Root, Given, Program, Uses) :-
     Subject = subject(Name, _),
     at_place(Subject, none, Given, checked_tree_options(Given, Options)),
-    expand_tree(Inserts, Subject, Root, Placed, Uses),
+    expanded(Inserts, Subject, Root, Expanded, Uses),
     convlist(inserted_options, Uses, Inserted),
     list_to_set([Options|Inserted], OptionLists),
-    phrase(typed(Subject, OptionLists, Placed, Scope, Nodes, Environment), Declared),
+    phrase(typed(Expanded, OptionLists, Scope, Nodes, Environment), Declared),
+    numbered(Declared, Variables),
+    option_items(specifications, [Options], Specifications),
+    Typed = model{name:Name, nodes:Nodes, variables:Variables, scope:Scope,
+                  environment_update:Environment, specifications:Specifications,
+                  options:OptionLists, noted:[], monitor_goals:[], fingerprint:_},
+    at_place(Subject, none, [], completed(Typed, Model)),
+    compile_model(Model, Expanded, own, Program).
+
+completed(Model0, Model) :-
+    (   bt_extension:completed_model(Model0, Completed)
+    ->  Model = Completed
+    ;   Model = Model0
+    ).
+
+%!  compile_plan_in(+Model, +Generator:integer, +Plan, -Program, -Uses) is det.
+%
+%   Compiles a plan for the tree of Model, which has its draws in the cell Generator. The plan's
+%   name is `call_tree(Plan)`, by which it shares its Prolog variables with that tree.
+
+compile_plan_in(Outer, Generator, Plan, Program, Uses) :-
+    model{scope:Scope, options:OptionLists} :< Outer,
+    Subject = subject(call_tree(Plan), []),
+    expanded(follow, Subject, Plan, Expanded, Uses),
+    convlist(inserted_options, Uses, Inserted),
+    exclude(is_among(OptionLists), Inserted, Further),
+    at_place(Subject, none, [], must_add_nothing(OptionLists, Further)),
+    phrase(typed_nodes(Expanded, Scope, Nodes), Declared),
+    numbered(Declared, Locals),
+    at_place(Subject, none, [], must_declare_nothing(Locals)),
+    put_dict(model{name:call_tree(Plan), nodes:Nodes, environment_update:[], specifications:[],
+                   noted:[], monitor_goals:[], fingerprint:_},
+             Outer, Model),
+    compile_model(Model, Expanded, Generator, Program).
+
+is_among(OptionLists, Options) :-
+    memberchk(Options, OptionLists).
+
+% An inserted tree may declare again what the calling tree has declared.
+must_add_nothing(_, []) :-
+    !.
+must_add_nothing(OptionLists, Further) :-
+    empty_scope(Empty),
+    append(OptionLists, Further, All),
+    phrase(declarations(OptionLists, Empty, _), Known),
+    phrase(declarations(All, Empty, _), Declared),
+    exclude(is_declared_in(Known), Declared, New),
+    must_declare_nothing(New),
+    (   option_items(environment_update, Further, [Update|_])
+    ->  throw(error(permission_error(add, environment_update, Update), details([plan_declares])))
+    ;   true
+    ).
+
+is_declared_in(Known, Variable) :-
+    arg(2, Variable, Key),
+    memberchk(variable(_, Key, _, _, _, _), Known).
+
+must_declare_nothing([]).
+must_declare_nothing([variable(_, Key, _, _, _, _)|_]) :-
+    (   Key = local(_, Name)
+    ->  true
+    ;   Name = Key
+    ),
+    throw(error(permission_error(declare, blackboard_variable, Name), details([plan_declares]))).
+
+expanded(Inserts, Subject, Root, Expanded, Uses) :-
+    Subject = subject(Name, Parameters),
+    expand_tree(Inserts, Subject, Root, Placed, Uses),
+    tree_patterns(Name, Placed, NamePattern, Patterns),
+    bindable_variables(Placed, Patterns, Uses, Parameters, Bindable),
+    Expanded = expanded{subject:Subject, placed:Placed, name_pattern:NamePattern,
+                        patterns:Patterns, bindable:Bindable}.
+
+numbered(Declared, Variables) :-
     partition(is_temporary, Declared, Temporaries, Variables),
     foldl(number_item, Temporaries, 1, _),
-    foldl(number_item, Variables, 1, _),
+    foldl(number_item, Variables, 1, _).
+
+compile_model(Model, Expanded, Generator, Program) :-
+    model{nodes:Nodes, variables:Variables, options:OptionLists, fingerprint:Fingerprint} :< Model,
+    expanded{subject:Subject, patterns:Patterns} :< Expanded,
     at_place(Subject, none, [], check_size(Variables, Elements)),
-    option_items(specifications, [Options], Specifications),
-    Model = model{name:Name, nodes:Nodes, variables:Variables, scope:Scope,
-                  environment_update:Environment, specifications:Specifications,
-                  options:OptionLists, fingerprint:Fingerprint},
-    source(Model, Source),
-    fingerprint(Source, OptionLists, Fingerprint),
+    fingerprint(Nodes, Patterns, OptionLists, Fingerprint),
+    source(Model, Expanded, Generator, Source),
     compile_tree(Model, Source, Program),
     length(Nodes, Count),
     allocated(Count * 400 + Elements * 24).
@@ -60,24 +141,41 @@ option_items(Name, OptionLists, Items) :-
 option_list(Name, Option, List) :-
     Option =.. [Name, List].
 
-typed(Subject, OptionLists, Placed, Scope, Nodes, Environment) -->
-    { empty_scope(Empty),
+typed(Expanded, OptionLists, Scope, Nodes, Environment) -->
+    { get_dict(subject, Expanded, Subject),
+      empty_scope(Empty),
       option_items(environment_update, OptionLists, Updates)
     },
     at(Subject, none, OptionLists, declarations(OptionLists, Empty, Scope)),
     { restricted(environment_update, Scope, Restricted) },
     at(Subject, none, Updates, block(Updates, 0, Restricted, Environment)),
-    typed_nodes(Placed, Subject, Scope, Nodes).
+    typed_nodes(Expanded, Scope, Nodes).
 
-typed_nodes([], _, _, []) -->
+typed_nodes(Expanded, Scope, Nodes) -->
+    { expanded{subject:Subject, placed:Placed, bindable:Bindable} :< Expanded },
+    typed_nodes(Placed, Subject, Scope, Bindable, Nodes).
+
+typed_nodes([], _, _, _, []) -->
     [].
-typed_nodes([at(Path, Node0)|Placed], Subject, Scope, [Node|Nodes]) -->
-    (   { Node0 = node(Id, Parent, native(Leaf), Labels, Source) }
-    ->  at(Subject, Path, Source, native_kind(Leaf, Id, Scope, Kind)),
+typed_nodes([at(Path, Node0)|Placed], Subject, Scope, Bindable, [Node|Nodes]) -->
+    (   { Node0 = node(Id, Parent, Untyped, Labels, Source),
+          ( Untyped = native(_) ; Untyped = untyped(_) )
+        }
+    ->  {   get_assoc(Id, Bindable, Own)
+        ->  true
+        ;   Own = []
+        },
+        at(Subject, Path, Source, kind(Untyped, Id, Scope, Own, Kind)),
         { Node = node(Id, Parent, Kind, Labels, Source) }
     ;   { Node = Node0 }
     ),
-    typed_nodes(Placed, Subject, Scope, Nodes).
+    typed_nodes(Placed, Subject, Scope, Bindable, Nodes).
+
+kind(native(Written), Id, Scope, Bindable, Kind) -->
+    { with_bound_variables(Bindable, Written, Leaf) },
+    native_kind(Leaf, Id, Scope, Kind).
+kind(untyped(Untyped), _, Scope, Bindable, Kind) -->
+    { typed_kind(Untyped, Scope, Bindable, Kind) }.
 
 :- meta_predicate at(+, +, ?, //, ?, ?).
 
@@ -100,28 +198,34 @@ check_size(Variables, Elements) :-
     within_limit(blackboard_elements, Elements).
 
 % The term that cpp/swi/tree/tree.cpp reads.
-source(Model, source(NamePattern, Nodes, Patterns, Variables, Routines, Open)) :-
-    model{name:Name, nodes:Nodes, variables:Variables, environment_update:Environment,
-          options:[Options|_]} :< Model,
-    pattern(Name, NamePattern),
-    convlist(node_pattern, Nodes, Patterns),
-    number_variables([name-NamePattern|Patterns]),
-    initialisations([persistent, transient], Variables, Initialisation),
-    initialisations([transient], Variables, Reset),
-    Routines = routines(Initialisation, Reset, Environment),
+source(Model, Expanded, Generator, Source) :-
+    model{nodes:Nodes, variables:Variables, environment_update:Environment, options:[Options|_],
+          noted:Noted, monitor_goals:Goals, fingerprint:Fingerprint} :< Model,
+    expanded{name_pattern:NamePattern, patterns:Patterns} :< Expanded,
+    (   Generator == own
+    ->  initialisations([persistent, transient], Variables, Initialisation),
+        initialisations([transient], Variables, Reset)
+    ;   Initialisation = [],
+        Reset = []
+    ),
     (   memberchk(blackboard(_), Options)
     ->  Open = false
     ;   Open = true
-    ).
+    ),
+    Source = source(NamePattern, Nodes, Patterns, Variables,
+                    routines(Initialisation, Reset, Environment), Open, Generator, Fingerprint,
+                    monitors(Noted, Goals)).
 
 % The numbers of the variables say which of them are the same.
-fingerprint(source(_, Nodes, Patterns, _, _, _), OptionLists, Fingerprint) :-
+fingerprint(Nodes, Patterns, OptionLists, Fingerprint) :-
     maplist(written_node, Nodes, Written),
-    maplist(pattern_lists, Patterns, _, Numbers),
+    maplist(pattern_numbers, Patterns, Numbers),
     append(OptionLists, All),
     exclude(subsumes_term(specifications(_)), All, Options),
     term_fingerprint(tree(Written, Numbers, Options), Hash),
     format(atom(Fingerprint), "~`0t~16r~16|", [Hash]).
+
+pattern_numbers(_-pattern(_, _, Numbers), Numbers).
 
 written_node(node(_, Parent, _, _, Source), Parent-Source).
 
@@ -130,22 +234,3 @@ initialisations(Storages, Variables, IRs) :-
 
 initialisation(Storages, variable(_, _, _, Storage, _, [IR]), IR) :-
     memberchk(Storage, Storages).
-
-node_pattern(node(Id, _, Kind, _, _), Id-Pattern) :-
-    hook_term(Kind, Term),
-    pattern(Term, Pattern).
-
-pattern(Term, pattern(Term, Variables, _Numbers)) :-
-    term_variables(Term, Variables).
-
-% Snapshots store these numbers, so their order is part of that format.
-number_variables(Patterns) :-
-    maplist(pattern_lists, Patterns, VariableLists, NumberLists),
-    copy_term(VariableLists, NumberLists),
-    term_variables(NumberLists, Distinct),
-    foldl(number_variable, Distinct, 0, _).
-
-pattern_lists(_-pattern(_, Variables, Numbers), Variables, Numbers).
-
-number_variable(Number, Number, Next) :-
-    Next is Number + 1.

@@ -2,6 +2,7 @@
           [ definition/4,               % ?Name, ?Id, -Root, -Options
             definition_id/2,            % ?Name, -Id
             add_definition/6,           % +Name, +Root, +Options, +Summary, -Id, -Replaced
+            definitions_made/1,         % -Count
             check_extent/1,             % +Id
             throw_cycle/2               % +Tree, +Cycle
           ]).
@@ -63,6 +64,11 @@ remove(Id) :-
 
 forget_extents :-
     retractall(extent(_, _, _)).
+
+%!  definitions_made(-Count:integer) is det.
+
+definitions_made(Count) :-
+    get_flag(bt_definitions, Count).
 
 %!  check_extent(+Id:integer) is det.
 %

@@ -6,6 +6,7 @@
             report_lost_error/1         % +Exception
           ]).
 :- use_module('../messages', []).
+:- use_module(nodes, [checked_parameter/2]).
 :- use_module(types, [element_type/2]).
 :- autoload(library(error), [is_of_type/2]).
 :- autoload(library(aggregate), [aggregate_all/3]).
@@ -53,6 +54,19 @@ problem_error(Problem, Model, NodeId, Member, error(Formal, tree_context(Place, 
     ).
 
 problem(no_clause(Kind, Term), _, existence_error(Kind, Term), [no_clause(Kind)]).
+problem(limit(Resource), _, resource_error(Resource), []).
+problem(bad_plan(error(Formal, Context)), _, Formal, Details) :-
+    (   subsumes_term(tree_context(place(_, _, _), _), Context)
+    ->  Context = tree_context(place(_, Path, Node), Inner),
+        Details = [in_plan(Path, Node)|Inner]
+    ;   subsumes_term(tree_context(_, _), Context)
+    ->  arg(2, Context, Details)
+    ;   Details = []
+    ).
+problem(bad_binding(Type, Value), _, Formal, [bad_binding]) :-
+    unless_unbound(Value, type_error(Type, Value), Formal).
+problem(fault(bad_parameter(What, Value), _), _, Formal, []) :-
+    catch(checked_parameter(What, Value), error(Formal, _), true).
 problem(no_step(Node, Event), _, existence_error(custom_node, Node), [no_step(Event)]).
 problem(bad_status(Status), _, Formal, [one_of([success, failure, running])]) :-
     unless_unbound(Status, domain_error(status, Status), Formal).
@@ -97,6 +111,8 @@ problem(fault(Fault, Id), Model, Formal, About) :-
     ;   About = Notes
     ).
 
+fault(bad_argument(Domain, Value), domain_error(Domain, Value), []).
+fault(past_limit(Resource), resource_error(Resource), []).
 fault(not_an_integer(Float), type_error(integer, Float), []).
 fault(bad_index(Index, First, Last), domain_error(between(First, Last), Index), [index]).
 fault(Name, evaluation_error(Name), []) :-

@@ -2,11 +2,14 @@
           [ has_action_clause/1,        % +Action
             has_clause/1,               % +HookCall
             rank_by_score/3,            % +Module, +Keys, -Ranking
+            finish_halt/3,              % +Exception, +Module, +Action
             read_clock/2                % :Clock, -Seconds
           ]).
+:- use_module(errors, [is_urgent/1, report_lost_error/1]).
 :- use_module(limits, [within_limit/2]).
 :- autoload(library(error), [must_be/2]).
 :- autoload(library(pairs), [pairs_values/2]).
+:- autoload(library(time), [call_with_time_limit/2, current_alarm/4]).
 
 /** <module> The steps of a hook call that are simpler in Prolog
 
@@ -61,6 +64,35 @@ comparable(Score, Rank) :-
         abs(Score) < inf
     ->  Rank is rational(Score)
     ;   Rank = Score
+    ).
+
+%!  finish_halt(+Exception, +Module:atom, +Action) is det.
+%
+%   user_halt/1 has raised Exception. If that came from outside, the hook may not have stopped
+%   anything yet, so it is called again. The interruption is used up by then, and a limit of our own
+%   ends a hook that hangs.
+
+finish_halt(Exception, Module, Action) :-
+    (   is_interruption(Exception)
+    ->  Seconds = 1,
+        catch(call_with_time_limit(Seconds, ignore(Module:user_halt(Action))), Again,
+              unfinished_halt(Again, Action, Seconds))
+    ;   true
+    ).
+
+% A hook may also throw a time limit of its own, whose alarm is gone by now.
+is_interruption(Exception) :-
+    (   functor(Exception, time_limit_exceeded, _)
+    ->  once(current_alarm(_, _:_, _, done))
+    ;   is_urgent(Exception)
+    ).
+
+unfinished_halt(Again, Action, Seconds) :-
+    (   functor(Again, time_limit_exceeded, _)
+    ->  print_message(warning, behavior_trees(unfinished_halt(Action, Seconds)))
+    ;   is_urgent(Again)
+    ->  throw(Again)
+    ;   report_lost_error(Again)
     ).
 
 %!  read_clock(:Clock, -Seconds:number) is det.

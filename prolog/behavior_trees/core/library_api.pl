@@ -11,7 +11,7 @@
 :- reexport(nodes, [node_look/4]).
 :- reexport(options, [checked_options/4]).
 :- reexport(problems, [tree_problems/2]).
-:- reexport(scope, [extended/3, restricted/3, scope_entry/3]).
+:- reexport(scope, [declare/4, extended/3, restricted/3, scope_entry/3]).
 :- reexport(types, [element_count/2, element_type/2, type_symbols/2]).
 :- reexport(values, [coerce/4]).
 
@@ -31,6 +31,10 @@ is not for users: it changes whenever the libraries need it to.
   | check input, and raise errors | checked_options/4, must_be_storable/1, throw_at/2, is_urgent/1 |
   | load its part in C++ | use_foreign_part/1, foreign_module/2 |
 
-A library extends the core through two hooks of module `bt_extension`:
-abbreviation/2 adds a leaf (see nodes.pl), and function/4 a function (see expressions.pl).
+A library extends the core through the hooks of module `bt_extension`:
+
+  | abbreviation/2 | adds a leaf; see nodes.pl |
+  | function/4 | adds a function; see expressions.pl |
+  | declaration/6, statement/3 | add those; see declarations.pl and statements.pl |
+  | completed_model/2 | adds to a typed tree; see compiler.pl |
 */

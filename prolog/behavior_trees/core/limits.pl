@@ -20,6 +20,8 @@ limit(array_elements, 1_000_000).
 limit(blackboard_elements, 10_000_000).
 limit(population_agents, 100_000_000).
 limit(population_bytes, 4_000_000_000).
+limit(cached_plans, 1_000).
+limit(cached_plan_nodes, 100_000).
 limit(threads, 256).
 limit(seconds, 4_000_000_000).
 

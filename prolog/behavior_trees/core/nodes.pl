@@ -2,12 +2,13 @@
           [ node_parts/3,               % +Node, -Source, -Children
             node_kind/3,                % +Source, +ChildCount, -Kind
             node_look/4,                % +Source, -Class, -Symbol, -Detail
+            checked_parameter/2,        % +What, +Value
             hook_term/2                 % +Kind, -Term
           ]).
 :- encoding(utf8).
 :- use_module(limits, [within_limit/2]).
 :- use_module(types, [must_be_int64/1]).
-:- autoload(library(apply), [maplist/2]).
+:- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(error), [domain_error/2, instantiation_error/1, must_be/2]).
 
 /** <module> The node language
@@ -56,6 +57,7 @@ parts(preemptive_selector(Cs),  preemptive_selector, Cs).
 parts(random_selector(Cs),      random_selector,     Cs).
 parts(random_selector(Ws, Cs),  random_selector(Ws), Cs).
 parts(utility_selector(Ks, Cs), utility_selector(Ks), Cs).
+parts(preemptive_utility_selector(Ks, Cs), preemptive_utility_selector(Ks), Cs).
 parts(parallel(P, Cs),          parallel(P),         Cs).
 parts(parallel(P, M, Cs),       parallel(P, M),      Cs).
 parts(if_then_else(C, T, E),    if_then_else,        [C, T, E]).
@@ -70,6 +72,11 @@ parts(one_shot(Mode, C),        one_shot(Mode),      [C]).
 parts(timeout(T, C),            timeout(T),          [C]).
 parts(delay(T, C),              delay(T),            [C]).
 parts(cooldown(T, C),           cooldown(T),         [C]).
+parts(with(Q, C),               with(Q),             [C]).
+parts(for_some(Q, C),           for_some(Q),         [C]).
+parts(for_each(Q, C),           for_each(Q),         [C]).
+parts(call_tree(Plan),          call_tree(Plan),     []).
+parts(on_halt(CleanUp, C),      on_halt,             [CleanUp, C]).
 
 alias(success_is_failure, success, failure).
 alias(success_is_running, success, running).
@@ -80,16 +87,30 @@ alias(running_is_failure, running, failure).
 
 %!  node_kind(+Source, +ChildCount:integer, -Kind) is det.
 %
-%   Checks the parameters. A native leaf is left as native(Leaf) until the variables are known.
+%   Checks the parameters. A native leaf is left as native(Leaf) until the variables are known, and
+%   a kind with an expression for a parameter as untyped(Kind), with parameter(What, Written) there.
 
 node_kind(Source, Count, Kind) :-
     (   kind(Source, Count, Kind0)
-    ->  Kind = Kind0
+    ->  (   has_expression(Kind0)
+        ->  Kind = untyped(Kind0)
+        ;   Kind = Kind0
+        )
     ;   alias(Source, X, Y)
     ->  node_kind(x_is_y(X, Y), Count, Kind)
     ;   once(bt_extension:abbreviation(Source, Update)),
         Kind = native(Update)
     ).
+
+has_expression(Kind) :-
+    compound(Kind),
+    \+ hook_term(Kind, _),
+    arg(1, Kind, Argument),
+    (   Argument = parameter(_, _)
+    ;   is_list(Argument),
+        memberchk(parameter(_, _), Argument)
+    ),
+    !.
 
 kind(condition(C), _, condition(C)).
 kind(action(A), _, action(A)).
@@ -97,30 +118,46 @@ kind(check(E), _, native(check(E))).
 kind(environment_check(E), _, native(environment_check(E))).
 kind(update(Ss), _, native(update(Ss))).
 kind(update(Ss, Status), _, native(update(Ss, Status))).
-kind(wait(T), _, wait(T)) :- duration(T).
+kind(wait(T), _, wait(P)) :- parameter(duration, T, P).
 kind(sequence, _, sequence(none)).
 kind(sequence(M), _, sequence(Memory)) :- memory(M, Memory).
 kind(selector, _, selector(none)).
 kind(selector(M), _, selector(Memory)) :- memory(M, Memory).
 kind(preemptive_selector, _, preemptive_selector).
 kind(random_selector, N, random_selector(Ws)) :- length(Ws, N), maplist(=(1), Ws).
-kind(random_selector(Ws), N, random_selector(Ws)) :- one_each(Ws, N), maplist(weight, Ws).
-kind(utility_selector(Ks), N, utility_selector(Ks)) :- one_each(Ks, N).
+kind(random_selector(Ws), N, random_selector(Ps)) :- parameters(weight, Ws, N, Ps).
+kind(utility_selector(Ks), N, Kind) :- ranked(Ks, N, utility_selector, score_selector, Kind).
+kind(preemptive_utility_selector(Ks), N, Kind) :-
+    ranked(Ks, N, preemptive_utility_selector, preemptive_score_selector, Kind).
 kind(parallel(P), N, parallel(S, F, none)) :- quorum(P, N, S, F).
 kind(parallel(P, M), N, parallel(S, F, Memory)) :- quorum(P, N, S, F), memory(M, Memory).
 kind(if_then_else, _, if_then_else).
 kind(custom(Node), _, custom(Node)) :- must_be(callable, Node).
 kind(inverter, _, remap(failure, success, running)).
 kind(x_is_y(X, Y), _, Remap) :- remap(X, Y, Remap).
-kind(repeat(N), _, repeat(N, Pace)) :- rounds(N, Pace).
-kind(repeat(N, P), _, repeat(N, P)) :- rounds(N, _), one_of(pace, [per_tick], P).
-kind(retry(N), _, retry(N, Pace)) :- rounds(N, Pace).
-kind(retry(N, P), _, retry(N, P)) :- rounds(N, _), one_of(pace, [per_tick], P).
+kind(repeat(N), _, repeat(R, Pace)) :- rounds(N, R, Pace).
+kind(repeat(N, P), _, repeat(R, P)) :- rounds(N, R, _), one_of(pace, [per_tick], P).
+kind(retry(N), _, retry(R, Pace)) :- rounds(N, R, Pace).
+kind(retry(N, P), _, retry(R, P)) :- rounds(N, R, _), one_of(pace, [per_tick], P).
 kind(one_shot(Mode), _, one_shot(Mode)) :-
     one_of(one_shot_mode, [success_only, failure_only, success_failure], Mode).
-kind(timeout(T), _, timeout(T)) :- duration(T).
-kind(delay(T), _, delay(T)) :- duration(T).
-kind(cooldown(T), _, cooldown(T)) :- duration(T).
+kind(timeout(T), _, timeout(P)) :- parameter(duration, T, P).
+kind(delay(T), _, delay(P)) :- parameter(duration, T, P).
+kind(cooldown(T), _, cooldown(P)) :- parameter(duration, T, P).
+kind(with(C), _, with(C)).
+kind(for_some(C), _, for_some(C)).
+kind(for_each(C), _, for_each(C)).
+kind(call_tree(Plan), _, call_tree(Plan)).
+kind(on_halt, _, on_halt).
+
+ranked(Keys, Count, ByHook, ByExpression, Kind) :-
+    (   subsumes_term(scores(_), Keys)
+    ->  Keys = scores(Expressions),
+        parameters(score, Expressions, Count, Scores),
+        Kind =.. [ByExpression, Scores]
+    ;   one_each(Keys, Count),
+        Kind =.. [ByHook, Keys]
+    ).
 
 one_of(Domain, Atoms, Value) :-
     must_be(nonvar, Value),
@@ -156,25 +193,45 @@ remap(X, Y, Remap) :-
                          running-remap(success, failure, Y)
                        ]).
 
-rounds(N, Pace) :-
-    (   N == inf
-    ->  Pace = per_tick
-    ;   must_be(integer, N),
-        not_negative(N),
-        must_be_int64(N),
+rounds(Written, Rounds, Pace) :-
+    (   Written == inf
+    ->  Rounds = inf,
+        Pace = per_tick
+    ;   parameter(rounds, Written, Rounds),
         Pace = at_once
     ).
 
-duration(Seconds) :-
+parameters(What, Written, Count, Parameters) :-
+    one_each(Written, Count),
+    maplist(parameter(What), Written, Parameters).
+
+parameter(What, Written, Parameter) :-
+    (   ( number(Written) ; string(Written) ; Written == [] ),
+        What \== score
+    ->  checked_parameter(What, Written),
+        Parameter = Written
+    ;   Parameter = parameter(What, Written)
+    ).
+
+%!  checked_parameter(+What:atom, +Value) is det.
+%
+%   Raises an error unless Value will do as a `duration`, `rounds`, a `weight` or a `score`.
+
+checked_parameter(duration, Seconds) :-
     not_negative(Seconds),
     within_limit(seconds, Seconds).
-
-weight(Weight) :-
+checked_parameter(rounds, Count) :-
+    must_be(integer, Count),
+    not_negative(Count),
+    must_be_int64(Count).
+checked_parameter(weight, Weight) :-
     not_negative(Weight),
     (   Weight < 1.0e300
     ->  true
     ;   domain_error(finite_weight, Weight)
     ).
+checked_parameter(score, Score) :-
+    must_be(number, Score).
 
 not_negative(Number) :-
     must_be(number, Number),
@@ -192,12 +249,17 @@ one_each(List, Count) :-
 
 %!  hook_term(+Kind, -Term) is semidet.
 %
-%   Term is what a node of this kind hands to its hook.
+%   Term is what a node of this kind hands to its hook, or takes as its plan.
 
 hook_term(condition(C), C).
 hook_term(action(A), A).
 hook_term(utility_selector(Keys), Keys).
+hook_term(preemptive_utility_selector(Keys), Keys).
 hook_term(custom(Node), Node).
+hook_term(with(C), C).
+hook_term(for_some(C), C).
+hook_term(for_each(C), C).
+hook_term(call_tree(Plan), Plan).
 
 %!  node_look(+Source, -Class:atom, -Symbol:string, -Detail:string) is det.
 %
@@ -230,6 +292,7 @@ look(preemptive_selector,  composite, "?", "preemptive").
 look(random_selector,      composite, "?", "random").
 look(random_selector(Ws),  composite, "?", ["random", term(Ws)]).
 look(utility_selector(Ks), composite, "?", ["utility", term(Ks)]).
+look(preemptive_utility_selector(Ks), composite, "?", ["preemptive utility", term(Ks)]).
 look(parallel(P),          composite, "⇉", term(P)).
 look(parallel(P, M),       composite, "⇉", [term(P), memory(M)]).
 look(if_then_else,         composite, "if", "then, else").
@@ -245,6 +308,11 @@ look(one_shot(Mode),       decorator, "one_shot", term(Mode)).
 look(timeout(T),           decorator, term(timeout(T)), []).
 look(delay(T),             decorator, term(delay(T)), []).
 look(cooldown(T),          decorator, term(cooldown(T)), []).
+look(with(C),              decorator, term(with(C)), []).
+look(for_some(C),          decorator, term(for_some(C)), []).
+look(for_each(C),          decorator, term(for_each(C)), []).
+look(call_tree(Plan),      decorator, term(call_tree(Plan)), []).
+look(on_halt,              composite, "on_halt", "clean-up, child").
 
 statements_text([], "update").
 statements_text([Statement], term(Statement)).

@@ -6,6 +6,8 @@
 :- use_module(errors, [throw_at/2]).
 :- use_module(hooks, [has_clause/1]).
 :- use_module(model, [draft_model/4, is_reachable/2, model_children/2]).
+:- use_module(rebinding, [rebinding_guards/3]).
+:- autoload(library(apply), [maplist/2]).
 :- autoload(library(error), [existence_error/2, must_be/2]).
 :- autoload(library(lists), [member/2, reverse/2]).
 
@@ -17,6 +19,9 @@
 %
 %     - no_clause(Place)
 %       No clause of the node's hook has a head that matches.
+%     - rebinding(Place)
+%       This guard can bind a variable anew while an action that uses it is running. Under with/2
+%       that action would be halted first.
 %     - undefined_insert(Place)
 %     - unreachable(Place)
 %       The node's parent can never get as far as this child.
@@ -53,16 +58,28 @@ problems(Name, Root, Options, Problems) :-
     get_dict(nodes, Model, List),
     compound_name_arguments(Nodes, nodes, List),
     model_children(Model, Children),
-    phrase(report(1, [], tree{model:Model, nodes:Nodes, children:Children}), Problems).
+    rebinding_guards(Nodes, Children, Guards),
+    compound_name_arity(Nodes, _, Count),
+    compound_name_arity(Rebinds, rebinds, Count),
+    maplist(mark(Rebinds), Guards),
+    phrase(report(1, [], tree{model:Model, nodes:Nodes, children:Children, rebinds:Rebinds}),
+           Problems).
+
+mark(Marks, Id) :-
+    arg(Id, Marks, true).
 
 % Upwards lists child positions from the node up. Nothing is said below an unreachable node.
 report(Id, Upwards, Tree) -->
-    { tree{model:Model, nodes:Nodes, children:Children} :< Tree,
+    { tree{model:Model, nodes:Nodes, children:Children, rebinds:Rebinds} :< Tree,
       arg(Id, Nodes, Node)
     },
     (   { is_reachable(Model, Id) }
     ->  (   { hook_problem(Node, What) }
         ->  problem(What, Model, Upwards, Node)
+        ;   []
+        ),
+        (   { arg(Id, Rebinds, Mark), Mark == true }
+        ->  problem(rebinding, Model, Upwards, Node)
         ;   []
         ),
         { arg(Id, Children, Ids) },
@@ -90,7 +107,12 @@ hook_problem(node(_, _, Kind, _, _), no_clause) :-
     \+ has_clause(Call).
 
 hook_call(condition(Condition), user_condition(Condition)).
+hook_call(with(Condition), user_condition(Condition)).
+hook_call(for_some(Condition), user_condition(Condition)).
+hook_call(for_each(Condition), user_condition(Condition)).
 hook_call(action(Action), user_action(Action, _)).
 hook_call(custom(Node), user_node(Node, _, _, _, _)).
+hook_call(preemptive_utility_selector(Keys), Call) :-
+    hook_call(utility_selector(Keys), Call).
 hook_call(utility_selector(Keys), user_score(Key, _)) :-
     member(Key, Keys).

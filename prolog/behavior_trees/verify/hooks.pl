@@ -4,6 +4,7 @@
             is_run_time_error/1         % @Ball
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(ordsets), [ord_intersect/2, ord_subtract/3]).
 :- use_module(library(terms), [term_size/2]).
 :- use_module('../core/library_api', [node_place/3]).
@@ -21,6 +22,8 @@
 
 must_be_modelled(Model, Hooks) :-
     get_dict(nodes, Model, Nodes),
+    forall(( member(node(Id, _, Kind, _, Source), Nodes), is_unmodelled(Kind, Source) ),
+           refuse(node, Model, Id)),
     forall(( member(node(Id, _, custom(Node), _, _), Nodes), \+ has_step_clause(Node) ),
            refuse(no_step(Node), Model, Id)),
     (   Hooks == abstract
@@ -29,6 +32,18 @@ must_be_modelled(Model, Hooks) :-
                refuse(shared_variable, Model, Id))
     ;   true
     ).
+
+is_unmodelled(Kind, _) :-
+    functor(Kind, Name, _),
+    memberchk(Name, [ with, for_some, for_each, call_tree, on_halt, preemptive_utility_selector,
+                      score_selector, preemptive_score_selector
+                    ]).
+is_unmodelled(Kind, _) :-
+    \+ calls_hook(Kind),
+    sub_term(Part, Kind),
+    compound(Part),
+    compound_name_arity(Part, Name, _),
+    memberchk(Name, [parameter, expression, bound]).
 
 has_step_clause(Node) :-
     Head = behavior_trees:user_node(Node, _, _, _, _),

@@ -44,6 +44,8 @@ unverifiable(randomness) -->
     [ 'a hook that uses randomness with no finite list of outcomes', nl,
       '  draw with random_between/3, random/3 on integers, random_member/2, random_select/3,', nl,
       '  random_permutation/2 or maybe/0,1,2, in an action or a condition' ].
+unverifiable(node) -->
+    [ 'this kind of node' ].
 unverifiable(clock) -->
     [ 'a hook that calls tick_time/1', nl,
       '  use wait/1, delay/2, timeout/2 or cooldown/2' ].

@@ -8,7 +8,8 @@
 
 Hook leaves are condition(c(Id, Argument)) and action(a(Id, Argument)). Each Id is unique, even
 across inserts, and each Argument is `none` or a variable that other leaves share. Each child of a
-random_selector opens with condition(drawn(Id)), by which an observer can tell what was drawn.
+random_selector opens with condition(drawn(Id)), by which an observer can tell what was drawn. Nodes
+over solutions ask s(Id, Argument), and a plan comes from condition(one_of(Id, Plans, Plan)).
 */
 
 %!  random_tree(+Family, -Root, -Options) is det.
@@ -19,7 +20,10 @@ random_selector opens with condition(drawn(Id)), by which an observer can tell w
 %     - `plain`: sequences and selectors of hooks
 %     - `remembering`: those, and the nodes that restore or undo bindings
 %     - `native`: any node that calls no Prolog
-%     - `mixed`: any node
+%     - `mixed`: those, and the other nodes that call a hook once
+%     - `solving`: nodes over solutions, plans, and parameters that are read at run time
+%     - `stopping`: clean-ups, and the nodes that wait for them
+%     - `everything`: any node
 
 random_tree(Family, Root, [trees([part(Site, Shared)-Part])|Declarations]) :-
     flag(random_trees, _, 0),
@@ -35,6 +39,10 @@ leaves(plain, [condition, condition, action]).
 leaves(remembering, [condition, action, action, insert]).
 leaves(native, [check, update, update, wait, insert]).
 leaves(mixed, [condition, condition, action, action, action, check, update, wait, insert]).
+leaves(solving, [condition, action, action, update, wait, insert]).
+leaves(stopping, [condition, action, action, action, wait]).
+leaves(everything, Kinds) :-
+    leaves(mixed, Kinds).
 
 branches(plain, [chain, guarded_choice]).
 branches(remembering, [chain, memory_chain, memory_chain, parallel, loop, one_shot, custom]).
@@ -43,6 +51,14 @@ branches(native, [ chain, guarded_choice, memory_chain, parallel, preemptive, if
                  ]).
 branches(mixed, [chain, random, utility, custom|Kinds]) :-
     branches(native, Kinds).
+branches(solving, [ chain, memory_chain, memory_chain, parallel, one_shot, solutions, solutions,
+                    solutions, plan, plan, tuned, bound, scores
+                  ]).
+branches(stopping, [ chain, guarded_choice, memory_chain, parallel, rename, preemptive, preemptive,
+                     on_halt, on_halt, on_halt, solutions, plan, scores
+                   ]).
+branches(everything, [solutions, solutions, plan, on_halt, on_halt, tuned, bound, scores|Kinds]) :-
+    branches(mixed, Kinds).
 
 node(Depth, Scope, Node) :-
     Scope = scope(Family, _, _),
@@ -117,6 +133,36 @@ node(custom, Depth, Scope, custom(erratic(Id, Count), Cs)) :-
     id(Scope, Id),
     children(Depth, Scope, Cs),
     length(Cs, Count).
+node(solutions, Depth, Scope, Node) :-
+    id(Scope, Id),
+    argument(Scope, Argument),
+    node(Depth, Scope, Child),
+    random_member(Name, [with, with, for_some, for_each]),
+    Node =.. [Name, s(Id, Argument), Child].
+node(plan, Depth, Scope, sequence([condition(one_of(Id, Plans, Plan)), call_tree(Plan)])) :-
+    id(Scope, Id),
+    Plans = [_, _],
+    maplist(node(Depth, Scope), Plans).
+node(on_halt, Depth, Scope, on_halt(CleanUp, Child)) :-
+    Scope = scope(Family, Site, Variables),
+    Below is Depth // 2,
+    node(Below, scope(Family, clean_up(Site), Variables), CleanUp),
+    node(Depth, Scope, Child).
+node(tuned, Depth, Scope, Node) :-
+    random_member(Parameter, [x, y, 3 - x]),
+    tuned(Depth, Scope, Parameter, Node).
+node(bound, Depth, Scope, with(s(Id, Number), Node)) :-
+    id(Scope, Id),
+    tuned(Depth, Scope, Number, Tuned),
+    random_member(Node, [Tuned, Tuned, update([x := Number]), check(y < Number)]).
+node(scores, Depth, Scope, Node) :-
+    children(Depth, Scope, Cs),
+    maplist(key(Scope), Cs, Keys),
+    maplist(score, Cs, Scores),
+    random_member(Node, [ utility_selector(scores(Scores), Cs),
+                          preemptive_utility_selector(scores(Scores), Cs),
+                          preemptive_utility_selector(Keys, Cs)
+                        ]).
 node(if_then_else, Depth, Scope, if_then_else(Test, Then, Else)) :-
     maplist(node(Depth, Scope), [Test, Then, Else]).
 node(Decorator, Depth, Scope, Node) :-
@@ -138,6 +184,17 @@ decorators(timer, C, [timeout(Seconds, C), delay(Seconds, C), cooldown(Seconds, 
 decorators(named, C, [named(Name, C)]) :-
     flag(random_trees, N, N + 1),
     atom_concat(node_, N, Name).
+
+tuned(Depth, Scope, P, Node) :-
+    node(Depth, Scope, C),
+    node(0, Scope, Leaf),
+    maplist(marked(Scope), [C, Leaf], Marked),
+    random_member(Node, [ wait(P), timeout(P / 2, C), delay(P, C), cooldown(P, C), repeat(P, C),
+                          retry(P, per_tick, C), random_selector([P, 1], Marked)
+                        ]).
+
+score(_, Score) :-
+    random_member(Score, [x, y, 1, 1.5, x - y]).
 
 children(Depth, Scope, Children) :-
     random_between(1, 4, Count),

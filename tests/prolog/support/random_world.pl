@@ -60,6 +60,8 @@ reference_log(case(Seed, Root, Options, Steps), EngineLog, Log) :-
 play(Seed, Player, Steps, Log) :-
     set_random(seed(Seed)),
     retractall(logged(_)),
+    retractall(now(_)),
+    assertz(now(0)),
     foldl(logged_step, Steps, Player, _),
     findall(Event, logged(Event), Log).
 
@@ -104,6 +106,10 @@ log(Event) :-
 
 behavior_trees:user_condition(c(Id, Argument)) :-
     answer(condition(c(Id, Argument))).
+behavior_trees:user_condition(s(Id, Argument)) :-
+    answer(solution(s(Id, Argument))).
+behavior_trees:user_condition(one_of(Id, Plans, Plan)) :-
+    answer(condition(one_of(Id, Plans, Plan))).
 behavior_trees:user_condition(drawn(Id)) :-
     answer(condition(drawn(Id))).
 behavior_trees:user_action(a(Id, Argument), Status) :-
@@ -140,12 +146,18 @@ answer(Request) :-
     log(Request-Outcome),
     (   act(Outcome, Request)
     ;   Outcome \== fails,
+        Outcome \= solutions(_),
         log(backtracked_into(Request)),
         fail
     ).
 
 outcome(condition(drawn(_)), succeeds) :-
     !.
+outcome(condition(one_of(_, _, _)), picks(Position)) :-
+    !,
+    random_member(Position, [1, 1, 1, 2]).
+outcome(solution(_), solutions(Values)) :-
+    random_member(Values, [[], [1], [1, 2], [1, 2], [1, 2, 3], [1, 2, 3], [2, 1, 2], [3, 1]]).
 outcome(condition(_), Outcome) :-
     random_between(1, 3, Value),
     random_member(Outcome, [fails, fails, succeeds, binds(Value)]).
@@ -175,6 +187,11 @@ act(throws, Request) :-
     random_between(1, 1000, Serial),
     throw(thrown(Name-Serial)).
 act(succeeds, _).
+act(picks(Position), condition(one_of(_, Plans, Plan))) :-
+    nth1(Position, Plans, Plan).
+act(solutions(Values), solution(s(_, Argument))) :-
+    member(Value, Values),
+    ignore(Argument = Value).
 act(binds(Value), condition(c(_, Argument))) :-
     ignore(Argument = Value).
 act(gives(Status, Value), action(a(_, Argument), _, Status)) :-

@@ -2,15 +2,19 @@
           [ reference_agent/4,          % +Root, +Options, :World, -Agent
             reference_tick/3,           % +Agent, +Time, -Status
             reference_halt/1,           % +Agent
-            reference_reset/1,          % +Agent
-            reference_value/2           % ?Key, ?Value
+            reference_reset/1           % +Agent
           ]).
+:- reexport(reference_values, [reference_value/2]).
 :- use_module(library(apply),
-              [foldl/5, include/3, maplist/2, maplist/3, maplist/4, partition/4]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, selectchk/3]).
+              [ exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4,
+                partition/4
+              ]).
+:- use_module(library(lists), [member/2, nth1/3, selectchk/3]).
 :- use_module(library(option), [option/3]).
 :- use_module(library(pairs), [pairs_values/2]).
-:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(library(solution_sequences), [distinct/2]).
+:- use_module(reference_halting).
+:- use_module(reference_values, [holds/1, value/2, assign/1]).
 
 /** <module> The node language, read plainly
 
@@ -18,6 +22,7 @@ A slow interpreter, written from the description of the nodes and sharing no cod
 The random-tree tests hold the engine to it. There is one agent at a time, and all that it does
 outside itself is call(World, Request), where Request is one of
 
+  - solution(C), which may succeed more than once
   - condition(C), action(A, IsFirstTick, Status), halt(A), score(Key, Score)
   - step(Node, Event, State0, State, Command), for a custom node
   - draw(Children, Child), for the choice of a random_selector
@@ -25,10 +30,7 @@ outside itself is call(World, Request), where Request is one of
 
 :- meta_predicate reference_agent(+, +, 1, -).
 
-:- dynamic
-    running/1,                          % Id
-    memory/3,                           % Id, Lifetime, Value
-    reference_value/2.                  % Key, Value
+:- dynamic now/1, trees/1.
 
 %!  reference_agent(+Root, +Options, :World, -Agent) is det.
 %
@@ -36,8 +38,11 @@ outside itself is call(World, Request), where Request is one of
 
 reference_agent(Root, Options, World, Agent) :-
     option(trees(Trees), Options, []),
-    node(Trees, Root, Tree, 1, _),
+    retractall(trees(_)),
+    assertz(trees(Trees)),
+    node(Trees, Root, Tree, root-1, _),
     Agent = agent(Tree, Options, World),
+    set_time(0),
     forget(Agent).
 
 % node(Id, Kind, Children, Variables), where Variables are those of the whole subtree.
@@ -50,7 +55,9 @@ node(Trees, named(_, Child), Node, Id0, Id) :-
     node(Trees, Child, Node, Id0, Id).
 node(Trees, Term, node(Id0, Kind, Children, Variables), Id0, Id) :-
     once(kind(Term, Kind, Terms)),
-    Id1 is Id0 + 1,
+    Id0 = Owner-Number,
+    Next is Number + 1,
+    Id1 = Owner-Next,
     foldl(node(Trees), Terms, Children, Id1, Id),
     term_variables(Kind-Children, Variables).
 
@@ -64,7 +71,13 @@ kind(preemptive_selector(Cs), preemptive_selector, Cs).
 kind(random_selector(Cs), random_selector(Weights), Cs) :-
     findall(1, member(_, Cs), Weights).
 kind(random_selector(Weights, Cs), random_selector(Weights), Cs).
-kind(utility_selector(Keys, Cs), utility_selector(Keys), Cs).
+kind(utility_selector(Keys, Cs), ranked(Keys, plain), Cs).
+kind(preemptive_utility_selector(Keys, Cs), ranked(Keys, preemptive), Cs).
+kind(with(Q, C), with(Q), [C]).
+kind(for_some(Q, C), for_some(Q), [C]).
+kind(for_each(Q, C), for_each(Q), [C]).
+kind(on_halt(CleanUp, C), on_halt, [CleanUp, C]).
+kind(call_tree(Plan), call_tree(Plan), []).
 kind(if_then_else(Test, Then, Else), if_then_else, [Test, Then, Else]).
 kind(custom(Node, Cs), custom(Node), Cs).
 kind(inverter(C), rename([success-failure, failure-success]), [C]).
@@ -90,9 +103,21 @@ kind(Leaf, Leaf, []).
 
 reference_tick(agent(Tree0, Options, World), Time, Status) :-
     copy_term(Tree0, Tree),
-    sweep_on_error(World, Tree, tick(tick(World, Time, []), Tree, Status)),
+    set_time(Time),
+    sweep_on_error(World, Tree, ( tick_clean_ups(World, Tree), tick_apart(World, Tree, Status) )),
     option(environment_update(Statements), Options, []),
     maplist(assign, Statements).
+
+set_time(Time) :-
+    retractall(now(_)),
+    assertz(now(Time)).
+
+reference_halting:tick_apart(World, Node, Status) :-
+    tick_apart(World, Node, Status).
+
+tick_apart(World, Node, Status) :-
+    now(Time),
+    tick(tick(World, Time, []), Node, Status).
 
 %!  reference_halt(+Agent) is det.
 
@@ -102,10 +127,13 @@ reference_halt(agent(Tree, _, World)) :-
 %!  reference_reset(+Agent) is det.
 
 reference_reset(Agent) :-
-    call_cleanup(reference_halt(Agent), forget(Agent)).
+    Agent = agent(Tree, _, World),
+    call_cleanup(sweep_on_error(World, Tree, ( halt(World, Tree), halt_clean_ups(World, Tree) )),
+                 forget(Agent)).
 
 forget(agent(_, Options, _)) :-
     retractall(running(_)),
+    retractall(stopping(_)),
     retractall(memory(_, _, _)),
     retractall(reference_value(_, _)),
     forall(( member(Scope, [blackboard(Declarations), environment(Declarations)]),
@@ -115,70 +143,45 @@ forget(agent(_, Options, _)) :-
            assertz(reference_value(Key, Value))).
 
 sweep_on_error(World, Tree, Goal) :-
-    catch(Goal, Error, ( sweep(World, Tree), throw(Error) )).
+    catch(Goal, Error, ( sweep(World, Tree, _), throw(Error) )).
 
-sweep(World, Node) :-
-    Node = node(Id, _, Children, _),
-    maplist(sweep(World), Children),
-    catch(halt(World, Node), _, true),
-    retractall(memory(Id, until_halted, _)).
-
-% Tick is tick(World, Time, Doomed). Doomed lists, innermost first, the running children that
-% preemptive selectors above will halt before any action is ticked.
+% Tick is tick(World, Time, Doomed). Doomed lists, innermost first, `Selector-Children` for the
+% children that preemptive selectors above will halt before any action is ticked. If one of those
+% then has to wait, the action shifts out of its branch.
 tick(Tick, Node, Status) :-
     Tick = tick(World, _, _),
-    Node = node(Id, Kind, Children, _),
-    once(step(Kind, Id, Children, Tick, Status, Kept)),
-    (   Status == running
-    ->  halt_all_but(World, Kept, Children),
+    Node = node(Id, _, _, _),
+    once(reset(waiting_step(Node, Tick, Status, Kept), postponed(Selector), Rest)),
+    (   Rest \== 0
+    ->  halt_all_but(World, [], Node),
+        halt(World, Node),
+        retractall(memory(Id, until_halted, _)),
+        shift(postponed(Selector))
+    ;   Status == running
+    ->  halt_all_but(World, Kept, Node),
         mark_running(Id)
-    ;   halt_all_but(World, [], Children),
+    ;   halt_all_but(World, [], Node),
         retractall(running(Id)),
         retractall(memory(Id, until_halted, _)),
         retractall(memory(Id, until_finished, _))
     ).
 
-mark_running(Id) :-
-    retractall(running(Id)),
-    assertz(running(Id)).
-
-halt_all_but(World, Kept, Children) :-
-    forall(( member(Child, Children), \+ memberchk(Child, Kept) ),
-           halt(World, Child)).
-
-halt(World, node(Id, Kind, Children, _)) :-
-    (   running(Id)
-    ->  maplist(halt(World), Children),
-        retract(running(Id)),
-        recall(Id, until_halted, [], Value),
-        retractall(memory(Id, until_halted, _)),
-        tell_halted(Kind, Id, Value, World)
-    ;   true
-    ).
-
-tell_halted(action(_), _, Action, World) :-
-    !,
-    ignore(call(World, halt(Action))).
-tell_halted(custom(Node), Id, _, World) :-
-    !,
-    recall(Id, until_reset, [], State0),
-    remember(Id, until_reset, []),
-    (   call(World, step(Node, halt, State0, State, _))
-    ->  remember(Id, until_reset, State)
-    ;   true
-    ).
-tell_halted(_, _, _, _).
-
-remember(_, never, _) :-
-    !.
-remember(Id, Lifetime, Value) :-
-    retractall(memory(Id, Lifetime, _)),
-    assertz(memory(Id, Lifetime, Value)).
-
-recall(Id, Lifetime, Default, Value) :-
-    (   memory(Id, Lifetime, Stored)
-    ->  Value = Stored
-    ;   Value = Default
+waiting_step(Node, Tick, Status, Kept) :-
+    Node = node(Id, Kind, Children, _),
+    (   is_waiting(Node)
+    ->  Status = running,
+        Kept = Children
+    ;   once(step(Kind, Id, Children, Tick, Given, Kept0)),
+        (   Given \== running,
+            waits(Kind),
+            arg(1, Tick, World),
+            halt_all_but(World, [], Node),
+            is_waiting(Node)
+        ->  Status = running,
+            Kept = []
+        ;   Status = Given,
+            Kept = Kept0
+        )
     ).
 
 lifetime(none, never).
@@ -192,7 +195,7 @@ lifetime(with_true_memory, until_finished).
 step(condition(Condition), _, _, tick(World, _, _), Status, []) :-
     truth(call(World, condition(Condition)), Status).
 step(action(Action), Id, _, tick(World, _, Doomed), Status, []) :-
-    maplist(halt(World), Doomed),
+    make_way(World, Doomed),
     (   running(Id)
     ->  First = false
     ;   First = true
@@ -204,12 +207,12 @@ step(action(Action), Id, _, tick(World, _, Doomed), Status, []) :-
 step(check(Test), _, _, _, Status, []) :-
     truth(holds(Test), Status).
 step(update(Statements, Expression), _, _, tick(World, _, Doomed), Status, []) :-
-    maplist(halt(World), Doomed),
+    make_way(World, Doomed),
     maplist(assign, Statements),
     value(Expression, Status).
 step(wait(Seconds), Id, _, Tick, Status, []) :-
-    start_timer(Id, Tick),
-    (   expired(Id, until_halted, Seconds, Tick)
+    start_timer(Id, Seconds, Tick),
+    (   expired(Id, until_halted, Tick)
     ->  Status = success
     ;   Status = running
     ).
@@ -231,19 +234,26 @@ step(parallel(Policy, Memory), Id, Children, Tick, Status, Children) :-
     ->  Status = running
     ;   Status = failure
     ).
-step(preemptive_selector, _, Children, Tick, Status, Kept) :-
-    preempt(Children, Tick, Status, Kept).
-step(random_selector(Weights), Id, Children, Tick, Status, Kept) :-
+step(preemptive_selector, Id, Children, Tick, Status, Kept) :-
+    preempt(Children, node(Id, preemptive_selector, Children, []), Tick, Status, Kept).
+step(random_selector(Written), Id, Children, Tick, Status, Kept) :-
+    at_start(Id, Written, Weights),
     foldl(weighty, Weights, Children, Candidates, []),
     recall(Id, until_halted, [], Finished),
     partition(has_finished(Finished), Candidates, Tried, Untried),
     maplist(tick_until_finished(Id, until_halted, [failure], Tick), Tried, _),
     try_at_random(Untried, Id, Tick, Status, Kept).
-step(utility_selector(Keys), _, Children, Tick, Status, Kept) :-
-    foldl(scored(Tick), Keys, Children, Scored, []),
+step(ranked(Keys, Order), Id, Children, Tick, Status, Kept) :-
+    (   Keys = scores(Expressions)
+    ->  maplist(evaluated, Expressions, Children, Scored)
+    ;   foldl(scored(Tick), Keys, Children, Scored, [])
+    ),
     sort(1, @>=, Scored, Sorted),
     pairs_values(Sorted, Ranked),
-    chain(Ranked, failure, Tick, Status, Kept, [], _).
+    (   Order == plain
+    ->  chain(Ranked, failure, Tick, Status, Kept, [], _)
+    ;   preempt(Ranked, node(Id, ranked(Keys, Order), Children, []), Tick, Status, Kept)
+    ).
 step(if_then_else, _, [Test, Then, Else], Tick, Status, [Taken]) :-
     tick(Tick, Test, Answer),
     (   memberchk(Answer-Taken-Left, [success-Then-Else, failure-Else-Then])
@@ -259,10 +269,13 @@ step(rename(Pairs), _, [Child], Tick, Status, [Child]) :-
     ->  Status = Renamed
     ;   Status = Given
     ).
-step(loop(Counted, 0, _), _, _, _, Counted, []).
 step(loop(Counted, inf, _), _, [Child], Tick, Status, [Child]) :-
     step(rename([Counted-running]), _, [Child], Tick, Status, _).
-step(loop(Counted, Times, Pace), Id, [Child], Tick, Status, [Child]) :-
+step(loop(Counted, Written, _), Id, _, _, Counted, []) :-
+    at_start(Id, [Written], [Times]),
+    Times == 0.
+step(loop(Counted, Written, Pace), Id, [Child], Tick, Status, [Child]) :-
+    at_start(Id, [Written], [Times]),
     repeat,                             % backtracking undoes the bindings of a round
     tick(Tick, Child, Given),
     (   Given == Counted
@@ -279,28 +292,87 @@ step(loop(Counted, Times, Pace), Id, [Child], Tick, Status, [Child]) :-
 step(one_shot(Latching), Id, [Child], Tick, Status, [Child]) :-
     tick_until_finished(Id, until_reset, Latching, Tick, Child, Status).
 step(timeout(Seconds), Id, [Child], Tick, Status, [Child]) :-
-    start_timer(Id, Tick),
+    start_timer(Id, Seconds, Tick),
     tick(Tick, Child, Given),
     (   Given == running,
-        expired(Id, until_halted, Seconds, Tick)
+        expired(Id, until_halted, Tick)
     ->  Status = failure
     ;   Status = Given
     ).
 step(delay(Seconds), Id, [Child], Tick, Status, [Child]) :-
-    start_timer(Id, Tick),
-    (   expired(Id, until_halted, Seconds, Tick)
+    start_timer(Id, Seconds, Tick),
+    (   expired(Id, until_halted, Tick)
     ->  tick(Tick, Child, Status)
     ;   Status = running
     ).
-step(cooldown(Seconds), Id, [Child], Tick, Status, [Child]) :-
-    (   expired(Id, until_reset, Seconds, Tick)
-    ->  tick(Tick, Child, Status),
+step(cooldown(Written), Id, [Child], Tick, Status, [Child]) :-
+    (   expired(Id, until_reset, Tick)
+    ->  at_start(Id, [Written], [Seconds]),
+        tick(Tick, Child, Status),
         (   Status == success
         ->  Tick = tick(_, Now, _),
-            remember(Id, until_reset, Now)
+            End is Now + Seconds,
+            remember(Id, until_reset, End)
         ;   true
         )
     ;   Status = failure
+    ).
+step(with(Condition), Id, [Child], Tick, Status, [Child]) :-
+    Node = node(Id, with(Condition), [Child], []),
+    (   solution(Tick, Condition)
+    ->  adopt(Node, Tick, Condition),
+        (   is_waiting(Node)
+        ->  Status = running
+        ;   tick(Tick, Child, Status)
+        )
+    ;   Status = failure
+    ).
+step(for_some(Condition), Id, [Child], Tick, Status, [Child]) :-
+    (   (   running(Id),
+            memory(Id, until_reset, Present),
+            once(( solution(Tick, Condition), Condition =@= Present ))
+        ;   solution(Tick, Condition),
+            recall(Id, until_halted, [], Tried),
+            \+ ( member(Other, Tried), Other =@= Condition ),
+            remember(Id, until_halted, [Condition|Tried]),
+            adopt(node(Id, for_some(Condition), [Child], []), Tick, Condition)
+        ),
+        tick(Tick, Child, Status),
+        Status \== failure
+    ->  true
+    ;   Status = failure
+    ).
+step(for_each(Condition), Id, [Child], Tick, Status, [Child]) :-
+    term_variables(Condition, Variables),
+    (   running(Id)
+    ->  memory(Id, until_halted, Left)
+    ;   findall(Condition, distinct(Variables, solution(Tick, Condition)), Left)
+    ),
+    visit_each(Left, node(Id, for_each(Condition), [Child], []), Tick, Status).
+step(call_tree(Plan), Id, _, Tick, Status, Kept) :-
+    (   memory(Id, until_reset, plan(Old, OldRoot)),
+        Old \=@= Plan
+    ->  arg(1, Tick, World),
+        halt(World, OldRoot),
+        (   is_stopping(OldRoot)
+        ->  Status = running,
+            Kept = []
+        ;   forget_below(OldRoot),
+            tick_plan(Id, Plan, Tick, Status, Kept)
+        )
+    ;   tick_plan(Id, Plan, Tick, Status, Kept)
+    ).
+step(on_halt, Id, [CleanUp, Child], Tick, Status, [Child]) :-
+    (   stopping(Id)
+    ->  Status = running
+    ;   (   running(Id),
+            arg(1, Child, ChildId),
+            running(ChildId)
+        ->  true
+        ;   remember(Id, until_reset, CleanUp)
+        ),
+        tick(Tick, Child, Status),
+        remember(Id, until_reset, CleanUp)
     ).
 step(custom(Node), Id, Children, Tick, Status, Kept) :-
     mark_running(Id),                   % so that it hears of a halt in mid-tick
@@ -370,16 +442,91 @@ at_least(Least, Status, Statuses) :-
     length(Matching, Count),
     Count >= Least.
 
-preempt([], _, failure, []).
-preempt([Child|Lower], Tick, Status, Kept) :-
+preempt([], _, _, failure, []).
+preempt([Child|Later], Selector, Tick, Status, Kept) :-
     Tick = tick(World, Time, Outer),
-    append(Lower, Outer, Doomed),
-    tick(tick(World, Time, Doomed), Child, Given),
-    (   Given == failure
-    ->  preempt(Lower, Tick, Status, Kept)
-    ;   Status = Given,
+    Selector = node(Id, _, Children, _),
+    arg(1, Child, ChildId),
+    truth(running(ChildId), Ran),
+    exclude(has_id(ChildId), Children, Rivals),
+    Inner = tick(World, Time, [Selector-Rivals|Outer]),
+    once(reset(tick(Inner, Child, Given), postponed(Id), Rest)),
+    (   Rest \== 0
+    ->  Status = running,
+        Kept = []
+    ;   Given \== failure
+    ->  Status = Given,
         Kept = [Child]
+    ;   Ran == success,
+        wait_if_stopping(Selector, Child)
+    ->  Status = running,
+        Kept = []
+    ;   preempt(Later, Selector, Tick, Status, Kept)
     ).
+
+has_id(Id, node(Id, _, _, _)).
+
+% The outermost selector that has to wait takes its branch back.
+make_way(World, Doomed) :-
+    foldl(halt_rivals(World), Doomed, none, Waiting),
+    (   Waiting == none
+    ->  true
+    ;   shift(postponed(Waiting))
+    ).
+
+halt_rivals(World, Selector-Rivals, Waiting0, Waiting) :-
+    maplist(halt_child(World, Selector), Rivals),
+    (   is_waiting(Selector)
+    ->  arg(1, Selector, Waiting)
+    ;   Waiting = Waiting0
+    ).
+
+solution(tick(World, _, _), Condition) :-
+    call(World, solution(Condition)).
+
+adopt(Node, tick(World, _, _), Solution) :-
+    Node = node(Id, _, [Child], _),
+    (   memory(Id, until_reset, Latest),
+        Latest =@= Solution
+    ->  true
+    ;   remember(Id, until_reset, Solution),
+        start_afresh(World, Node, Child)
+    ).
+
+visit_each([], _, _, success).
+visit_each([Solution|Later], Node, Tick, Status) :-
+    Node = node(Id, for_each(Condition), [Child], _),
+    remember(Id, until_halted, [Solution|Later]),
+    adopt(Node, Tick, Solution),
+    Result = result(none),
+    (   Condition =.. [_|Arguments],
+        Solution =.. [_|Values],
+        maplist(restore, Arguments, Values),
+        tick(Tick, Child, Given),
+        nb_setarg(1, Result, Given),
+        fail                            % which undoes the bindings
+    ;   Result == result(success)
+    ->  visit_each(Later, Node, Tick, Status)
+    ;   Result = result(Status)
+    ).
+
+tick_plan(Id, Plan, Tick, Status, [Root]) :-
+    trees(Trees),
+    node(Trees, Plan, Root, Id-1, _),
+    remember(Id, until_reset, plan(Plan, Root)),
+    tick(Tick, Root, Status).
+
+% Parameters are read when their node starts.
+at_start(Id, Expressions, Values) :-
+    (   running(Id)
+    ->  memory(Id, parameters, Values)
+    ;   maplist(value, Expressions, Values),
+        remember(Id, parameters, Values)
+    ).
+
+evaluated(Expression, Child, Score-Child) :-
+    value(Expression, Value),
+    Score is float(Value).
 
 weighty(Weight, Child, Candidates, Rest) :-
     (   Weight > 0
@@ -410,12 +557,14 @@ scored(tick(World, _, _), Key, Child, Scored, Rest) :-
     ;   Scored = Rest
     ).
 
-start_timer(Id, tick(_, Now, _)) :-
-    recall(Id, until_halted, Now, Start),
-    remember(Id, until_halted, Start).
+start_timer(Id, Written, tick(_, Now, _)) :-
+    at_start(Id, [Written], [Seconds]),
+    Later is Now + Seconds,
+    recall(Id, until_halted, Later, End),
+    remember(Id, until_halted, End).
 
-expired(Id, Lifetime, Seconds, tick(_, Now, _)) :-
-    forall(memory(Id, Lifetime, Start), Now - Start >= Seconds).
+expired(Id, Lifetime, tick(_, Now, _)) :-
+    forall(memory(Id, Lifetime, End), Now >= End).
 
 ask(Node, Id, tick(World, _, _), Event, Command) :-
     recall(Id, until_reset, [], State0),
@@ -447,29 +596,3 @@ obey(running, custom(_, _, Children, _, _), _, Ticked, running, Kept) :-
 obey(hold, custom(_, _, Children, _, _), _, _, running, Children).
 obey(success, _, _, _, success, []).
 obey(failure, _, _, _, failure, []).
-
-holds(Test) :-
-    mapsubterms(reference_value_of, Test, Goal),
-    call(Goal).
-
-reference_value_of(Key, Value) :-
-    atom(Key),
-    reference_value(Key, Value).
-
-value((Test -> Then ; Else), Value) :-
-    !,
-    (   holds(Test)
-    ->  value(Then, Value)
-    ;   value(Else, Value)
-    ).
-value(Symbol, Symbol) :-
-    memberchk(Symbol, [success, failure, running, true, false]),
-    !.
-value(Expression, Value) :-
-    mapsubterms(reference_value_of, Expression, Arithmetic),
-    Value is Arithmetic.
-
-assign(Key := Expression) :-
-    value(Expression, Value),
-    retractall(reference_value(Key, _)),
-    assertz(reference_value(Key, Value)).
