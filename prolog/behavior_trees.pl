@@ -7,17 +7,22 @@
             new_agent/2,                % +Tree, -Agent
             new_agent/3,                % +Tree, -Agent, :Options
             current_agent/1,            % ?Agent
-            run_agent/3,                % +Agent, -Status, +Options
+            run_agent/3,                % +Agent, -Status, :Options
+            wake_agent/1,               % +Agent
+            stop_agent/2,               % +Agent, :Options
             halt_agent/1,               % +Agent
             reset_agent/1,              % +Agent
             free_agent/1,               % +Agent
+            upgrade_agent/1,            % +Agent
+            upgrade_agent/2,            % +Agent, -Dropped
+            set_agent_seed/2,           % +Agent, +Seed
             save_agent/2,               % +Agent, -Snapshot
             restore_agent/2,            % +Snapshot, -Agent
             restore_agent/3,            % +Snapshot, -Agent, :Options
             last_error_place/2,         % +Agent, -Place
 
             blackboard_get/2,           % +Key, -Value
-            blackboard_get/3,           % +Agent, +Key, -Value
+            blackboard_get/3,           % +Agent, ?Key, -Value
             blackboard_set/2,           % +Key, +Value
             blackboard_set/3,           % +Agent, +Key, +Value
 
@@ -26,6 +31,7 @@
             set_action_state/1,         % +Term
             tick_time/1,                % -Seconds
             run_in_thread/2,            % :Goal, -Status
+            run_in_thread/3,            % :Goal, -Status, +Options
 
             new_population/3,           % +Tree, +Count, -Population
             new_population/4,           % +Tree, +Count, -Population, :Options
@@ -42,23 +48,25 @@
 :- set_prolog_flag(generate_debug_info, false).
 :- use_module(behavior_trees/core/foreign,
               [ tick/2, halt_agent/1, reset_agent/1, free_agent/1, live_agent/2, agent_culprit/2,
-                blackboard_get/2, blackboard_get/3, blackboard_set/2, blackboard_set/3,
+                blackboard_get/2, blackboard_value/3, blackboard_set/2, blackboard_set/3,
+                undeclared_keys/2,
                 first_tick/0, action_state/1, set_action_state/1, tick_time/1,
                 population_size/2, tick_group/3, population_get/3, population_set/3,
                 population_statuses/2, free_population/1
               ]).
-:- use_module(behavior_trees/core/groups, [new_group/6]).
+:- use_module(behavior_trees/core/groups, [new_group/6, set_agent_seed/2, upgrade_agent/2]).
 :- use_module(behavior_trees/core/guards, []).
 :- use_module(behavior_trees/core/hooks, []).
 :- use_module(behavior_trees/core/limits, [within_limit/2]).
 :- use_module(behavior_trees/core/model, [tree_model/2, node_place/3]).
 :- use_module(behavior_trees/core/options, [checked_options/4]).
 :- use_module(behavior_trees/core/plans, []).
-:- use_module(behavior_trees/core/running, [run_agent/3]).
+:- use_module(behavior_trees/core/running, [run_agent/3, stop_agent/2, wake_agent/1]).
 :- use_module(behavior_trees/core/snapshot, [save_agent/2, restore_agent/3]).
 :- use_module(behavior_trees/core/spelling, []).
-:- use_module(behavior_trees/core/task, [run_in_thread/2]).
+:- use_module(behavior_trees/core/task, [run_in_thread/3]).
 :- use_module(behavior_trees/core/trees, [define_tree/3, current_tree/2, tree_program/2]).
+:- use_module(behavior_trees/core/upgrade, []).
 :- set_prolog_flag(generate_debug_info, true).
 
 :- autoload('behavior_trees/core/problems', [list_tree_problems/0]).
@@ -89,7 +97,8 @@ Wherever an agent is expected, a tree's name stands for that tree's default agen
 
 :- meta_predicate
     new_agent(+, -, :),
-    new_population(+, +, -, :).
+    new_population(+, +, -, :),
+    run_in_thread(0, -).
 
 :- predicate_options(new_agent/3, 3, [seed(integer), clock(callable), blackboard(list)]).
 :- predicate_options(new_population/4, 4, [pass_to(new_agent/3, 3)]).
@@ -155,6 +164,9 @@ check_trees :-
 %       Run after each tick.
 %     - specifications(+Specifications)
 %       For library(behavior_trees/verify).
+%     - upgrade(+Boolean)
+%       If `true` the default agent is not halted, but goes on as after upgrade_agent/1. So it does
+%       later too, when a tree that this one inserts is redefined.
 
 define_tree(Name, Root) :-
     define_tree(Name, Root, []).
@@ -203,42 +215,92 @@ current_agent(Agent) :-
     ),
     live_agent(Agent, false).
 
-%!  run_agent(+Agent, -Status:atom, +Options:list) is det.
+%!  run_agent(+Agent, -Status:atom, :Options:list) is det.
 %
-%   Ticks Agent until its root finishes. Status is `success`, `failure`, `running` at the limit of
-%   ticks, or `halted` if another thread halted, reset or freed the agent. Options:
+%   Ticks Agent until its root has finished and its clean-ups have too. Status is `success`,
+%   `failure`, that of the last tick at the limit of ticks, or `halted` if another thread halted,
+%   reset or freed the agent. If the process ends meanwhile, the agent is stopped first. Options:
 %
 %     - rate(+Hertz)
 %       Default 10. With `inf` there is no pause between ticks.
 %     - max_ticks(+Count)
 %       Default `inf`.
+%     - repeat(+Boolean)
+%       If `true`, ticking goes on after the root has finished.
+%     - before_tick(:Goal)
+%     - after_tick(:Goal)
+%       Called around each tick, those of clean-ups too, and the latter also after a halt. Their
+%       bindings and their failure are ignored.
+%     - statistics(-Dict)
+%       Has `ticks`, `overruns` and `worst_lateness` in seconds. It is kept up to date, so the goals
+%       can read it.
+%     - stop_timeout(+Seconds)
+%       As timeout/1 of stop_agent/2.
+
+%!  wake_agent(+Agent) is det.
+%
+%   If Agent is in run_agent/3, it gets an extra tick at once. This never waits for the agent.
+
+%!  stop_agent(+Agent, :Options:list) is det.
+%
+%   Halts Agent, and then ticks only its clean-ups until they have finished. Options are rate/1,
+%   before_tick/1 and after_tick/1 as for run_agent/3, and:
+%
+%     - timeout(+Seconds)
+%       Default `inf`, or 5 while the process is ending.
+%
+%   @error timeout_error(stop_agent, Agent) if time ran out. The clean-ups have then been halted.
 
 %!  halt_agent(+Agent) is det.
 %
 %   Halts whatever runs, from left to right. If another thread is ticking Agent, this waits for it.
+%   The clean-ups of on_halt/2 are ticked once, and may need stop_agent/2 or more ticks to finish.
 
 %!  reset_agent(+Agent) is det.
 %
-%   Halts Agent, and then takes it back to how it was made, its variables and its draws included.
+%   Halts Agent and its clean-ups, and then takes it back to how it was made, its variables and
+%   its draws included.
 
 %!  free_agent(+Agent) is det.
 %
-%   Halts Agent and releases its memory. Garbage collection also releases an agent that nothing
-%   refers to, but cannot halt it.
+%   Halts Agent and its clean-ups, and releases its memory. Garbage collection also releases an
+%   agent that nothing refers to, but cannot halt it.
+
+%!  upgrade_agent(+Agent) is det.
+%!  upgrade_agent(+Agent, -Dropped:list) is det.
+%
+%   Moves an agent or a population to its tree's present definition. Variables are kept by name
+%   where the value fits. A node that is still there keeps its state, and other actions are halted.
+%   Dropped has `variable(Key)`, `halted(Place)` and `forgotten(Place)` for what was not kept.
+
+upgrade_agent(Agent) :-
+    upgrade_agent(Agent, _).
+
+%!  set_agent_seed(+Agent, +Seed:integer) is det.
+%
+%   From now on an agent or a population draws as a new one with the option seed(Seed) would.
 
 %!  save_agent(+Agent, -Snapshot) is det.
 %
-%   Snapshot is a ground term that survives write_canonical/1 and read/1.
+%   Snapshot is a ground term that survives write_canonical/1 and read/1. Agent may also be a
+%   population.
 %
 %   @error permission_error(save, Type, Handle) if Agent keeps a stream, a thread or the like.
 
 %!  restore_agent(+Snapshot, -Agent) is det.
 %!  restore_agent(+Snapshot, -Agent, :Options:list) is det.
 %
-%   Agent is new, and goes on where the saved one was. No time has passed for its timers. The one
-%   option is clock(:Closure), as for new_agent/3.
+%   Agent is new, and goes on where the saved one was. No time has passed for its timers. Options:
 %
-%   @error domain_error(snapshot_of_current_tree, Tree) if the tree has changed since.
+%     - clock(:Closure)
+%       As for new_agent/3.
+%     - upgrade(+Boolean)
+%       If `true`, and the tree has changed since, Agent is upgraded as by upgrade_agent/2.
+%     - dropped(-Dropped)
+%       As upgrade_agent/2 gives it, with `nodes` first if only the variables could be kept.
+%
+%   @error domain_error(snapshot_of_current_tree, Tree) if the tree has changed since, and Agent is
+%   not to be upgraded.
 
 restore_agent(Snapshot, Agent) :-
     restore_agent(Snapshot, Agent, []).
@@ -256,9 +318,23 @@ last_error_place(Agent, Place) :-
 
 %!  blackboard_get(+Key, -Value) is semidet.
 %!  blackboard_get(+Agent, +Key, -Value) is semidet.
+%!  blackboard_get(+Agent, -Key, -Value) is nondet.
 %
 %   Reads a variable of Agent, or of the agent that is being ticked. An array is a list. If the tree
 %   declares no blackboard, any ground term is a key, and this fails for one that was never set.
+
+blackboard_get(Agent, Key, Value) :-
+    (   ground(Key)
+    ->  true
+    ;   tree_model(Agent, Model),
+        get_dict(variables, Model, Variables),
+        undeclared_keys(Agent, Undeclared),
+        (   member(variable(_, Key, Side, _, _, _), Variables),
+            Side \== local
+        ;   member(Key, Undeclared)
+        )
+    ),
+    blackboard_value(Agent, Key, Value).
 
 %!  blackboard_set(+Key, +Value) is det.
 %!  blackboard_set(+Agent, +Key, +Value) is det.
@@ -282,10 +358,20 @@ last_error_place(Agent, Place) :-
 %   In a hook: the time by the agent's clock, which is the same throughout a tick.
 
 %!  run_in_thread(:Goal, -Status:atom) is det.
+%!  run_in_thread(:Goal, -Status:atom, +Options:list) is det.
 %
 %   In user_action/2: starts a copy of Goal in a thread, and gives `running` until it has ended.
 %   Then it gives `success` and Goal's bindings, gives `failure`, or throws Goal's exception. The
-%   next call starts a new goal. A halt aborts the thread and joins it.
+%   next call starts a new goal. So does one whose Goal no longer unifies with the answer. A halt
+%   calls user_halt/1, aborts the thread, and then does as the option halt(How) says:
+%
+%     - halt(join)
+%       It waits for the thread. This is the default.
+%     - halt(signal)
+%       It does not wait. Until the thread has gone, that counts as a clean-up.
+
+run_in_thread(Goal, Status) :-
+    run_in_thread(Goal, Status, []).
 
 %!  new_population(+Tree:callable, +Count:nonneg, -Population) is det.
 %!  new_population(+Tree:callable, +Count:nonneg, -Population, :Options:list) is det.

@@ -340,7 +340,8 @@ bool Ticker::is_stopping(const Node& top) {
 /// - Its clean-up is unfinished: running, and the child is not ticked.
 /// - Otherwise: the child's status.
 Status Ticker::on_halt(const Node& node) {
-  if (cells_[node.stopping] != 0) {
+  if (cells_[node.stopping] != 0 ||
+      (!is_running(child(node, guarded_position)) && host_.leaves.is_stopping(node.id, node.end))) {
     return keep_only(node, guarded_position, Status::Running);
   }
   const Node& clean_up = child(node, clean_up_position);

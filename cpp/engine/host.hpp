@@ -88,8 +88,8 @@ class Leaves {
   /// To tick it, the plan is compiled if there is none. Otherwise the result is then null.
   virtual std::unique_ptr<OpenPlan> open_plan(NodeId call, bool to_tick);
 
-  /// Whether a halted action with an id from `first` to below `end` has a thread that is still
-  /// ending. That counts as a clean-up.
+  /// Whether a node with an id from `first` to below `end` has a clean-up that the host runs, as
+  /// a halted action has while its thread is still ending.
   virtual bool is_stopping(NodeId /*first*/, NodeId /*end*/) { return false; }
 
   /// A short cut: asks in order the guards of `count` siblings from `first` on (see Node::guard).

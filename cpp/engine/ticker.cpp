@@ -72,11 +72,27 @@ void Ticker::halt_with_clean_ups(Cell* cells) {
   });
 }
 
-bool Ticker::tick_clean_ups(Cell* cells) {
-  return halting_on_exception(cells, [&] {
+void Ticker::halt_nodes(Cell* cells, const std::vector<NodeId>& nodes) {
+  halting_on_exception(cells, [&] {
+    for (const NodeId id : nodes) {
+      halt(program_.node(id), {HaltCause::Kind::Requested});
+    }
+  });
+}
+
+void Ticker::halt_in_mid_tick(Cell* cells) {
+  enter(cells);
+  std::exception_ptr error;
+  halt_all(error, host_.leaves);
+  if (error) {
+    std::rethrow_exception(error);
+  }
+}
+
+void Ticker::tick_clean_ups(Cell* cells) {
+  halting_on_exception(cells, [&] {
     run_if_any(program_.transient_reset());
     tick_clean_ups();
-    return is_stopping(root());
   });
 }
 

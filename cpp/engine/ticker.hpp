@@ -33,8 +33,12 @@ class Ticker {
   void halt(Cell* cells);
   /// Halts those clean-ups too.
   void halt_with_clean_ups(Cell* cells);
-  /// A tick of the clean-ups alone. Returns whether any is unfinished.
-  bool tick_clean_ups(Cell* cells);
+  /// Halts these nodes only. Their parents go on.
+  void halt_nodes(Cell* cells, const std::vector<NodeId>& nodes);
+  /// Halts as after an exception, which is safe in the middle of a tick.
+  void halt_in_mid_tick(Cell* cells);
+  /// A tick of the clean-ups alone.
+  void tick_clean_ups(Cell* cells);
   [[nodiscard]] bool is_stopping(Cell* cells);
 
  private:

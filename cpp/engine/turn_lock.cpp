@@ -12,7 +12,13 @@ namespace {
 struct WaitingRoom {
   std::mutex mutex;
   std::condition_variable lock_released;
-  std::map<const void*, const TurnLock*> awaited;  ///< by thread
+  std::map<TurnLock::Thread, const TurnLock*> awaited;
+
+  struct OpenLoan {
+    TurnLock::Thread borrower;
+    unsigned locks_out = 0;
+  };
+  std::map<TurnLock::Thread, OpenLoan> loans;  ///< by lender
 
   /// Never destroyed, since threads may still be waiting while the process exits.
   static WaitingRoom& get() {
@@ -21,12 +27,28 @@ struct WaitingRoom {
   }
 };
 
-const void* this_thread() {
+}  // namespace
+
+TurnLock::Thread TurnLock::this_thread() {
   thread_local const char tag = 0;
   return &tag;
 }
 
-}  // namespace
+TurnLock::Loan::Loan(Thread borrower) {
+  WaitingRoom& room = WaitingRoom::get();
+  const std::lock_guard guard(room.mutex);
+  room.loans[this_thread()] = {borrower};
+  room.lock_released.notify_all();
+}
+
+TurnLock::Loan::~Loan() {
+  WaitingRoom& room = WaitingRoom::get();
+  std::unique_lock guard(room.mutex);
+  const auto loan = room.loans.find(this_thread());
+  loan->second.borrower = nullptr;
+  room.lock_released.wait(guard, [&] { return loan->second.locks_out == 0; });
+  room.loans.erase(loan);
+}
 
 /// A thread's place in the queue of a lock.
 class TurnLock::Waiting {
@@ -56,7 +78,9 @@ class TurnLock::Waiting {
   bool wait_a_little() {
     constexpr std::chrono::milliseconds patience{5};
     std::unique_lock guard(room_.mutex);
-    const auto my_turn = [&] { return lock_.queue_.front() == thread_ && lock_.claim(thread_); };
+    const auto my_turn = [&] {
+      return (lock_.queue_.front() == thread_ && lock_.claim(thread_)) || borrow();
+    };
     if (room_.lock_released.wait_for(guard, patience, my_turn)) {
       return true;
     }
@@ -68,16 +92,40 @@ class TurnLock::Waiting {
   }
 
  private:
-  [[nodiscard]] bool waits_for_itself() const {
-    Thread owner = lock_.owner_;
-    for (std::size_t step = 0; step < room_.awaited.size() && owner != thread_; ++step) {
-      const auto entry = room_.awaited.find(owner);
-      if (entry == room_.awaited.end() || entry->second == nullptr) {
-        return false;
-      }
-      owner = entry->second->owner_;
+  /// The owner may also be waiting for a thread that waits for this one.
+  bool borrow() {
+    const Thread owner = lock_.owner_;
+    Thread borrower = owner;
+    for (std::size_t step = 0; step < room_.loans.size() && borrower != thread_; ++step) {
+      const auto loan = room_.loans.find(borrower);
+      borrower = loan == room_.loans.end() ? nullptr : loan->second.borrower;
     }
-    return owner == thread_;
+    if (borrower != thread_) {
+      return false;
+    }
+    lock_.lenders_.push_back({owner, lock_.depth_++});
+    lock_.owner_ = thread_;
+    ++room_.loans[owner].locks_out;
+    return true;
+  }
+
+  /// Null if `thread` is not waiting.
+  [[nodiscard]] Thread awaited_by(Thread thread) const {
+    if (const auto loan = room_.loans.find(thread); loan != room_.loans.end()) {
+      return loan->second.borrower;
+    }
+    const auto entry = room_.awaited.find(thread);
+    return entry == room_.awaited.end() || entry->second == nullptr ? nullptr
+                                                                    : entry->second->owner_.load();
+  }
+
+  [[nodiscard]] bool waits_for_itself() const {
+    Thread other = lock_.owner_;
+    const std::size_t waiters = room_.awaited.size() + room_.loans.size();
+    for (std::size_t step = 0; step < waiters && other != thread_; ++step) {
+      other = awaited_by(other);
+    }
+    return other == thread_;
   }
 
   WaitingRoom& room_ = WaitingRoom::get();
@@ -109,8 +157,20 @@ void TurnLock::lock(void (*poll)()) {
   }
 }
 
+void TurnLock::give_back() {
+  WaitingRoom& room = WaitingRoom::get();
+  const std::lock_guard guard(room.mutex);
+  owner_ = lenders_.back().thread;
+  lenders_.pop_back();
+  --room.loans[owner_].locks_out;
+  room.lock_released.notify_all();
+}
+
 void TurnLock::unlock() {
   if (--depth_ != 0) {
+    if (is_borrowed() && lenders_.back().depth == depth_) {
+      give_back();
+    }
     return;
   }
   owner_ = nullptr;

@@ -19,6 +19,8 @@ prolog:error_message(resource_error(Resource)) -->
 prolog:error_message(domain_error(acyclic_inserts, Cycle)) -->
     [ 'A tree inserts itself: ' ],
     separated(Cycle, ' -> ').
+prolog:error_message(timeout_error(stop_agent, Agent)) -->
+    [ 'Timeout in stopping ~p'-[Agent] ].
 prolog:error_message(type_error(behavior_tree_node, Term)) -->
     [ 'Not a behavior tree node: ' ],
     brief(Term).
@@ -52,6 +54,9 @@ prolog:message(behavior_trees(lost_error(Exception))) -->
 prolog:message(behavior_trees(unfinished_halt(Action, Seconds))) -->
     [ 'An interruption cut user_halt/1 short, and a second call took over ~w s: '-[Seconds] ],
     brief(Action).
+
+prolog:message(behavior_trees(unfinished_exit(Seconds))) -->
+    [ 'The process ends, although some agent has not stopped within ~w s'-[Seconds] ].
 
 prolog:message(behavior_trees(misspelt(Place, Meant))) -->
     [ 'No clause of user_condition/1 has this name, so the condition fails. Is ~q meant?'-[Meant] ],

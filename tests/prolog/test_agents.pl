@@ -188,7 +188,8 @@ test(version_1_stays_readable, Pose-Note == [0.0, 653.0]-seen("ü", 1.5)) :-
     module_property(test_agents, file(Here)),
     read_file_to_terms('fixtures/snapshot_v1.pl', [Snapshot], [relative_to(Here), encoding(utf8)]),
     restore_agent(Snapshot, Agent, [clock(test_clock)]),
-    save_agent(Agent, Snapshot),
+    save_agent(Agent, Migrated),
+    saved_errand(Migrated),
     blackboard_get(Agent, pose, Pose),
     blackboard_get(Agent, note, Note).
 
@@ -229,8 +230,8 @@ test(a_changed_tree_is_refused, error(domain_error(snapshot_of_current_tree, t))
     define_tree(t, action(b)),
     restore_agent(Snapshot, _).
 
-test(a_later_version_is_refused, error(domain_error(snapshot_version, 2))) :-
-    restore_agent(agent_snapshot(2, []), _).
+test(a_later_version_is_refused, error(domain_error(snapshot_version, 3))) :-
+    restore_agent(agent_snapshot(3, []), _).
 
 test(a_lost_clock_is_asked_for, error(existence_error(clock, errand))) :-
     saved_errand(Snapshot),
@@ -244,8 +245,8 @@ test(a_stream_cannot_be_saved, error(permission_error(save, stream, _))) :-
 
 test(a_running_action_under_an_idle_parent_is_refused, error(domain_error(agent_snapshot, _))) :-
     define_tree(t, inverter(action(say(a, running)))),
-    save_agent(t, agent_snapshot(1, Fields)),
-    once(select(nodes([]), Fields, nodes([running(2, 1)]), Damaged)),
-    restore_agent(agent_snapshot(1, Damaged), _).
+    save_agent(t, agent_snapshot(2, Fields)),
+    once(select(agent(_), Fields, agent(state(0, [], [running(2, 1)], [])), Damaged)),
+    restore_agent(agent_snapshot(2, Damaged), _).
 
 :- end_tests(snapshots).

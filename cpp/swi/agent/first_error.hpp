@@ -24,6 +24,8 @@ class FirstError {
     }
   }
 
+  [[nodiscard]] const std::optional<Raised>& first() const { return error_; }
+
   void throw_if_any() const {
     if (error_) {
       throw Raised(*error_);

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "engine/random.hpp"
-#include "engine/ticker.hpp"
-#include "swi/agent/first_error.hpp"
+#include "swi/agent/upgrade.hpp"
 #include "swi/prolog/c_stack.hpp"
 
 namespace bt::swi {
@@ -65,11 +64,22 @@ Blackboard Group::blackboard(std::size_t agent) {
   return {*tree_, population_.cells(agent), extras(agent).stored, workspace_, member(agent)};
 }
 
-Blackboard Group::blackboard(std::size_t agent, PlTerm key) {
-  if (program_.code().uses_terms || !tree_->find_variable(key)) {
+Blackboard Group::variables(std::size_t agent) {
+  if (program_.code().uses_terms) {
     return blackboard(agent);
   }
   return {*tree_, population_.cells(agent), no_terms_, workspace_, member(agent)};
+}
+
+Blackboard Group::blackboard(std::size_t agent, PlTerm key) {
+  return tree_->find_variable(key) ? variables(agent) : blackboard(agent);
+}
+
+void Group::set_seed(Cell seed) {
+  options_.seed = seed;
+  for (std::size_t agent = 0; program_.draws() && agent < population_.size(); ++agent) {
+    population_.cells(agent)[program_.code().generator] = random::generator_from(this->seed(agent));
+  }
 }
 
 Cell Group::seed(std::size_t agent) const { return random::member_seed(options_.seed, agent); }
@@ -108,6 +118,13 @@ void Group::rethrow_for(std::size_t agent, NodeId culprit) {
 }
 
 Status Group::tick(std::size_t agent, TickClock& clock, const PlTerm* name) {
+  Extras& own = extras(agent);
+  if (own.former) {
+    tick_former_tree(agent);
+  }
+  if (!own.stored.terms.empty()) {
+    join_tasks(own.stored, Joining::Never);
+  }
   HookCaller caller(blackboard(agent), clock);
   return tick(agent, caller, caller.host(), name);
 }
@@ -142,19 +159,27 @@ Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTer
   return status;
 }
 
-void Group::halt(std::size_t agent, Halting halting) {
+void Group::tick_former_tree(std::size_t agent) {
+  Extras& own = extras(agent);
+  try {
+    own.former->use(*this, agent, [&](Group& former) { former.tick_clean_ups(agent); });
+  } catch (const Raised&) {
+    between_ticks(agent, [](Ticker& ticker, Cell* cells) { ticker.halt_in_mid_tick(cells); });
+    throw;
+  }
+}
+
+void Group::between_ticks(std::size_t agent, const std::function<void(Ticker&, Cell*)>& body) {
   const PlFrame frame;
   TickClock clock(options_.clock);
   HookCaller caller(blackboard(agent), clock);
-  ++extras_[agent]->halt_count;
   const TickListeners listeners = active(extras_[agent]->listeners);
   Observers observers = observers_of(listeners, caller);
   const auto end_halt = [&] { tell_all(listeners, [](auto& each) { each.end_halt(); }); };
   try {
     try {
       Ticker ticker(program_, caller.host(), workspace_, observers.get());
-      halting == Halting::WithCleanUps ? ticker.halt_with_clean_ups(population_.cells(agent))
-                                       : ticker.halt(population_.cells(agent));
+      body(ticker, population_.cells(agent));
     } catch (const std::exception&) {
       rethrow_for(agent, caller.culprit());
     }
@@ -165,31 +190,93 @@ void Group::halt(std::size_t agent, Halting halting) {
   end_halt();
 }
 
+void Group::halt(std::size_t agent) {
+  ++extras(agent).halt_count;
+  between_ticks(agent, [](Ticker& ticker, Cell* cells) { ticker.halt(cells); });
+}
+
+void Group::halt_with_clean_ups(std::size_t agent, Joining joining) {
+  Extras& own = extras(agent);
+  ++own.halt_count;
+  FirstError error;
+  error.attempt(agent, [&] {
+    between_ticks(agent, [](Ticker& ticker, Cell* cells) { ticker.halt_with_clean_ups(cells); });
+  });
+  if (own.former) {
+    error.attempt(agent, [&] {
+      own.former->use(*this, agent,
+                      [&](Group& former) { former.halt_with_clean_ups(agent, joining); });
+    });
+  }
+  join_tasks(own.stored, joining);
+  error.throw_if_any();
+}
+
+void Group::halt_in_mid_tick(std::size_t agent) {
+  TickClock clock(options_.clock);
+  HookCaller caller(blackboard(agent), clock);
+  const TickListeners listeners = active(extras_[agent]->listeners);
+  Observers observers = observers_of(listeners, caller);
+  FirstError error;
+  error.attempt(agent, [&] {
+    Ticker(program_, caller.host(), workspace_, observers.get())
+        .halt_in_mid_tick(population_.cells(agent));
+  });
+  const Raised reason(compound("unwind", {atom_term("halt")}));
+  tell_all(listeners, [&](auto& each) { each.fail_tick(caller, none, reason); });
+  error.throw_if_any();
+}
+
+void Group::halt_nodes(std::size_t agent, const std::vector<NodeId>& nodes) {
+  between_ticks(agent, [&](Ticker& ticker, Cell* cells) { ticker.halt_nodes(cells, nodes); });
+}
+
+void Group::tick_clean_ups(std::size_t agent) {
+  if (extras(agent).former) {
+    tick_former_tree(agent);
+  }
+  between_ticks(agent, [](Ticker& ticker, Cell* cells) { ticker.tick_clean_ups(cells); });
+}
+
+bool Group::is_stopping(std::size_t agent) {
+  if (!has_extras(agent)) {
+    return Ticker(program_, {}, workspace_).is_stopping(population_.cells(agent));
+  }
+  const PlFrame frame;
+  HookCaller caller(blackboard(agent), stopped_clock);
+  return Ticker(program_, caller.host(), workspace_).is_stopping(population_.cells(agent));
+}
+
 void Group::reset(std::size_t agent) {
   FirstError error;
-  error.attempt(agent, [&] { halt(agent, Halting::WithCleanUps); });
+  error.attempt(agent, [&] { halt_with_clean_ups(agent); });
   extras(agent).stored = {};
   population_.outcome(agent) = Outcome::NotTicked;
   initialise(agent, agent + 1);
   error.throw_if_any();
 }
 
-void Group::halt_before_freeing() {
+FirstError Group::halt_before_freeing() {
   FirstError error;
   // An agent without Extras has never called a hook, so nobody would notice its halt.
   for (std::size_t agent = 0; agent < extras_.size(); ++agent) {
     if (extras_[agent]) {
-      error.attempt(agent, [&] { halt(agent, Halting::WithCleanUps); });
-      const TickListeners listeners = std::exchange(extras_[agent]->listeners, {});
-      error.attempt(agent, [&] { tell_all(listeners, [](auto& each) { each.on_free(); }); });
+      error.attempt(agent, [&] { halt_with_clean_ups(agent); });
+      error.attempt(agent, [&] { drop_listeners(agent); });
     }
   }
-  error.throw_if_any();
+  return error;
 }
 
-bool Group::has_listeners() const {
-  return std::any_of(extras_.begin(), extras_.end(),
-                     [](const auto& extras) { return extras && !extras->listeners.empty(); });
+void Group::drop_listeners(std::size_t agent) {
+  const TickListeners listeners = std::exchange(extras(agent).listeners, {});
+  tell_all(listeners, [](auto& each) { each.on_free(); });
+}
+
+bool Group::is_native() const {
+  return program_.is_native() && std::none_of(extras_.begin(), extras_.end(), [](const auto& each) {
+           return each && (!each->listeners.empty() || each->former);
+         });
 }
 
 }  // namespace bt::swi

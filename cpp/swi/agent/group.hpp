@@ -1,9 +1,13 @@
 #pragma once
 
 #include "engine/population.hpp"
+#include "engine/ticker.hpp"
+#include "swi/agent/first_error.hpp"
 #include "swi/agent/tick_listener.hpp"
 
 namespace bt::swi {
+
+class FormerTree;
 
 /// The agents of a population, or a single agent as a group of one. Callers take turns: see
 /// turn.hpp.
@@ -17,14 +21,13 @@ class Group {
     bool is_population = false;
   };
 
-  enum class Halting : std::uint8_t { TreeOnly, WithCleanUps };
-
   /// What an agent has beside its cells. A native population does without.
   struct Extras {
     StoredTerms stored;
     TickListeners listeners;
-    std::int64_t halt_count = 0;  ///< lets run_agent/3 notice a halt from outside
-    NodeId culprit = none;        ///< of the latest error
+    std::shared_ptr<FormerTree> former;  ///< while clean-ups from before an upgrade go on
+    std::int64_t halt_count = 0;         ///< lets run_agent/3 notice a halt from outside
+    NodeId culprit = none;               ///< of the latest error
   };
 
   Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options);
@@ -35,9 +38,14 @@ class Group {
   [[nodiscard]] Cell seed(std::size_t agent) const;
   [[nodiscard]] Population& population() { return population_; }
   Extras& extras(std::size_t agent) {
-    return agent < extras_.size() && extras_[agent] ? *extras_[agent] : add_extras(agent);
+    return has_extras(agent) ? *extras_[agent] : add_extras(agent);
+  }
+  [[nodiscard]] bool has_extras(std::size_t agent) const {
+    return agent < extras_.size() && extras_[agent];
   }
   Blackboard blackboard(std::size_t agent);
+  /// For declared variables only. It gives the agent no Extras unless they need them.
+  Blackboard variables(std::size_t agent);
   /// For one key. It gives the agent no Extras unless that key needs them.
   Blackboard blackboard(std::size_t agent, PlTerm key);
   [[nodiscard]] bool owns(const Blackboard& blackboard) const {
@@ -48,18 +56,31 @@ class Group {
   Status tick(std::size_t agent, TickClock& clock, const PlTerm* name = nullptr);
   /// With a caller made on this agent's blackboard, and a host that passes on to it what it likes.
   Status tick(std::size_t agent, HookCaller& caller, Host host, const PlTerm* name);
-  void halt(std::size_t agent, Halting halting = Halting::TreeOnly);
+  /// The clean-ups that this starts are ticked once, and may go on.
+  void halt(std::size_t agent);
+  /// Halts those too.
+  void halt_with_clean_ups(std::size_t agent, Joining joining = Joining::Always);
+  /// Ends the tick that called us, which the end of the process will keep from going on.
+  void halt_in_mid_tick(std::size_t agent);
+  void halt_nodes(std::size_t agent, const std::vector<NodeId>& nodes);
+  void tick_clean_ups(std::size_t agent);
+  [[nodiscard]] bool is_stopping(std::size_t agent);
   void reset(std::size_t agent);
+  void set_seed(Cell seed);
 
-  /// An agent's error does not keep the others from their turn. The first agent's is raised last.
-  void halt_before_freeing();
+  /// An agent's error does not keep the others from their turn. Only an interruption is thrown.
+  FirstError halt_before_freeing();
+  void drop_listeners(std::size_t agent);
 
-  [[nodiscard]] bool has_listeners() const;
+  /// Whether the engine can tick all the agents by itself.
+  [[nodiscard]] bool is_native() const;
   /// Call while handling an exception of the engine: notes its place, and throws it as a Raised.
   [[noreturn]] void rethrow_for(std::size_t agent, NodeId culprit);
 
  private:
   Extras& add_extras(std::size_t agent);
+  void between_ticks(std::size_t agent, const std::function<void(Ticker&, Cell*)>& body);
+  void tick_former_tree(std::size_t agent);
   void initialise(std::size_t first, std::size_t last);
   [[nodiscard]] std::optional<std::size_t> member(std::size_t agent) const {
     return options_.is_population ? std::optional(agent) : std::nullopt;

@@ -1,6 +1,7 @@
 // Making, ticking and halting agents. The Prolog side is in core/groups.pl and core/running.pl.
 
 #include "swi/agent/turn.hpp"
+#include "swi/agent/upgrade.hpp"
 #include "swi/prolog/predicate.hpp"
 
 namespace bt::swi {
@@ -23,7 +24,7 @@ BT_PREDICATE(make_group, 5) {
                          A4[4].as_int64_t(), kind == "population"};
   const auto handle = std::make_shared<GroupHandle>();
   handle->is_default = kind == "default";
-  handle->group.emplace(tree_blob.get(A2), A3.as_size_t(), std::move(options));
+  handle->group = std::make_shared<Group>(tree_blob.get(A2), A3.as_size_t(), std::move(options));
   return unify(A5, (kind == "population" ? population_blob : agent_blob).make(handle));
 }
 
@@ -59,7 +60,80 @@ BT_PREDICATE(halt_agent, 1) {
   return Turn::with_agent(A1, [](const Turn& turn) {
     turn.require_idle("halt");
     turn.group().halt(turn.index());
+    join_tasks(turn.extras().stored, Joining::AtHalt);  // whose halt was interrupted
     return true;
+  });
+}
+
+// stopping_step(+Agent, +Step) is semidet: true if clean-ups are unfinished afterwards.
+//
+// Step is `halt`, `tick_clean_ups`, `give_up` to halt those, or `look` for nothing.
+BT_PREDICATE(stopping_step, 2) {
+  const std::string_view step = name_of(A2);
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    turn.require_idle("halt");
+    if (step == "halt") {
+      turn.group().halt(turn.index());
+    } else if (step == "tick_clean_ups") {
+      turn.group().tick_clean_ups(turn.index());
+    } else if (step == "give_up") {
+      turn.group().halt_with_clean_ups(turn.index(), Joining::AtHalt);
+    }
+    return turn.group().is_stopping(turn.index());
+  });
+}
+
+// abandon_tick(+Agent): if this thread is in the middle of the agent's tick, ends that tick.
+BT_PREDICATE(abandon_tick, 1) {
+  return Turn::with_agent(A1, [](const Turn& turn) {
+    if (HookCaller* tick = turn.enclosing_tick(); tick != nullptr && !tick->is_abandoned()) {
+      // The callers of its plans lie inside it.
+      for (HookCaller* caller = HookCaller::innermost(); caller != tick->outer();
+           caller = caller->outer()) {
+        caller->abandon();
+      }
+      turn.group().halt_in_mid_tick(turn.index());
+    }
+    return true;
+  });
+}
+
+// in_tick is semidet: this thread is ticking or halting some agent.
+BT_PREDICATE(in_tick, 0) { return HookCaller::innermost() != nullptr; }
+
+// upgrade_group(+Subject, -OldProgram, -Dropped, -Error): Error is that of a halt hook, if any.
+BT_PREDICATE(upgrade_group, 4) {
+  return Turn::with_group(A1, "upgrade", [&](const Turn& turn) {
+    turn.require_idle("upgrade");
+    check(unify(A2, tree_blob.make(turn.group().tree())));
+    const FirstError error = upgrade(turn.handle().group, A3);
+    return !error.first() || unify(A4, error.first()->term());
+  });
+}
+
+// upgrade_after_tick(+Agent) is semidet: fails unless this thread is using the agent.
+BT_PREDICATE(upgrade_after_tick, 1) {
+  return Turn::with_agent(A1, [](const Turn& turn) {
+    return turn.handle().awaits_upgrade = turn.handle().lock.is_reentered();
+  });
+}
+
+// seed_group(+Subject, +Seed)
+BT_PREDICATE(seed_group, 2) {
+  return Turn::with_group(A1, "seed", [&](const Turn& turn) {
+    turn.group().set_seed(A2.as_int64_t());
+    return true;
+  });
+}
+
+// undeclared_keys(+Agent, -Keys)
+BT_PREDICATE(undeclared_keys, 2) {
+  return Turn::with_agent(A1, [&](const Turn& turn) {
+    ListBuilder keys;
+    for (const auto& entry : turn.extras().stored.entries) {
+      keys.add([&] { return entry.second.term()[1]; });
+    }
+    return unify(A2, keys.close());
   });
 }
 
@@ -112,8 +186,8 @@ BT_PREDICATE(agent_culprit, 2) {
       A1, [&](const Turn& turn) { return unify(A2, id_term(turn.extras().culprit)); });
 }
 
-// blackboard_get(+Agent, +Key, -Value) is semidet.
-BT_PREDICATE(blackboard_get, 3) {
+// blackboard_value(+Agent, +Key, -Value) is semidet.
+BT_PREDICATE(blackboard_value, 3) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
     const std::optional<PlTerm> value = turn.group().blackboard(turn.index(), A2).get(A2);
     return value && unify(A3, *value);
@@ -123,9 +197,8 @@ BT_PREDICATE(blackboard_get, 3) {
 // blackboard_set(+Agent, +Key, +Value)
 BT_PREDICATE(blackboard_set, 3) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
-    const HookCaller* own = turn.enclosing_tick();
-    for (const HookCaller* caller :
-         {own, static_cast<const HookCaller*>(HookCaller::innermost())}) {
+    HookCaller* const own = turn.enclosing_tick();
+    for (const HookCaller* caller : {own, HookCaller::innermost()}) {
       if (caller != nullptr) {
         caller->require_may_write(A2);
       }

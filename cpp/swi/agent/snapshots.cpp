@@ -22,54 +22,96 @@ PlTerm variable_values(const Blackboard& blackboard) {
   return list.close();
 }
 
+PlTerm state_term(Group& group, std::size_t agent, Clock& clock) {
+  if (group.has_extras(agent) && group.extras(agent).former) {
+    throw_error(compound("permission_error",
+                         {atom_term("save"), atom_term("agent"), group.options().name.term()}),
+                "a clean-up from before its upgrade is unfinished");
+  }
+  const Blackboard blackboard =
+      group.has_extras(agent) ? group.blackboard(agent) : group.variables(agent);
+  const Program& program = blackboard.tree().program();
+  const Cell generator = program.draws() ? blackboard.cells()[program.code().generator] : 0;
+  return compound("state",
+                  {variable_values(blackboard), node_facts(program, blackboard.cells(), clock),
+                   stored_items(blackboard.stored(), clock), integer_term(generator)});
+}
+
+/// Gives the states of the agents from `first` to below `end`.
+bool unify_states(const Turn& turn, std::size_t first, std::size_t end, const PlTermv& arguments) {
+  turn.require_idle("save");
+  Group& group = turn.group();
+  const Group::Options& options = group.options();
+  const bool is_timed = group.tree()->program().is_timed();
+  TickClock clock(options.clock);
+  if (is_timed) {
+    clock.now();  // before anything is read, since a clock is Prolog code
+  }
+  const PlTerm origin =
+      compound("origin", {turn.is_by_name() ? arguments[0] : options.name.term(),
+                          atom_term(options.clock.empty() || !is_timed ? "monotonic" : "custom"),
+                          options.values.term(), integer_term(group.seed(first))});
+  ListBuilder states;
+  for (std::size_t agent = first; agent < end; ++agent) {
+    states.add([&] { return state_term(group, agent, clock); });
+    handle_signals();
+  }
+  return unify(arguments[1], tree_blob.make(group.tree())) && unify(arguments[2], origin) &&
+         unify(arguments[3], states.close());
+}
+
+/// `cells` is a copy of the agent's, and gets the state of its nodes.
+bool read_state(Group& group, std::size_t agent, PlTerm state, Clock& clock, Cell* cells) {
+  const Program& program = group.tree()->program();
+  for_each_item(state[1], [&](PlTerm pair) {
+    name_of(pair) == "=" ? group.blackboard(agent, pair[1]).set(pair[1], pair[2])
+                         : group.variables(agent).set_value(read_id(pair[1]), pair[2]);
+  });
+  std::copy_n(group.population().cells(agent), program.cell_count(), cells);
+  if (program.draws()) {
+    cells[program.code().generator] = state[4].as_int64_t();
+  }
+  // Without Extras an agent would be freed without a halt.
+  const Blackboard blackboard =
+      program.is_native() && is_nil(state[3]) ? group.variables(agent) : group.blackboard(agent);
+  return restore_nodes(*group.tree(), state[2], state[3], clock, cells, blackboard.stored());
+}
+
 }  // namespace
 
-// agent_state(+Agent, -Program, -origin(Name, Clock, Values, Seed),
-//             -state(Values, NodeFacts, Kept, Generator))
-BT_PREDICATE(agent_state, 4) {
+// group_states(+Subject, -Program, -origin(Name, Clock, Values, Seed), -States)
+//
+// States has `state(Values, NodeFacts, Kept, Generator)` for an agent, or for each of a population.
+BT_PREDICATE(group_states, 4) {
+  if (population_blob.find(A1) != nullptr) {
+    return Turn::with_population(A1, [&](const Turn& turn) {
+      return unify_states(turn, 0, turn.group().population().size(), PL_av);
+    });
+  }
   return Turn::with_agent(A1, [&](const Turn& turn) {
-    turn.require_idle("save");
-    const Group::Options& options = turn.group().options();
-    const Blackboard blackboard = turn.group().blackboard(turn.index());
-    const Program& program = blackboard.tree().program();
-    TickClock clock(options.clock);
-    if (program.is_timed()) {
-      clock.now();  // before anything is read, since a clock is Prolog code
-    }
-    const PlTerm origin = compound(
-        "origin", {turn.is_by_name() ? A1 : options.name.term(),
-                   atom_term(options.clock.empty() || !program.is_timed() ? "monotonic" : "custom"),
-                   options.values.term(), integer_term(turn.group().seed(turn.index()))});
-    const Cell generator = program.draws() ? blackboard.cells()[program.code().generator] : 0;
-    const PlTerm state = compound(
-        "state", {variable_values(blackboard), node_facts(program, blackboard.cells(), clock),
-                  stored_items(blackboard.stored(), clock), integer_term(generator)});
-    return unify(A2, tree_blob.make(turn.group().tree())) && unify(A3, origin) && unify(A4, state);
+    return unify_states(turn, turn.index(), turn.index() + 1, PL_av);
   });
 }
 
-// set_agent_state(+NewAgent, +State) is semidet: fails if no agent can be in that state.
-BT_PREDICATE(set_agent_state, 2) {
-  return Turn::with_agent(A1, [&](const Turn& turn) {
-    Blackboard blackboard = turn.group().blackboard(turn.index());
-    const Program& program = blackboard.tree().program();
-    TickClock clock(turn.group().options().clock);
-    for_each_item(A2[1], [&](PlTerm pair) {
-      name_of(pair) == "=" ? blackboard.set(pair[1], pair[2])
-                           : blackboard.set_value(read_id(pair[1]), pair[2]);
+// set_group_states(+NewSubject, +States) is semidet: fails if no agent can be in one of them.
+BT_PREDICATE(set_group_states, 2) {
+  return Turn::with_group(A1, "restore", [&](const Turn& turn) {
+    Group& group = turn.group();
+    const std::size_t stride = group.tree()->program().cell_count();
+    TickClock clock(group.options().clock);
+    // On a copy, so that nothing is there to be halted if a state is refused.
+    std::vector<Cell> cells(stride * group.population().size());
+    std::size_t agent = 0;
+    bool sound = true;
+    for_each_item(A2, [&](PlTerm state) {
+      sound = sound && read_state(group, agent, state, clock, cells.data() + agent * stride);
+      ++agent;
+      handle_signals();
     });
-    // On a copy, so that nothing is there to be halted if the state is refused.
-    std::vector<Cell> cells(blackboard.cells(), blackboard.cells() + program.cell_count());
-    const bool sound =
-        restore_nodes(blackboard.tree(), A2[2], A2[3], clock, cells.data(), blackboard.stored());
-    if (program.draws()) {
-      cells[program.code().generator] = A2[4].as_int64_t();
+    if (sound) {
+      std::copy(cells.begin(), cells.end(), group.population().cells(0));
     }
-    if (!sound) {
-      return false;
-    }
-    std::copy(cells.begin(), cells.end(), blackboard.cells());
-    return true;
+    return sound;
   });
 }
 

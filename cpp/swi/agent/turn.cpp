@@ -94,9 +94,15 @@ void Turn::leave() {
 }
 
 void Turn::finish() {
+  const bool upgrades = handle_->awaits_upgrade && !handle_->lock.is_reentered();
+  if (upgrades) {
+    handle_->awaits_upgrade = false;
+  }
   leave();
   if (handle_->retired) {
     free_if_unused(*handle_);
+  } else if (upgrades && !handle_->freed) {
+    check(callback::upgrade_agent({term_, PlTerm_var()}));
   }
 }
 
@@ -125,17 +131,14 @@ void Turn::free(GroupHandle& handle) {
   if (handle.freed) {
     return;
   }
-  struct Release {
-    GroupHandle& handle;
-    ~Release() {
-      handle.freed = true;
-      handle.group.reset();
-    }
-  } release{handle};
-  handle.group->halt_before_freeing();
+  // An interruption leaves it as it is, so that a second call halts the remaining actions.
+  const FirstError error = handle.group->halt_before_freeing();
+  handle.freed = true;
+  handle.group.reset();
+  error.throw_if_any();
 }
 
-const HookCaller* Turn::enclosing_tick() const {
+HookCaller* Turn::enclosing_tick() const {
   if (!handle_->lock.is_reentered()) {
     return nullptr;
   }
@@ -148,9 +151,16 @@ const HookCaller* Turn::enclosing_tick() const {
 }
 
 void Turn::require_idle(const char* action) const {
+  if (!handle_->lock.is_reentered()) {
+    return;
+  }
+  if (handle_->lock.is_borrowed()) {
+    throw_about("permission_error", action, "it is waiting for this thread to end");
+  }
   // Clocks and signal handlers also run during a turn, outside any tick.
   const bool is_member = !whole_population_ && group().options().is_population;
-  if (is_member ? enclosing_tick() != nullptr : handle_->lock.is_reentered()) {
+  if (const HookCaller* tick = enclosing_tick();
+      tick != nullptr ? !tick->is_abandoned() : !is_member) {
     throw_about("permission_error", action, "it is being ticked or halted by this thread");
   }
 }

@@ -8,10 +8,12 @@ namespace bt::swi {
 /// What the handle of an agent or a population refers to. It outlives the group if that is freed.
 struct GroupHandle {
   TurnLock lock;
-  std::optional<Group> group;
+  std::shared_ptr<Group> group;
   /// The tree of this default agent was redefined. Whoever has the turn last halts and frees it.
   std::atomic<bool> retired{false};
   std::atomic<bool> freed{false};
+  /// The tree was redefined, with upgrade(true), from inside a tick. That has to end first.
+  bool awaits_upgrade = false;
   bool is_default = false;
   /// Of freed agents. The trace library keeps them here for as long as the handle lives.
   std::shared_ptr<void> last_traces;
@@ -42,13 +44,27 @@ class Turn {
     return turn.run(body);
   }
 
+  /// The same for a population, or for an agent that is not a member of one.
+  template <class Body>
+  static auto with_group(PlTerm subject, const char* action, Body&& body) {
+    Turn turn(subject);
+    population_blob.find(subject) != nullptr ? turn.take_population() : turn.take_agent();
+    return turn.run([&](Turn&) {
+      if (!turn.whole_population_ && turn.group().options().is_population) {
+        turn.throw_about("permission_error", action, "it is part of a population");
+      }
+      return body(turn);
+    });
+  }
+
+  [[nodiscard]] GroupHandle& handle() const { return *handle_; }
   [[nodiscard]] Group& group() const { return *handle_->group; }
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] Group::Extras& extras() const { return group().extras(index_); }
   [[nodiscard]] bool is_by_name() const { return by_name_; }
 
   /// The tick or halt of this agent that we were called from, if any.
-  [[nodiscard]] const HookCaller* enclosing_tick() const;
+  [[nodiscard]] HookCaller* enclosing_tick() const;
   /// Raises a permission error for `action` if this thread was already using what we took.
   void require_idle(const char* action) const;
 
@@ -65,7 +81,7 @@ class Turn {
   }
 
   template <class Body>
-  auto run(Body& body) {
+  auto run(Body&& body) {
     const auto result = [&] {
       try {
         return body(*this);

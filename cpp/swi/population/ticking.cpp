@@ -21,7 +21,7 @@ void tick_population(Group& group, std::uint64_t ticks, unsigned threads) {
   Population& population = group.population();
   population.readmit();
   require_c_stack(group.tree()->levels());
-  const bool native = program.is_native() && !group.has_listeners();
+  const bool native = group.is_native();
   // Only a clock makes native agents wait for each other between ticks.
   const std::uint64_t at_once = native && !program.is_timed() ? ticks : 1;
   const std::unique_ptr<Prefetcher> prefetcher = native ? nullptr : program.new_prefetcher();

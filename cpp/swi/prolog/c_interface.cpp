@@ -1,6 +1,6 @@
 #include "swi/prolog/c_interface.hpp"
 
-#include <stdexcept>
+#include <new>
 #include <utility>
 
 #include "swi/prolog/callbacks.hpp"
@@ -29,7 +29,7 @@ void Record::copy_to(PlTerm copy) const { check(PL_recorded(record_.get(), raw(c
 Raised Raised::take() {
   const term_t pending = PL_exception(nullptr);
   if (pending == 0) {
-    throw std::logic_error("a Prolog operation failed without an exception");
+    throw std::bad_alloc();  // Prolog had no room even for the exception
   }
   Raised raised(wrap(pending));
   PL_clear_exception();
@@ -66,7 +66,6 @@ std::exception_ptr taken_exception() {
 }
 
 void raise_in_prolog() {
-  // Whatever is not caught here is SWI-cpp2's to handle, or the unwinding of an exiting thread.
   try {
     try {
       rethrow_as_raised();
@@ -79,9 +78,14 @@ void raise_in_prolog() {
     } catch (const std::exception& other) {
       raise_system_error(other.what());
     }
-  } catch (const Raised&) {
-    // There was no room on the stacks for the exception itself.
-    static_cast<void>(PL_resource_error("memory"));
+  } catch (...) {
+    if (!std::current_exception()) {
+      throw;  // The thread is exiting.
+    }
+    // There was no room for the exception itself.
+    if (PL_exception(nullptr) == 0) {
+      static_cast<void>(PL_resource_error("memory"));
+    }
   }
 }
 

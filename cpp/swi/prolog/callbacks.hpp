@@ -43,6 +43,7 @@ inline const Callback compile_guards("bt_core_guards", "compile_guards", 3);
 inline const Callback first_guard("bt_core_guards", "first_guard", 5);
 inline const Callback forget_guards("bt_core_guards", "forget_guards", 1);
 inline const Callback cancel_task("bt_core_task", "cancel_task", 1);
+inline const Callback join_task("bt_core_task", "join_task", 2);
 
 // Errors.
 inline const Callback problem_error("bt_core_errors", "problem_error", 5);
@@ -51,10 +52,14 @@ inline const Callback report_lost_error("bt_core_errors", "report_lost_error", 1
 
 // Agents.
 inline const Callback default_agent("bt_core_trees", "default_agent", 2);
+inline const Callback upgrade_plan("bt_core_upgrade", "upgrade_plan", 3);
+inline const Callback upgrade_agent("bt_core_groups", "upgrade_agent", 2);
+inline const Callback same_nodes("bt_core_matching", "same_nodes", 2);
 
 // Built into Prolog.
 inline const Callback call_1("system", "call", 1);
 inline const Callback call_2("system", "call", 2);
+inline const Callback sig_atomic("system", "sig_atomic", 1);
 inline const Callback are_variants("system", "=@=", 2);
 inline const Callback current_transaction("system", "current_transaction", 1);
 

@@ -116,6 +116,30 @@ void Blackboard::set_value(VariableId id, PlTerm value, NodeId writer) {
   }
 }
 
+bool Blackboard::set_if_fits(VariableId id, PlTerm value) {
+  if (tree_.program().variables()[id].is_derived() || !fits(id, 0, value)) {
+    return false;
+  }
+  set_value(id, value);
+  return true;
+}
+
+bool Blackboard::fits(VariableId id, std::size_t dimension, PlTerm value) const {
+  if (const auto& shape = tree_.shape(id); dimension < shape.size()) {
+    bool all_fit = length_of(value) == shape[dimension];
+    if (all_fit) {
+      for_each_item(value, [&](PlTerm item) { all_fit &= fits(id, dimension + 1, item); });
+    }
+    return all_fit;
+  }
+  const Variable& variable = tree_.program().variables()[id];
+  if (!variable.has_cells()) {
+    return true;
+  }
+  const std::optional<Cell> cell = tree_.symbols().from_term(variable.sort, value);
+  return cell && variable.domain.contains(*cell);
+}
+
 void Blackboard::require_writable(VariableId id, NodeId writer) const {
   if (tree_.program().variables()[id].is_derived()) {
     tree_.throw_problem(writer, compound("read_only", {id_term(id)}), member_);

@@ -22,6 +22,8 @@ class Blackboard {
 
   [[nodiscard]] PlTerm value(VariableId id) const;
   void set_value(VariableId id, PlTerm value, NodeId writer = none);
+  /// Returns false, and changes nothing, where set_value would raise an error.
+  bool set_if_fits(VariableId id, PlTerm value);
 
   // What the Bindings of a tick pass on.
   [[nodiscard]] bool same_term(TermRef left, TermRef right) const;
@@ -47,6 +49,7 @@ class Blackboard {
   void parse(VariableId id, std::size_t dimension, PlTerm value, NodeId writer,
              Elements& elements) const;
   [[nodiscard]] Cell parse_cell(VariableId id, PlTerm value, NodeId writer) const;
+  [[nodiscard]] bool fits(VariableId id, std::size_t dimension, PlTerm value) const;
   void require_writable(VariableId id, NodeId writer) const;
   [[nodiscard]] Record term_at(TermRef reference) const;
 

@@ -13,6 +13,14 @@ constexpr unsigned deepest_nesting = 100;
 
 thread_local HookCaller* innermost_caller = nullptr;
 
+class Abandoned final : public HookSupervisor {
+ public:
+  void after_hook(HookCaller& /*caller*/) override {
+    throw_error(compound("existence_error", {atom_term("tick"), atom_term("current")}),
+                "the agent was stopped in the middle of it, by halt/1");
+  }
+} abandoned;
+
 PlTerm event_term(Event event, const Node& node) {
   switch (event.kind) {
     case Event::Kind::Tick: return compound("tick", {integer_term(node.child_count)});
@@ -69,6 +77,10 @@ HookCaller::HookCaller(HookCaller& outer, Plan& plan, Workspace& workspace)
 HookCaller::~HookCaller() { innermost_caller = outer_; }
 
 HookCaller* HookCaller::innermost() { return innermost_caller; }
+
+void HookCaller::abandon() { supervisor_ = &abandoned; }
+
+bool HookCaller::is_abandoned() const { return supervisor_ == &abandoned; }
 
 template <class Body>
 auto HookCaller::calling(Call call, Body&& body) {
@@ -182,6 +194,8 @@ Status HookCaller::conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answ
   } else if (!tree_.pattern(leaf).variables().empty()) {
     Record as_ticked(hook_term(leaf));
     stored_.terms[{Stored::Action, leaf}] = std::move(as_ticked);
+  } else if (!stored_.terms.empty()) {
+    stored_.take({Stored::Action, leaf});  // which an upgrade has left, if it changed the term
   }
   return *status;
 }
@@ -205,8 +219,7 @@ void HookCaller::note_visit(NodeId node, std::optional<Status> status) {
 void HookCaller::halt_action(NodeId leaf) {
   calling({Hook::Halt, leaf}, [&] {
     try {
-      cancel_task(leaf);
-      call_halt_hook(leaf);
+      call_halt_hook(leaf);  // first, since it may be what lets the action's thread end
     } catch (const Raised&) {
       end_action(leaf);
       throw;
@@ -228,18 +241,23 @@ void HookCaller::call_halt_hook(NodeId leaf) {
 }
 
 void HookCaller::end_action(NodeId leaf) {
-  if (!stored_.terms.empty()) {
-    stored_.take({Stored::Action, leaf});
-    stored_.take({Stored::ActionState, leaf});
-    cancel_task(leaf);
+  if (stored_.terms.empty()) {
+    return;
+  }
+  stored_.take({Stored::Action, leaf});
+  stored_.take({Stored::ActionState, leaf});
+  if (auto task = stored_.terms.extract({Stored::Task, leaf})) {
+    task.key().kind = Stored::EndingTask;
+    stored_.terms.insert(std::move(task));
+    join_tasks(stored_, Joining::AtHalt, leaf, leaf + 1);
   }
 }
 
-void HookCaller::cancel_task(NodeId leaf) {
-  if (const Record task = stored_.take({Stored::Task, leaf}); !task.empty()) {
-    const PlFrame frame;
-    callback::cancel_task({task.term()});
-  }
+bool HookCaller::is_stopping(NodeId first, NodeId end) {
+  const auto is_inside = [&](NodeId node) { return node >= first && node < end; };
+  const std::vector<NodeId>& former = stored_.former_clean_ups;
+  return std::any_of(former.begin(), former.end(), is_inside) ||
+         !guarded([&] { return join_tasks(stored_, Joining::Never, first, end); });
 }
 
 std::vector<std::uint32_t> HookCaller::rank(NodeId selector) {

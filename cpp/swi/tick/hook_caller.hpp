@@ -75,6 +75,11 @@ class HookCaller final : public Leaves {
 
   [[nodiscard]] const std::vector<Visit>& noted_visits() const { return noted_visits_; }
 
+  /// The process is ending in the middle of this tick, and the agent is about to be halted. If the
+  /// hook returns after all, the tick ends with an error.
+  void abandon();
+  [[nodiscard]] bool is_abandoned() const;
+
   // For the predicates that hooks call.
   [[nodiscard]] const Call& current_call() const { return call_; }
   [[nodiscard]] Blackboard& blackboard_for_hook();
@@ -94,6 +99,7 @@ class HookCaller final : public Leaves {
   bool is_same_plan(NodeId call) override;
   void forget_plan(NodeId call) override;
   std::unique_ptr<OpenPlan> open_plan(NodeId call, bool to_tick) override;
+  bool is_stopping(NodeId first, NodeId end) override;
   std::optional<GuardAnswer> ask_guards(NodeId first, std::uint32_t count) override;
   std::exception_ptr keep_exception(const std::exception_ptr& earlier) override;
 
@@ -134,7 +140,6 @@ class HookCaller final : public Leaves {
   Status conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer);
   void call_halt_hook(NodeId leaf);
   void end_action(NodeId leaf);
-  void cancel_task(NodeId leaf);
   bool is_tabled(NodeId custom);
   StepTable::Step ask_step(NodeId custom, const Record& state, Event event);
   Command read_command(NodeId custom, PlTerm command) const;

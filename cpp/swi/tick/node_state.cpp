@@ -23,8 +23,8 @@ constexpr std::array node_roles{
     NodeRole{"weight", &Node::weight_cell}};
 
 /// By StoredTerms::Kind.
-constexpr std::array stored_names{"variable",   "action",   "action_state", "task",
-                                  "node_state", "bindings", "solution",     "solutions"};
+constexpr std::array stored_names{"variable", "action",   "action_state", "task", "node_state",
+                                  "bindings", "solution", "solutions",    "task"};
 
 /// The tree of the agent, and how many plans deep the state being read lies in it.
 struct Nesting {

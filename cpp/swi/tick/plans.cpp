@@ -15,7 +15,9 @@ class HookCaller::Opened final : public OpenPlan {
         plan_(plan),
         tree_(plan.tree),
         workspace_(tree_->program().new_workspace()),
-        caller_(outer, plan, workspace_) {}
+        caller_(outer, plan, workspace_) {
+    ++plan.times_open;
+  }
   Opened(const Opened&) = delete;
   Opened& operator=(const Opened&) = delete;
 
@@ -24,7 +26,7 @@ class HookCaller::Opened final : public OpenPlan {
     if (caller_.culprit_ != none && outer_.culprit_ == none) {
       outer_.culprit_ = call_;
     }
-    if (plan_.stored.terms.empty() && plan_.stored.plans.empty() &&
+    if (--plan_.times_open == 0 && plan_.stored.terms.empty() && plan_.stored.plans.empty() &&
         std::all_of(plan_.cells.begin(), plan_.cells.end(), [](Cell cell) { return cell == 0; })) {
       outer_.forget_plan(call_);
     }

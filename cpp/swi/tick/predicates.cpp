@@ -1,5 +1,6 @@
 // What a hook can ask about the tick that it is called from.
 
+#include "engine/turn_lock.hpp"
 #include "swi/prolog/predicate.hpp"
 #include "swi/tick/hook_caller.hpp"
 
@@ -70,6 +71,23 @@ BT_PREDICATE(forget_action_task, 0) {
   HookCaller& caller = action_caller();
   caller.stored().take({Stored::Task, caller.current_call().node});
   return true;
+}
+
+// old_task_is_ending is semidet: this action was halted, and the thread of that time is still
+// there.
+BT_PREDICATE(old_task_is_ending, 0) {
+  HookCaller& caller = action_caller();
+  const NodeId action = caller.current_call().node;
+  return !join_tasks(caller.stored(), Joining::Never, action, action + 1);
+}
+
+// thread_tag(-Tag)
+BT_PREDICATE(thread_tag, 1) { return A1.unify_pointer(const_cast<void*>(TurnLock::this_thread())); }
+
+// lending_turns(+Tag, :Goal) is semidet: meanwhile that thread may use the agents that we have.
+BT_PREDICATE(lending_turns, 2) {
+  const TurnLock::Loan loan(A1.as_pointer());
+  return callback::call_1({A2});
 }
 
 // tick_time(-Seconds)

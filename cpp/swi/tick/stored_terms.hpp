@@ -22,7 +22,8 @@ struct StoredTerms {
     NodeState,    ///< of a custom node, unless it is `[]`
     Bindings,     ///< what `child` bound, as a list of `TreeVariable-Value`
     Solution,     ///< under which the node's child was last ticked
-    Solutions,  ///< that a for_some has tried, or a for_each has left; `child` numbers them from 1
+    Solutions,   ///< that a for_some has tried, or a for_each has left; `child` numbers them from 1
+    EndingTask,  ///< a Task whose action has ended, until its thread is joined
   };
 
   struct Key {
@@ -67,7 +68,16 @@ struct StoredTerms {
   std::map<NodeId, Plan> plans;  ///< by their call_tree
   /// The undeclared keys of the blackboard: `Key=Value`, by the key's canonical text.
   std::map<std::string, Record> entries;
+  /// The nodes at which an upgrade has left a clean-up of the former tree unfinished.
+  std::vector<NodeId> former_clean_ups;
 };
+
+/// Whether to wait for a thread: `AtHalt` does unless run_in_thread/3 was told not to.
+enum class Joining : std::uint8_t { Never, AtHalt, Always };
+
+/// Joins the threads of the ended actions with ids from `first` to below `end`, and of their plans.
+/// Returns whether all have gone.
+bool join_tasks(StoredTerms& stored, Joining joining, NodeId first = 0, NodeId end = none);
 
 /// The plan that a call_tree has, with what its nodes remember.
 struct Plan {
@@ -75,6 +85,7 @@ struct Plan {
   std::shared_ptr<const Tree> tree;
   std::vector<Cell> cells;
   StoredTerms stored;
+  unsigned times_open = 0;
 };
 
 /// How many plans may lie inside one another.

@@ -96,6 +96,7 @@ void Recorder::leave(NodeId node, Status status) {
   const Visit visit = visits_.back();
   const Time duration = now() - visit.start;
   visits_.pop_back();
+  has_news_ |= visits_.empty() && status != Status::Running;  // a clean-up may finish between ticks
   if (visit.may_bind && status != Status::Failure) {
     log_returned(node, visit);
   }
@@ -127,7 +128,7 @@ void Recorder::halt(NodeId node, HaltCause cause) {
   }
   log_.steps.push_back({Kind::Halt, node});
   halt_ = {node, cause};
-  has_new_halts_ = true;
+  has_news_ = true;
   if (is_action && terms_.find(node) != nullptr) {
     if_there_is_room([&] {
       log_term(Kind::Called, node, Record(compound("action", {caller_->halt_term(node)})));
@@ -177,7 +178,7 @@ void Recorder::publish_tick() {
   if (recording_->follows_facts()) {
     recording_->facts.end();
   }
-  has_new_halts_ = false;
+  has_news_ = false;
   if (!is_finished()) {
     recording_->buffer.append(std::make_shared<const TickLog>(log_));  // a copy has no spare room
   }
@@ -190,7 +191,7 @@ void Recorder::publish_tick() {
 void Recorder::end_halt() {
   close_halt();
   recording_->facts.end();
-  if (std::exchange(has_new_halts_, false) && !is_finished()) {
+  if (std::exchange(has_news_, false) && !is_finished()) {
     recording_->buffer.set_afterwards(std::make_shared<const TickLog>(log_));
     if (recording_->options.limits.keeps_unsent) {
       notify("unsent");

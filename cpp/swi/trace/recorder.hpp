@@ -68,7 +68,7 @@ class Recorder final : public TickListener, private Observer {
   std::optional<Halt> halt_;         ///< whose hook is being called
   std::size_t unlogged_visits_ = 0;  ///< begun after the log filled up, and not yet over
   bool has_started_ = false;
-  bool has_new_halts_ = false;
+  bool has_news_ = false;
 };
 
 }  // namespace bt::swi

@@ -1,5 +1,6 @@
 :- module(bt_core_compiler,
           [ compile_definition/6,       % +Inserts, +Subject, +Root, +Options, -Program, -Uses
+            compile_expanded/4,         % +Name, +Root, +OptionLists, -Program
             compile_plan_in/5           % +Model, +Generator, +Plan, -Program, -Uses
           ]).
 :- use_module(declarations, [declarations//3]).
@@ -31,11 +32,25 @@
 %   For Inserts, Subject and Uses see expansion.pl.
 
 compile_definition(Inserts, Subject, Root, Given, Program, Uses) :-
-    Subject = subject(Name, _),
     at_place(Subject, none, Given, checked_tree_options(Given, Options)),
     expanded(Inserts, Subject, Root, Expanded, Uses),
     convlist(inserted_options, Uses, Inserted),
     list_to_set([Options|Inserted], OptionLists),
+    compile(Expanded, OptionLists, Program).
+
+%!  compile_expanded(+Name, +Root, +OptionLists:list(list), -Program) is det.
+%
+%   Compiles again what model_definition/2 gives.
+
+compile_expanded(Name, Root, OptionLists0, Program) :-
+    maplist(checked_tree_options, OptionLists0, OptionLists),
+    expanded(follow, subject(Name, []), Root, Expanded, _),
+    compile(Expanded, OptionLists, Program).
+
+compile(Expanded, OptionLists, Program) :-
+    get_dict(subject, Expanded, Subject),
+    Subject = subject(Name, _),
+    OptionLists = [Options|_],
     phrase(typed(Expanded, OptionLists, Scope, Nodes, Environment), Declared),
     numbered(Declared, Variables),
     option_items(specifications, [Options], Specifications),
@@ -124,9 +139,13 @@ compile_model(Model, Expanded, Generator, Program) :-
     length(Nodes, Count),
     allocated(Count * 400 + Elements * 24).
 
+% The option upgrade/1 is about one call of define_tree/3, and no part of the tree.
 checked_tree_options(Given, Options) :-
-    checked_options(tree_option, [blackboard, environment, environment_update, specifications],
-                    Given, Options),
+    checked_options(tree_option,
+                    [blackboard, environment, environment_update, specifications, upgrade],
+                    Given, All),
+    partition(subsumes_term(upgrade(_)), All, Upgrades, Options),
+    forall(member(upgrade(Value), Upgrades), must_be(boolean, Value)),
     forall(member(Option, Options), ( arg(1, Option, Items), must_be(list, Items) )).
 
 inserted_options(uses(_, Given), Options) :-

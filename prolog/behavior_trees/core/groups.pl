@@ -1,17 +1,21 @@
 :- module(bt_core_groups,
           [ new_group/6,                % +Kind, +Name, +Program, +Size, :Options, -Handle
+            set_agent_seed/2,           % +Subject, +Seed
+            upgrade_agent/2,            % +Subject, -Dropped
             is_agent_handle/1,          % @Term
             announce/1                  % +Event
           ]).
-:- use_module(foreign, [make_group/5, program_summary/4]).
+:- use_module(errors, [node_place/3]).
+:- use_module(foreign,
+              [make_group/5, program_model/2, program_summary/4, seed_group/2, upgrade_group/4]).
 :- use_module(limits, [within_limit/2]).
 :- use_module(memory, [allocated/1]).
 :- use_module(options, [checked_options/4]).
-:- autoload(library(apply), [maplist/2]).
+:- autoload(library(apply), [maplist/2, maplist/3]).
 :- autoload(library(error), [must_be/2, type_error/2]).
 :- autoload(library(option), [option/2, option/3]).
 
-/** <module> Make the state of one agent or of many */
+/** <module> Make and change the state of one agent or of many */
 
 :- meta_predicate new_group(+, +, +, +, :, -).
 
@@ -53,6 +57,35 @@ must_be_setting(Setting) :-
     ->  true
     ;   type_error(key=value, Setting)
     ).
+
+%!  set_agent_seed(+Subject, +Seed:integer) is det.
+
+set_agent_seed(Subject, Given) :-
+    seed([seed(Given)], true, Seed),
+    seed_group(Subject, Seed).
+
+%!  upgrade_agent(+Subject, -Dropped:list) is det.
+
+upgrade_agent(Subject, Dropped) :-
+    call_cleanup(upgrade_group(Subject, Old, Lost, Error), announce(upgraded(Subject))),
+    (   nonvar(Error)
+    ->  throw(Error)
+    ;   program_model(Old, Model),
+        maplist(dropped(Model), Lost, Dropped)
+    ).
+
+dropped(Model, variable(Id), Dropped) =>
+    get_dict(variables, Model, Variables),
+    memberchk(variable(Id, Key, _, _, _, _), Variables),
+    dropped(Model, key(Key), Dropped).
+dropped(_, key(local(_, Name)), Dropped) =>
+    Dropped = variable(Name).
+dropped(_, key(Key), Dropped) =>
+    Dropped = variable(Key).
+dropped(Model, Node, Dropped) =>
+    Node =.. [How, Id],
+    node_place(Model, Id, Place),
+    Dropped =.. [How, Place].
 
 %!  is_agent_handle(@Term) is semidet.
 %

@@ -4,14 +4,16 @@
             node_statuses/3,            % +Model, +Id, -Statuses
             is_reachable/2,             % +Model, +Id
             model_children/2,           % +Model, -Children
+            model_definition/2,         % +Model, -Definition
             model_fingerprint/2         % +Model, -Fingerprint
           ]).
 :- reexport(errors, [node_place/3]).
 :- use_module(compiler, [compile_definition/6]).
 :- use_module(foreign, [agent_program/3, program_model/2, program_statuses/4]).
 :- use_module(groups, [is_agent_handle/1]).
+:- use_module(nodes, [source_node/3]).
 :- use_module(trees, [tree_program/2]).
-:- autoload(library(apply), [convlist/3, maplist/2]).
+:- autoload(library(apply), [convlist/3, exclude/3, foldl/4, maplist/2, maplist/3]).
 :- autoload(library(pairs), [group_pairs_by_key/2]).
 
 /** <module> A tree as the libraries see it
@@ -102,6 +104,28 @@ parent_child(node(Id, Parent, _, _, _), Parent-Id) :-
 
 set_children(Children, Parent-Ids) :-
     arg(Parent, Children, Ids).
+
+%!  model_definition(+Model, -Definition) is det.
+%
+%   Definition is `definition(Name, Root, OptionLists)`: the tree without its specifications, and
+%   with its inserts written out.
+
+model_definition(Model, definition(Name, Root, OptionLists)) :-
+    model{name:Name, nodes:List, options:Given} :< Model,
+    maplist(exclude(subsumes_term(specifications(_))), Given, OptionLists),
+    compound_name_arguments(Nodes, nodes, List),
+    model_children(Model, Children),
+    written_subtree(Nodes, Children, 1, Root).
+
+written_subtree(Nodes, Children, Id, Term) :-
+    arg(Id, Nodes, node(_, _, _, Labels, Source)),
+    arg(Id, Children, Ids),
+    maplist(written_subtree(Nodes, Children), Ids, Terms),
+    source_node(Source, Terms, Node),
+    foldl(written_label, Labels, Term, Node).
+
+written_label(named(Name), named(Name, Inner), Inner).
+written_label(insert(_), Inner, Inner).
 
 %!  model_fingerprint(+Model, -Fingerprint:atom) is det.
 %

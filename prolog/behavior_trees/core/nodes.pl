@@ -1,5 +1,6 @@
 :- module(bt_core_nodes,
           [ node_parts/3,               % +Node, -Source, -Children
+            source_node/3,              % +Source, +Children, -Node
             node_kind/3,                % +Source, +ChildCount, -Kind
             node_look/4,                % +Source, -Class, -Symbol, -Detail
             checked_parameter/2,        % +What, +Value
@@ -40,6 +41,18 @@ node_parts(Node, Source, Children) :-
     ;   \+ \+ bt_extension:abbreviation(Node, _)
     ->  Source = Node,
         Children = []
+    ).
+
+%!  source_node(+Source, +Children:list, -Node) is det.
+%
+%   Puts together what node_parts/3 took apart.
+
+source_node(Source, Children, Node) :-
+    (   parts(Node0, Source, Children)
+    ->  Node = Node0
+    ;   alias(Source, _, _)
+    ->  compound_name_arguments(Node, Source, Children)
+    ;   Node = Source
     ).
 
 parts(condition(C),             condition(C),        []).

@@ -1,86 +1,239 @@
 :- module(bt_core_running,
-          [ run_agent/3                 % +Agent, -Status, +Options
+          [ run_agent/3,                % +Agent, -Status, :Options
+            stop_agent/2,               % +Agent, :Options
+            wake_agent/1                % +Agent
           ]).
-:- use_module(foreign, [halt_agent/1, halt_count/2, tick_unless_halted/4]).
-:- use_module(groups, [is_agent_handle/1]).
+:- use_module(foreign, [abandon_tick/1, halt_count/2, stopping_step/2, tick_unless_halted/4]).
+:- use_module(groups, [announce/1, is_agent_handle/1]).
+:- use_module(loops, [as_loop/5, wake_loops/1, is_exiting/0, await_exit/0, exit_timeout/1]).
 :- use_module(options, [checked_options/4]).
 :- use_module(trees, [default_agent/2]).
 :- autoload(library(error), [domain_error/2, must_be/2]).
-:- autoload(library(option), [option/3]).
+:- autoload(library(option), [option/2, option/3]).
 
-/** <module> Tick an agent at a rate */
+/** <module> Tick an agent at a rate, and stop it
 
-%!  run_agent(+Agent, -Status, +Options) is det.
+A *pace* is `pace(Period, Before, After)`, with the goals that go around each tick.
+*/
 
-run_agent(Agent, Status, Given) :-
-    checked_options(run_option, [rate, max_ticks], Given, Options),
-    option(rate(Rate), Options, 10),
-    period(Rate, Period),
-    option(max_ticks(Ticks), Options, inf),
-    (   Ticks == inf
-    ->  true
-    ;   must_be(positive_integer, Ticks)
-    ),
+:- meta_predicate
+    run_agent(+, -, :),
+    stop_agent(+, :),
+    paced(+, 0),
+    unless_freed(+, 0).
+
+%!  run_agent(+Agent, -Status, :Options) is det.
+
+run_agent(Agent, Status, Module:Given) :-
+    checked_options(run_option,
+                    [rate, max_ticks, repeat, before_tick, after_tick, statistics, stop_timeout],
+                    Given, Options),
+    pace(Module:Options, Pace),
+    limit(max_ticks, positive_integer, Options, inf, Ticks),
+    limit(stop_timeout, between(0.0, inf), Options, inf, Timeout),
+    option(repeat(Repeat), Options, false),
+    must_be(boolean, Repeat),
+    handle(Agent, Handle, Name),
+    halt_count(Handle, Halts),
+    duplicate_term(statistics{ticks:0, overruns:0, worst_lateness:0.0}, Statistics),
+    option(statistics(Statistics), Options, Statistics),
+    Run = run{agent:Handle, name:Name, halts:Halts, pace:Pace, max_ticks:Ticks, repeat:Repeat,
+              timeout:Timeout, statistics:Statistics, queue:Queue},
+    exit_timeout(Run, ExitTimeout),
+    as_loop(Handle, ExitTimeout, stop_for_exit(Run), Queue,
+            catch(run(Run, Last), Error, broken_off(Run, Error))),
+    await_exit,
+    Status = Last.
+
+handle(Agent, Handle, Name) :-
     (   is_agent_handle(Agent)
     ->  Handle = Agent
     ;   default_agent(Agent, Handle),
         Name = Agent
-    ),
-    halt_count(Handle, Halts),
-    get_time(Start),
-    % A time limit or an abort may also come between two ticks.
-    catch(run(run(Handle, Name, Halts, Period, Ticks), 1, Start, Last), Error,
-          ( halt_if_allowed(Handle), throw(Error) )),
-    Status = Last.
-
-period(Rate, Period) :-
-    (   Rate == inf
-    ->  Period = 0
-    ;   must_be(number, Rate),
-        (   Rate > 0
-        ->  Period is 1 / Rate
-        ;   domain_error(positive_rate, Rate)
-        )
     ).
 
-run(Run, Tick, Due, Last) :-
-    Run = run(Handle, Name, Halts, Period, Ticks),
+pace(Module:Options, pace(Period, Module:Before, Module:After)) :-
+    limit(rate, number, Options, 10, Rate),
+    (   Rate == inf
+    ->  Period = 0
+    ;   Rate > 0
+    ->  Period is 1 / Rate
+    ;   domain_error(positive_rate, Rate)
+    ),
+    option(before_tick(Before), Options, true),
+    option(after_tick(After), Options, true),
+    must_be(callable, Before),
+    must_be(callable, After).
+
+limit(Name, Type, Options, Default, Limit) :-
+    Option =.. [Name, Limit],
+    option(Option, Options, Default),
+    (   Limit == inf
+    ->  true
+    ;   must_be(Type, Limit)
+    ).
+
+run(Run, Status) :-
+    get_time(Start),
+    ticks(Run, Start, Status),
+    run{agent:Agent, pace:Pace, timeout:Timeout, statistics:Statistics, max_ticks:Most} :< Run,
+    (   is_exiting
+    ->  stop_for_exit(Run)
+    ;   ( Status == running ; get_dict(repeat, Run, true), get_dict(ticks, Statistics, Most) )
+    ->  true
+    ;   ignore(unless_freed(Agent, finish_clean_ups(Agent, Pace, Timeout)))
+    ).
+
+% Due is when the latest tick of the schedule was due. A wake-up adds a tick between two of those.
+ticks(Run, Due, Last) :-
+    run{agent:Agent, name:Name, halts:Halts, pace:Pace, statistics:Statistics} :< Run,
     copy_term(Name, Fresh),
-    (   unless_freed(Handle, tick_unless_halted(Handle, Fresh, Halts, Status))
-    ->  (   Status \== running
+    (   \+ is_exiting,
+        paced(Pace, ( unless_freed(Agent, tick_unless_halted(Agent, Fresh, Halts, Status)),
+                      count(ticks, Statistics)
+                    ))
+    ->  (   Status \== running,
+            get_dict(repeat, Run, false)
         ->  Name = Fresh,
             Last = Status
-        ;   Tick == Ticks
-        ->  Last = running
-        ;   get_time(Now),
-            % A late tick is not made up for, and a step of the system clock costs one period.
-            Next is max(Now, min(Due, Now) + Period),
-            wait_until(Run, Next),
-            Later is Tick + 1,
-            run(Run, Later, Next, Last)
+        ;   get_dict(ticks, Statistics, Ticks),
+            get_dict(max_ticks, Run, Ticks)
+        ->  Last = Status
+        ;   pause(Run, Due, Next),
+            ticks(Run, Next, Last)
         )
     ;   Last = halted
     ).
 
-% In short naps, so that a halt from another thread ends a slow loop at once.
-wait_until(Run, Due) :-
-    Run = run(Handle, _, Halts, Period, _),
-    get_time(Now),
-    (   Now < Due,
-        Due - Now =< Period * 2,
-        unless_freed(Handle, halt_count(Handle, Halts))
-    ->  Nap is min(Due - Now, 0.02),
-        sleep(Nap),
-        wait_until(Run, Due)
-    ;   true
+% The goal after a tick may have commands to flush even if there was no tick, but only a halt.
+paced(pace(_, Before, After), Tick) :-
+    \+ \+ ignore(Before),
+    (   Tick
+    ->  \+ \+ ignore(After)
+    ;   \+ \+ ignore(After),
+        fail
     ).
 
-halt_if_allowed(Handle) :-
-    catch(ignore(unless_freed(Handle, halt_agent(Handle))),
-          error(permission_error(_, agent, Handle), _),
-          true).
+count(Key, Statistics) :-
+    get_dict(Key, Statistics, Count0),
+    Count is Count0 + 1,
+    nb_set_dict(Key, Statistics, Count).
 
-:- meta_predicate unless_freed(+, 0).
+% A late tick is not made up for, and a step of the system clock costs one period.
+pause(Run, Due, Next) :-
+    run{pace:pace(Period, _, _), statistics:Statistics} :< Run,
+    get_time(Now),
+    Wanted is min(Due, Now) + Period,
+    (   Period =:= 0
+    ->  Next = Now
+    ;   Now > Wanted
+    ->  count(overruns, Statistics),
+        note_lateness(Statistics, Wanted),
+        Next = Now
+    ;   is_woken_before(Run, Wanted)
+    ->  Next = Due
+    ;   note_lateness(Statistics, Wanted),
+        Next = Wanted
+    ).
 
-unless_freed(Handle, Goal) :-
-    catch(Goal, error(existence_error(agent, Handle), _), fail).
+note_lateness(Statistics, Wanted) :-
+    get_time(Now),
+    get_dict(worst_lateness, Statistics, Before),
+    Worst is max(Before, Now - Wanted),
+    nb_set_dict(worst_lateness, Statistics, Worst).
+
+% In short naps, so that a halt from another thread ends a slow loop at once.
+is_woken_before(Run, Due) :-
+    run{agent:Agent, halts:Halts, pace:pace(Period, _, _), queue:Queue} :< Run,
+    get_time(Now),
+    Now < Due,
+    Due - Now =< Period * 2,
+    Nap is min(Due - Now, 0.02),
+    (   thread_get_message(Queue, wake, [timeout(Nap)])
+    ;   \+ unless_freed(Agent, halt_count(Agent, Halts))
+    ;   is_woken_before(Run, Due)
+    ),
+    !.
+
+% A time limit or an abort may also come between two ticks.
+broken_off(Run, Error) :-
+    run{agent:Agent, pace:Pace} :< Run,
+    (   ( is_exiting ; subsumes_term(unwind(halt(_)), Error) )
+    ->  stop_for_exit(Run)
+    ;   catch(ignore(unless_freed(Agent, stopping_step(Agent, halt))),
+              error(permission_error(_, agent, Agent), _),
+              true),
+        arg(3, Pace, After),
+        ignore(After)
+    ),
+    throw(Error).
+
+exit_timeout(Run, Seconds) :-
+    (   get_dict(timeout, Run, inf)
+    ->  exit_timeout(Seconds)
+    ;   get_dict(timeout, Run, Seconds)
+    ).
+
+stop_for_exit(Run) :-
+    run{agent:Agent, pace:Pace, queue:Queue} :< Run,
+    thread_send_message(Queue, stopping),
+    exit_timeout(Run, Timeout),
+    catch(ignore(unless_freed(Agent, ( abandon_tick(Agent), stop(Agent, Pace, Timeout) ))),
+          error(Formal, Context),
+          print_message(warning, error(Formal, Context))).
+
+unless_freed(Agent, Goal) :-
+    catch(Goal, error(existence_error(agent, Agent), _), fail).
+
+%!  wake_agent(+Agent) is det.
+
+wake_agent(Agent) :-
+    handle(Agent, Handle, _),
+    wake_loops(Handle).
+
+%!  stop_agent(+Agent, :Options) is det.
+
+stop_agent(Agent, Module:Given) :-
+    checked_options(stop_option, [rate, timeout, before_tick, after_tick], Given, Options),
+    pace(Module:Options, Pace),
+    (   current_prolog_flag(exit_status, _)     % we are called by at_halt/1
+    ->  exit_timeout(Default),
+        abandon_tick(Agent)
+    ;   Default = inf
+    ),
+    limit(timeout, between(0.0, inf), Options, Default, Timeout),
+    stop(Agent, Pace, Timeout).
+
+stop(Agent, Pace, Timeout) :-
+    ignore(stopping_step(Agent, halt)),
+    arg(3, Pace, After),
+    \+ \+ ignore(After),
+    finish_clean_ups(Agent, Pace, Timeout).
+
+finish_clean_ups(Agent, Pace, Timeout) :-
+    get_time(Now),
+    (   Timeout == inf
+    ->  Deadline is inf
+    ;   Deadline is Now + Timeout
+    ),
+    (   stopping_step(Agent, look)
+    ->  clean_up_ticks(Agent, Pace, Now, Deadline)
+    ;   true
+    ),
+    announce(stopped(Agent)).
+
+clean_up_ticks(Agent, Pace, Due, Deadline) :-
+    Pace = pace(Period, _, After),
+    get_time(Now),
+    Next is max(Now, min(Deadline, min(Due, Now) + Period)),
+    Pause is Next - Now,
+    sleep(Pause),
+    (   \+ paced(Pace, stopping_step(Agent, tick_clean_ups))
+    ->  true
+    ;   Next < Deadline
+    ->  clean_up_ticks(Agent, Pace, Next, Deadline)
+    ;   ignore(stopping_step(Agent, give_up)),
+        \+ \+ ignore(After),
+        throw(error(timeout_error(stop_agent, Agent),
+                    context(_, 'its clean-ups did not finish in time, and were halted')))
+    ).

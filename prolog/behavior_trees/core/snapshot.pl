@@ -1,60 +1,69 @@
 :- module(bt_core_snapshot,
-          [ save_agent/2,               % +Agent, -Snapshot
-            restore_agent/3             % +Snapshot, -Agent, :Options
+          [ save_agent/2,               % +Subject, -Snapshot
+            restore_agent/3             % +Snapshot, -Subject, :Options
           ]).
-:- use_module(compiler, [compile_definition/6]).
+:- use_module(compiler, [compile_definition/6, compile_expanded/4]).
 :- use_module(errors, [throw_at/2]).
-:- use_module(foreign, [agent_state/4, set_agent_state/2, program_model/2, retire_agent/1]).
-:- use_module(groups, [new_group/6]).
+:- use_module(foreign, [group_states/4, program_model/2, retire_agent/1, set_group_states/2]).
+:- use_module(ground_forms, [ground_form/2, original/2]).
+:- use_module(groups, [new_group/6, upgrade_agent/2]).
 :- use_module(limits, [must_be_storable/1]).
-:- use_module(model, [tree_model/2, model_fingerprint/2]).
+:- use_module(model, [tree_model/2, model_definition/2, model_fingerprint/2]).
 :- use_module(options, [checked_options/4]).
-:- autoload(library(apply), [maplist/2, maplist/3]).
+:- autoload(library(apply), [include/3, maplist/2, maplist/3]).
 :- autoload(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- autoload(library(error), [domain_error/2, must_be/2, type_error/2]).
-:- autoload(library(occurs), [sub_term/2]).
-:- autoload(library(option), [option/2]).
-:- autoload(library(terms), [mapsubterms/3, term_size/2]).
+:- autoload(library(option), [option/2, option/3]).
 
-/** <module> Save and restore agents
+/** <module> Save and restore agents and populations
 
-Version 1 is `agent_snapshot(1, Fields)`, with these fields in this order:
+Version 2 is `agent_snapshot(2, Fields)`, with these fields in this order:
 
   | tree(Term)           | The name |
   | fingerprint(Hash)    | See model_fingerprint/2 |
+  | definition(Term)     | See model_definition/2. It is `none` if the tree holds a handle. |
   | clock(Kind)          | `monotonic`, or `custom` if restoring needs the option clock/1 |
   | start(Seed, Term)    | What reset_agent/1 goes back to |
-  | generator(Integer)   | The state of the random draws |
-  | variables(Settings)  | `Key=Term` |
-  | nodes(Facts)         | `Role(NodeId, Integer)` for each cell that is not at rest |
-  | kept(Items)          | `kept(Kind, NodeId, ChildId, Term)` |
+  | agent(State)         | Or `population(States)` |
 
-A Term is `term(Ground)`, or `open(Count, Ground)` with `'$variable'(N)` for each of its variables.
-In Ground a dict is `'$dict'(Tag, Pairs)`, since a compound cannot be read as a tag, and a term that
-looks like one of these forms is `'$compound'(Name, Arguments)`.
+A State is `state(Generator, Settings, Facts, Items)`: the state of the random draws, `Key=Term` for
+each variable, `Role(NodeId, Integer)` for each cell that is not at rest, and
+`kept(Kind, NodeId, ChildId, Term)` for each term of a node. Each Term is as ground_forms.pl has it.
+
+Version 1 has no definition, and the parts of one agent's State are fields of their own.
 */
 
 :- meta_predicate restore_agent(+, -, :).
 
-%!  save_agent(+Agent, -Snapshot) is det.
+%!  save_agent(+Subject, -Snapshot) is det.
 
-save_agent(Agent, Snapshot) :-
-    agent_state(Agent, Program, origin(Name, Clock, Start, Seed),
-                state(Values, Facts, Kept, Generator)),
+save_agent(Subject, Snapshot) :-
+    group_states(Subject, Program, origin(Name, Clock, Start, Seed), States),
     program_model(Program, Model),
     model_fingerprint(Model, Fingerprint),
+    model_definition(Model, Definition),
+    catch(ground_form(Definition, StoredDefinition), error(_, _), StoredDefinition = none),
     get_dict(variables, Model, Variables),
     compound_name_arguments(Table, variables, Variables),
     catch(( maplist(ground_form, [Name, Start], [StoredName, StoredStart]),
-            maplist(stored_setting(Table), Values, Settings),
-            maplist(stored_item, Kept, Items)
+            maplist(stored_state(Table), States, StoredStates)
           ),
           error(Formal, Context),
           throw_at(tree(Name), error(Formal, Context))),
-    Snapshot = agent_snapshot(1, [ tree(StoredName), fingerprint(Fingerprint), clock(Clock),
-                                   start(Seed, StoredStart), generator(Generator),
-                                   variables(Settings), nodes(Facts), kept(Items)
+    (   blob(Subject, bt_population)
+    ->  Members = population(StoredStates)
+    ;   Members = agent(State),
+        StoredStates = [State]
+    ),
+    Snapshot = agent_snapshot(2, [ tree(StoredName), fingerprint(Fingerprint),
+                                   definition(StoredDefinition), clock(Clock),
+                                   start(Seed, StoredStart), Members
                                  ]).
+
+stored_state(Table, state(Values, Facts, Kept, Generator),
+             state(Generator, Settings, Facts, Items)) :-
+    maplist(stored_setting(Table), Values, Settings),
+    maplist(stored_item, Kept, Items).
 
 stored_setting(Table, Id-Value, Setting) =>
     arg(Id, Table, variable(_, Key, _, _, _, _)),
@@ -65,101 +74,107 @@ stored_setting(_, Key = Value, Setting) =>
     ground_form(Value, Stored),
     Setting = (Key = Stored).
 
-stored_item(kept(task, _, _, task(Thread, _)), _) =>
+stored_item(kept(task, _, _, task(Thread, _, _)), _) =>
     throw(error(permission_error(save, thread, Thread),
                 context(_, 'an action is running in it; halt the agent first'))).
 stored_item(kept(Kind, Node, Child, Term), Item) =>
     ground_form(Term, Stored),
     Item = kept(Kind, Node, Child, Stored).
 
-ground_form(Term, Stored) :-
-    must_be_storable(Term),
-    (   sub_term(Handle, Term),
-        blob(Handle, Type),
-        \+ memberchk(Type, [text, ucs_text, reserved_symbol])
-    ->  throw(error(permission_error(save, Type, Handle),
-                    context(_, 'it could not be read back')))
-    ;   ground(Term)
-    ->  Stored = term(Term)
-    ;   copy_term_nat(Term, Copy),
-        mapsubterms(escaped, Copy, Ground),
-        numbervars(Ground, 0, Count, [functor_name('$variable')]),
-        Stored = open(Count, Ground)
-    ).
+%!  restore_agent(+Snapshot, -Subject, :Options) is det.
 
-escaped(Dict, Escaped), is_dict(Dict) =>
-    dict_pairs(Dict, Tag, Pairs),
-    mapsubterms(escaped, Pairs, Inner),
-    Escaped = '$dict'(Tag, Inner).
-escaped(Term, Escaped), compound(Term), compound_name_arguments(Term, Name, Arguments),
-        memberchk(Name, ['$variable', '$dict', '$compound']) =>
-    mapsubterms(escaped, Arguments, Inner),
-    Escaped = '$compound'(Name, Inner).
-escaped(_, _) => fail.
-
-original(term(Term), Term).
-original(open(Count, Ground), Term) :-
-    integer(Count),
-    term_size(Ground, Size),
-    between(1, Size, Count),
-    functor(Variables, variables, Count),
-    mapsubterms(unescaped(Variables), Ground, Term).
-
-unescaped(Variables, '$variable'(N), Variable) :-
-    integer(N),
-    Position is N + 1,
-    Position > 0,
-    arg(Position, Variables, Variable).
-unescaped(Variables, '$dict'(Tag0, Pairs0), Dict) :-
-    mapsubterms(unescaped(Variables), Tag0-Pairs0, Tag-Pairs),
-    dict_pairs(Dict, Tag, Pairs).
-unescaped(Variables, '$compound'(Name, Arguments0), Term) :-
-    mapsubterms(unescaped(Variables), Arguments0, Arguments),
-    compound_name_arguments(Term, Name, Arguments).
-
-%!  restore_agent(+Snapshot, -Agent, :Options) is det.
-
-restore_agent(Snapshot, Agent, Module:Given) :-
-    checked_options(restore_option, [clock], Given, Options),
+restore_agent(Snapshot, Subject, Module:Given) :-
+    checked_options(restore_option, [clock, upgrade, dropped], Given, Options),
+    option(upgrade(Upgrade), Options, false),
+    must_be(boolean, Upgrade),
     must_be_storable(Snapshot),
     must_be(ground, Snapshot),
-    (   Snapshot = agent_snapshot(Version, Fields)
+    (   Snapshot = agent_snapshot(Version, Stored)
     ->  true
     ;   type_error(agent_snapshot, Snapshot)
     ),
-    (   Version \== 1
+    include(subsumes_term(clock(_)), Options, Clock),
+    (   \+ memberchk(Version, [1, 2])
     ->  domain_error(snapshot_version, Version)
-    ;   restore(Fields, Module:Options, Restored)
-    ->  Agent = Restored
+    ;   present_fields(Version, Stored, Fields),
+        restore(Fields, Upgrade, Module:Clock, Restored, Dropped)
+    ->  Subject = Restored,
+        option(dropped(Dropped), Options, Dropped)
     ;   throw(error(domain_error(agent_snapshot, Snapshot), context(_, 'it is damaged')))
     ).
 
-restore(Fields, Module:Options, Agent) :-
-    Fields = [ tree(StoredName), fingerprint(Fingerprint), clock(Clock), start(Seed, StoredStart),
-               generator(Generator), variables(Settings), nodes(Facts), kept(Items)
+present_fields(1, [Tree, Fingerprint, Clock, Start, generator(Generator), variables(Settings),
+                   nodes(Facts), kept(Items)],
+               [Tree, Fingerprint, definition(none), Clock, Start,
+                agent(state(Generator, Settings, Facts, Items))]).
+present_fields(2, Fields, Fields).
+
+restore(Fields, Upgrade, Module:Options, Subject, Dropped) :-
+    Fields = [ tree(StoredName), fingerprint(Fingerprint), definition(Definition), clock(Clock),
+               start(Seed, StoredStart), Members
              ],
     maplist(original, [StoredName, StoredStart], [Name, Start]),
+    members(Members, Kind, States),
+    is_list(States),
     tree_model(Name, Model),
-    must_be_same_tree(Name, Model, Fingerprint),
-    must_have_clock(Clock, Name, Options),
-    model{program:Program, variables:Variables} :< Model,
+    Origin = origin(Kind, Name, Module:[seed(Seed), blackboard(Start)|Options]),
+    (   has_fingerprint(Name, Model, Fingerprint)
+    ->  must_have_clock(Clock, Name, Options),
+        get_dict(program, Model, Program),
+        restore_in(Program, Origin, States, Subject),
+        Dropped = []
+    ;   Upgrade == true
+    ->  must_have_clock(Clock, Name, Options),
+        restore_former(Definition, Fingerprint, Origin, States, Subject, Dropped, More),
+        upgrade_agent(Subject, More)
+    ;   throw(error(domain_error(snapshot_of_current_tree, Name),
+                    context(_, 'the tree has changed since: see the option upgrade(true)')))
+    ).
+
+members(agent(State), agent, [State]).
+members(population(States), population, States).
+
+% If the tree of that time cannot be made again, the variables go into one that takes any key.
+restore_former(Stored, Fingerprint, Origin, States, Subject, Dropped, More) :-
+    (   original(Stored, definition(Name, Root, OptionLists)),
+        catch(compile_expanded(Name, Root, OptionLists, Program), error(_, _), fail),
+        program_model(Program, Model),
+        model_fingerprint(Model, Fingerprint),
+        catch(restore_in(Program, Origin, States, Subject),
+              error(domain_error(snapshot_of_current_tree, _), _),
+              fail)
+    ->  Dropped = More
+    ;   arg(2, Origin, Name),
+        compile_expanded(Name, sequence([]), [[]], Program),
+        maplist(without_nodes, States, Plain),
+        restore_in(Program, Origin, Plain, Subject),
+        Dropped = [nodes|More]
+    ).
+
+without_nodes(state(Generator, Settings, _, _), state(Generator, Settings, [], [])).
+
+restore_in(Program, origin(Kind, Name, Options), Stored, Subject) :-
+    program_model(Program, Model),
+    get_dict(variables, Model, Variables),
     maplist(key_id, Variables, Pairs),
     list_to_assoc(Pairs, Ids),
+    maplist(restored_state(Ids), Stored, States),
+    length(States, Size),
+    new_group(Kind, Name, Program, Size, Options, Subject),
+    setup_call_catcher_cleanup(true,
+                               set_group_states(Subject, States),
+                               Outcome,
+                               ( Outcome == exit -> true ; discard(Kind, Subject) )).
+
+discard(agent, Agent) :-
+    retire_agent(Agent).
+discard(population, _).                 % nothing lists it, so it can wait for the collector
+
+restored_state(Ids, state(Generator, Settings, Facts, Items),
+               state(Values, Facts, Kept, Generator)) :-
     maplist(restored_setting(Ids), Settings, Values),
     maplist(restored_item, Items, Kept),
-    maplist(is_node_fact, Facts),
-    new_group(agent, Name, Program, 1, Module:[seed(Seed), blackboard(Start)|Options], Agent),
-    setup_call_catcher_cleanup(true,
-                               set_agent_state(Agent, state(Values, Facts, Kept, Generator)),
-                               Outcome,
-                               ( Outcome == exit -> true ; retire_agent(Agent) )).
-
-must_be_same_tree(Name, Model, Fingerprint) :-
-    (   has_fingerprint(Name, Model, Fingerprint)
-    ->  true
-    ;   throw(error(domain_error(snapshot_of_current_tree, Name),
-                    context(_, 'the tree has changed since the snapshot was made')))
-    ).
+    maplist(is_node_fact, Facts).
 
 %!  bt_extension:former_definition(+Name, -Root, -Options) is nondet.
 %

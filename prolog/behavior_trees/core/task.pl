@@ -1,53 +1,125 @@
 :- module(bt_core_task,
-          [ run_in_thread/2,            % :Goal, -Status
-            cancel_task/1               % +Task
+          [ run_in_thread/3,            % :Goal, -Status, +Options
+            cancel_task/1,              % +Task
+            join_task/2                 % +When, +Task
           ]).
-:- use_module(foreign, [action_task/1, set_action_task/1, forget_action_task/0]).
+:- use_module(foreign,
+              [ action_task/1, set_action_task/1, forget_action_task/0, old_task_is_ending/0,
+                thread_tag/1, lending_turns/2
+              ]).
+:- use_module(options, [checked_options/4]).
+:- autoload(library(error), [must_be/2]).
+:- autoload(library(option), [option/3]).
 
 /** <module> A blocking goal as an action
 
-The engine keeps the task with the action, and calls cancel_task/1 however the action ends.
+A task is `task(Thread, Queue, Halt)`, where Halt is `join` or `signal`. The engine keeps it with
+the action. If the action ends first, the engine cancels the task and keeps it until it is joined.
+
+The thread leaves these messages in Queue, where they stay: `began(Tag)`, `outcome(Outcome)`, and
+`ended` however it ends.
 */
 
-:- meta_predicate run_in_thread(0, -).
+:- meta_predicate run_in_thread(0, -, +).
 
-%!  run_in_thread(:Goal, -Status) is det.
+%!  run_in_thread(:Goal, -Status, +Options) is det.
 
-run_in_thread(Goal, Status) :-
-    (   action_task(task(Thread, Queue))
-    ->  (   thread_peek_message(Queue, Outcome)
-        ->  sig_atomic(( thread_join(Thread, _), forget_action_task )),
-            outcome_status(Outcome, Goal, Status)
-        ;   Status = running
-        )
-    ;   sig_atomic(start(Goal)),
-        Status = running
+run_in_thread(Goal, Status, Given) :-
+    checked_options(thread_option, [halt], Given, Options),
+    option(halt(Halt), Options, join),
+    must_be(oneof([join, signal]), Halt),
+    (   action_task(Task)
+    ->  poll(Task, Goal, Halt, Status)
+    ;   start(Goal, Halt, Status)
     ).
 
-% The first message counts. The one sent at exit stands for a failure or a thread_exit/1.
-start(Goal) :-
-    message_queue_create(Queue),
-    thread_create(work(Goal, Queue), Thread, [at_exit(thread_send_message(Queue, false))]),
-    set_action_task(task(Thread, Queue)).
+poll(Task, Goal, Halt, Status) :-
+    (   outcome(Task, Outcome)
+    ->  join_task(always, Task),
+        forget_action_task,
+        conclude(Outcome, Goal, Halt, Status)
+    ;   Status = running
+    ).
 
-work(Goal, Queue) :-
-    ignore(catch(( Goal, thread_send_message(Queue, true(Goal)) ),
-                 Error,
-                 thread_send_message(Queue, exception(Error)))).
+outcome(task(_, Queue, _), Outcome) :-
+    (   thread_peek_message(Queue, ended)
+    ->  Otherwise = false               % after a failure or a thread_exit/1
+    ;   true
+    ),
+    (   thread_peek_message(Queue, outcome(Sent))
+    ->  Outcome = Sent
+    ;   nonvar(Otherwise),
+        Outcome = Otherwise
+    ).
 
-outcome_status(true(Answer), Goal, success) :-
-    ignore(Goal = Answer).              % the action's arguments may have changed since it began
-outcome_status(false, _, failure).
-outcome_status(exception(Error), _, Status) :-
+% The action's arguments may have changed since the goal began, so that its answer does not fit.
+conclude(true(Answer), Goal, Halt, Status) :-
+    (   Goal = Answer
+    ->  Status = success
+    ;   start(Goal, Halt, Status)
+    ).
+conclude(false, _, _, failure).
+conclude(exception(Error), _, _, Status) :-
     (   subsumes_term(unwind(thread_exit(_)), Error)
     ->  Status = failure
     ;   throw(Error)
     ).
 
+start(Goal, Halt, running) :-
+    (   old_task_is_ending
+    ->  true
+    ;   sig_atomic(( message_queue_create(Queue),
+                     thread_create(work(Goal, Queue), Thread,
+                                   [at_exit(thread_send_message(Queue, ended))]),
+                     set_action_task(task(Thread, Queue, Halt))
+                   ))
+    ).
+
+work(Goal, Queue) :-
+    thread_tag(Tag),
+    thread_send_message(Queue, began(Tag)),
+    ignore(catch(( once(Goal), thread_send_message(Queue, outcome(true(Goal))) ),
+                 Error,
+                 thread_send_message(Queue, outcome(exception(Error))))).
+
 %!  cancel_task(+Task) is det.
 %
-%   An abort, unlike other exceptions, ends a goal that catches everything.
+%   An abort, unlike other exceptions, ends a goal that catches everything. It is sent only once,
+%   since a second one would cut the goal's clean-up short.
 
-cancel_task(task(Thread, _)) :-
-    catch(thread_signal(Thread, abort), error(existence_error(thread, _), _), true),
-    thread_join(Thread, _).
+cancel_task(task(Thread, Queue, _)) :-
+    sig_atomic(( thread_peek_message(Queue, cancelled)
+               ->  true
+               ;   thread_send_message(Queue, cancelled),
+                   catch(thread_signal(Thread, abort), error(existence_error(thread, _), _), true)
+               )).
+
+%!  join_task(+When, +Task) is semidet.
+%
+%   True if the thread has gone. When says whether to wait for that: `always`, `never`, or `halt`
+%   if the task's option says so.
+
+join_task(When, Task) :-
+    Task = task(Thread, Queue, Halt),
+    (   ( When == always ; When-Halt == halt-join )
+    ->  repeat,
+        joined_within(0.005, Thread, Queue),
+        !
+    ;   joined_within(0, Thread, Queue)
+    ).
+
+% The thread's clean-up may use the agents whose turn we have. No signal handler may run while it
+% does, so they get their chance between these short waits.
+joined_within(Seconds, Thread, Queue) :-
+    (   thread_peek_message(Queue, began(Tag))
+    ->  true
+    ;   Tag = 0
+    ),
+    sig_atomic(lending_turns(Tag, bt_core_task:joined(Seconds, Thread, Queue))).
+
+:- public joined/3.
+
+joined(Seconds, Thread, Queue) :-
+    thread_get_message(Queue, ended, [timeout(Seconds)]),
+    thread_send_message(Queue, ended),
+    catch(thread_join(Thread, _), error(existence_error(thread, _), _), true).

@@ -8,10 +8,12 @@
 :- use_module(definitions,
               [definition/4, definition_id/2, add_definition/6, check_extent/1]).
 :- use_module(errors, [throw_at/2]).
-:- use_module(foreign, [program_summary/4, live_agent/2, retire_agent/1]).
-:- use_module(groups, [new_group/6, announce/1]).
+:- use_module(foreign,
+              [live_agent/2, program_summary/4, retire_agent/1, upgrade_after_tick/1]).
+:- use_module(groups, [announce/1, new_group/6, upgrade_agent/2]).
 :- use_module(limits, [must_be_storable/1]).
 :- autoload(library(aggregate), [aggregate_all/3]).
+:- autoload(library(apply), [maplist/3]).
 :- autoload(library(error), [existence_error/2, must_be/2]).
 :- autoload(library(lists), [member/2]).
 
@@ -26,10 +28,10 @@ of the name stands for a part of the tree: then each *instance* of the name has 
     linked/3,                           % Definition, Instance, Program
     has_instances/1,                    % Definition
     inserted_by/2,                      % Definition, OuterDefinition
-    default/3.                          % Definition, Instance, Agent
+    default/4.                          % Definition, Instance, Name, Agent
 
 % A saved state cannot hold handles.
-:- volatile linked/3, has_instances/1, inserted_by/2, default/3.
+:- volatile linked/3, has_instances/1, inserted_by/2, default/4.
 
 %!  define_tree(+Name, +Root, +Options:list) is det.
 
@@ -40,8 +42,21 @@ define_tree(Name0, Root0, Options0) :-
     copy_term_nat(Name0-Root0-Options0, Name-Root-Options),
     catch(check_own_nodes(Name, Root, Options, Summary, Program), needs_parameters,
           Summary = summary(1, 1, [])),
-    with_mutex(behavior_trees, replace(Name, Root, Options, Summary, Program, Retired)),
-    retire_all(Retired).
+    Replace = replace(Name, Root, Options, Summary, Program, Changes),
+    (   default(Id, _, _, _),
+        ( asks_to_upgrade(Options) ; defined_to_upgrade(Id) )
+    ->  with_mutex(behavior_trees, transaction(Replace))    % linking may yet raise an error
+    ;   with_mutex(behavior_trees, Replace)
+    ),
+    change_all(Changes).
+
+asks_to_upgrade(Options) :-
+    once(( member(Option, Options), ( Option = upgrade(Value) ; Option = (upgrade = Value) ) )),
+    Value == true.
+
+defined_to_upgrade(Id) :-
+    once(definition(_, Id, _, Options)),
+    asks_to_upgrade(Options).
 
 must_be_name(Name) :-
     must_be(callable, Name),
@@ -50,8 +65,7 @@ must_be_name(Name) :-
 check_own_nodes(Name, Root, Options, summary(Nodes, Depth, Inserts), Linked) :-
     term_variables(Name, Parameters),
     compile_definition(leave, subject(Name, Parameters), Root, Options, Program, Uses),
-    new_group(agent, Name, Program, 1, [seed(0)], Trial), % tries the initial values
-    retire_agent(Trial),
+    try_initial_values(Name, Program),
     program_summary(Program, Nodes, _, _),
     aggregate_all(max(Leaf), member(depth(Leaf), Uses), Depth),
     findall(Inserted-Site, member(inserts(Inserted, Site), Uses), Inserts),
@@ -60,30 +74,56 @@ check_own_nodes(Name, Root, Options, summary(Nodes, Depth, Inserts), Linked) :-
     ;   true
     ).
 
-replace(Name, Root, Options, Summary, Program, Retired) :-
+% Changes has retire(Agent) or upgrade(Agent) for each default agent whose tree has changed.
+replace(Name, Root, Options, Summary, Program, Changes) :-
     add_definition(Name, Root, Options, Summary, Id, Replaced),
     (   var(Program)
     ->  true
     ;   assertz(linked(Id, general, Program))
     ),
-    findall(Agent,
+    findall(Default,
             ( member(Old, Replaced),
               ( Stale = Old ; inserted_by(Old, Stale) ),
-              unlink(Stale, Agent)
+              unlink(Stale, Default)
             ),
-            Retired).
+            Defaults),
+    maplist(change(Options), Defaults, Changes).
 
-unlink(Id, Agent) :-
+unlink(Id, Name-Agent) :-
     retractall(linked(Id, _, _)),
     retractall(has_instances(Id)),
     retractall(inserted_by(_, Id)),
-    retract(default(Id, _, Agent)).
+    retract(default(Id, _, Name, Agent)).
 
-% Each is retired even if another's halt throws.
-retire_all([]).
-retire_all([Agent|Agents]) :-
-    catch(retire_agent(Agent), Error, ( retire_all(Agents), throw(Error) )),
-    retire_all(Agents).
+change(Options, Name-Agent, Change) :-
+    (   live_agent(Agent, true),
+        once(definition_id(Name, Id)),
+        ( asks_to_upgrade(Options) ; defined_to_upgrade(Id) ),
+        program(Name, Id, Instance, Program),
+        \+ default(Id, Instance, _, _)
+    ->  try_initial_values(Name, Program),
+        assertz(default(Id, Instance, Name, Agent)),
+        Change = upgrade(Agent)
+    ;   Change = retire(Agent)
+    ).
+
+try_initial_values(Name, Program) :-
+    new_group(agent, Name, Program, 1, [seed(0)], Trial),
+    retire_agent(Trial).
+
+% Each is changed even if another's halt throws.
+change_all([]).
+change_all([Change|Changes]) :-
+    catch(apply_change(Change), Error, ( change_all(Changes), throw(Error) )),
+    change_all(Changes).
+
+apply_change(retire(Agent)) =>
+    retire_agent(Agent).
+apply_change(upgrade(Agent)) =>
+    (   upgrade_after_tick(Agent)
+    ->  true
+    ;   upgrade_agent(Agent, _)
+    ).
 
 %!  current_tree(?Name, ?Root) is nondet.
 
@@ -137,7 +177,7 @@ linked_program(Id, Instance, Name, Program) :-
 default_agent(Name, Agent) :-
     callable(Name),
     definition_id(Name, Id),
-    default(Id, general, Agent),
+    default(Id, general, _, Agent),
     live_agent(Agent, true),
     !.
 default_agent(Name, Agent) :-
@@ -146,11 +186,11 @@ default_agent(Name, Agent) :-
 
 find_default_agent(Name, Agent) :-
     program(Name, Id, Instance, Program),
-    (   default(Id, Instance, Agent),
+    (   default(Id, Instance, _, Agent),
         live_agent(Agent, true)
     ->  true
-    ;   retractall(default(Id, Instance, _)),
+    ;   retractall(default(Id, Instance, _, _)),
         new_group(default, Name, Program, 1, [], Agent),
-        assertz(default(Id, Instance, Agent)),
+        assertz(default(Id, Instance, Name, Agent)),
         announce(default_agent(Name))
     ).

@@ -1,0 +1,359 @@
+#include "swi/agent/upgrade.hpp"
+
+#include <set>
+#include <utility>
+
+#include "swi/prolog/c_stack.hpp"
+#include "swi/prolog/predicate.hpp"
+
+namespace bt::swi {
+namespace {
+
+using Stored = StoredTerms::Kind;
+
+/// The upgrade of one group.
+class Upgrade {
+ public:
+  /// `plan` is `plan(Program, Values, Seed, NodePairs, VariablePairs, Undeclared)`.
+  Upgrade(const std::shared_ptr<Group>& old, PlTerm plan);
+
+  void halt_what_is_lost(std::size_t agent);
+  void move(std::size_t agent, Time now);
+
+  [[nodiscard]] const std::shared_ptr<Group>& successor() const { return next_; }
+  [[nodiscard]] PlTerm dropped() const;
+
+ private:
+  using Recompiled = std::vector<std::pair<Plan*, std::shared_ptr<const Tree>>>;
+
+  void match_tree_variables(const Pattern& old, const Pattern& next);
+  StateTransfer transfer_for(std::size_t agent, Cell* cells);
+  bool recompile(Plan& plan, Recompiled& found) const;
+  void move_variables(std::size_t agent);
+  void move_entry(std::size_t agent, PlTerm key, PlTerm value);
+  void move_terms(std::size_t agent, const StateTransfer& transfer);
+  void move_bindings(const StoredTerms::Key& key, const Record& made, StoredTerms& stored) const;
+  void move_plans(std::size_t agent, const StateTransfer& transfer);
+  void note_forgotten(std::size_t agent);
+
+  Group& old_;
+  std::shared_ptr<Group> next_;
+  std::shared_ptr<FormerTree> former_;
+  const NodeMatch& match_;
+  std::vector<std::pair<VariableId, Record>> undeclared_;  ///< in the new tree, with their keys
+  std::vector<TreeVariable> tree_variables_;
+  std::vector<Cell> scratch_;
+  std::set<std::pair<std::string_view, std::uint32_t>> dropped_;
+  std::map<std::string, Record> dropped_keys_;
+};
+
+std::shared_ptr<Group> new_group(Group& old, PlTerm plan) {
+  Group::Options options = old.options();
+  options.values = Record(plan[2]);
+  options.seed = plan[3].as_int64_t();
+  return std::make_shared<Group>(tree_blob.get(plan[1]), old.population().size(), options);
+}
+
+Upgrade::Upgrade(const std::shared_ptr<Group>& old, PlTerm plan)
+    : old_(*old),
+      next_(new_group(*old, plan)),
+      former_(std::make_shared<FormerTree>(old, next_->tree()->program())),
+      match_(former_->match),
+      tree_variables_(old->tree()->tree_variable_count(), none) {
+  const Tree& from = *old_.tree();
+  const Tree& to = *next_->tree();
+  match_tree_variables(from.name(), to.name());
+  for_each_item(plan[4], [&](PlTerm pair) {
+    const NodeId old_id = read_id(pair[1]);
+    const NodeId new_id = read_id(pair[2]);
+    former_->match.add(old_id, new_id);
+    if (from.has_pattern(old_id) && to.has_pattern(new_id)) {
+      match_tree_variables(from.pattern(old_id), to.pattern(new_id));
+    }
+  });
+  for_each_item(plan[5], [&](PlTerm pair) {
+    former_->variables.emplace_back(read_id(pair[1]), read_id(pair[2]));
+  });
+  for_each_item(plan[6],
+                [&](PlTerm pair) { undeclared_.emplace_back(read_id(pair[1]), Record(pair[2])); });
+}
+
+void Upgrade::match_tree_variables(const Pattern& old, const Pattern& next) {
+  if (old.variables().size() == next.variables().size()) {
+    for (std::size_t i = 0; i < old.variables().size(); ++i) {
+      tree_variables_[old.variables()[i]] = next.variables()[i];
+    }
+  }
+}
+
+StateTransfer Upgrade::transfer_for(std::size_t agent, Cell* cells) {
+  return {match_, old_.population().cells(agent), cells, [&](const Node& tip) {
+            if (tip.kind != NodeKind::CallTree) {
+              return true;
+            }
+            std::map<NodeId, Plan>& plans = old_.extras(agent).stored.plans;
+            Recompiled unused;
+            return plans.count(tip.id) == 0 || recompile(plans.at(tip.id), unused);
+          }};
+}
+
+/// A plan goes on only if the new tree makes the same nodes of it, and of the plans inside it.
+bool Upgrade::recompile(Plan& plan, Recompiled& found) const {
+  require_c_stack(1);
+  const PlFrame frame;
+  const std::optional<Plan> fresh = new_plan(*next_->tree(), plan.term.term(), PlTerm_var());
+  if (!fresh || fresh->cells.size() != plan.cells.size() ||
+      !callback::same_nodes({plan.tree->model(), fresh->tree->model()})) {
+    return false;
+  }
+  found.emplace_back(&plan, fresh->tree);
+  return std::all_of(plan.stored.plans.begin(), plan.stored.plans.end(),
+                     [&](auto& inner) { return recompile(inner.second, found); });
+}
+
+void Upgrade::halt_what_is_lost(std::size_t agent) {
+  scratch_.assign(match_.to().cell_count(), 0);
+  const StateTransfer transfer = transfer_for(agent, scratch_.data());
+  for (const NodeId tip : transfer.lost_tips()) {
+    dropped_.emplace("halted", tip);
+  }
+  if (!transfer.to_halt().empty()) {
+    old_.halt_nodes(agent, transfer.to_halt());
+  }
+}
+
+void Upgrade::move(std::size_t agent, Time now) {
+  const PlFrame frame;
+  Cell* const cells = next_->population().cells(agent);
+  note_forgotten(agent);
+  move_variables(agent);
+  StateTransfer transfer = transfer_for(agent, cells);
+  transfer.move(now);
+  if (match_.from().draws() && match_.to().draws()) {
+    cells[match_.to().code().generator] =
+        old_.population().cells(agent)[match_.from().code().generator];
+  }
+  next_->population().outcome(agent) = old_.population().outcome(agent);
+  if (old_.has_extras(agent)) {
+    next_->extras(agent).halt_count = old_.extras(agent).halt_count;
+    move_terms(agent, transfer);
+    move_plans(agent, transfer);
+  }
+  former_->report(*next_, agent);
+}
+
+void Upgrade::note_forgotten(std::size_t agent) {
+  const Cell* const cells = old_.population().cells(agent);
+  for (const Node& node : match_.from().nodes()) {
+    const CellIndex memory = node.has(NodeTraits::KeptUntilReset) ? node.latch : node.resume;
+    if (memory != none && cells[memory] != 0 && match_.new_id(node.id) == none) {
+      dropped_.emplace("forgotten", node.id);
+    }
+  }
+}
+
+void Upgrade::move_variables(std::size_t agent) {
+  const Blackboard from = old_.variables(agent);
+  Blackboard to = next_->variables(agent);
+  for (const auto& [old_id, new_id] : former_->variables) {
+    if (!to.set_if_fits(new_id, from.value(old_id))) {
+      dropped_.emplace("variable", old_id);
+    }
+  }
+  for (const auto& [id, key] : undeclared_) {
+    move_entry(agent, key.term(), from.value(id));
+  }
+  if (old_.has_extras(agent)) {
+    for (const auto& entry : old_.extras(agent).stored.entries) {
+      const PlFrame frame;
+      const PlTerm setting = entry.second.term();
+      move_entry(agent, setting[1], setting[2]);
+    }
+  }
+}
+
+void Upgrade::move_entry(std::size_t agent, PlTerm key, PlTerm value) {
+  const std::optional<VariableId> id = next_->tree()->find_variable(key);
+  if (!id && next_->tree()->is_open() && name_of(key) != "local") {
+    next_->blackboard(agent).set(key, value);
+  } else if (!id || !next_->variables(agent).set_if_fits(*id, value)) {
+    dropped_keys_.try_emplace(canonical_text(key), key);
+  }
+}
+
+void Upgrade::move_terms(std::size_t agent, const StateTransfer& transfer) {
+  StoredTerms& from = old_.extras(agent).stored;
+  StoredTerms& to = next_->extras(agent).stored;
+  for (const auto& [key, term] : StoredTerms::Terms(from.terms)) {
+    if (key.kind == Stored::Variable || !transfer.has_moved(key.owner)) {
+      continue;
+    }
+    if (key.kind == Stored::Bindings) {
+      move_bindings(key, term, to);
+    } else {
+      to.terms[{key.kind, match_.new_id(key.owner), key.child}] = from.take(key);
+    }
+  }
+  // A named action may have other arguments now, but a halt gets those that it was ticked with.
+  for (const Node& node : match_.from().nodes()) {
+    if (node.kind == NodeKind::Action && transfer.has_moved(node.id) &&
+        old_.tree()->pattern(node.id).variables().empty()) {
+      const Node& heir = match_.to().node(match_.new_id(node.id));
+      if (next_->population().cells(agent)[heir.running] != 0) {
+        to.terms.try_emplace({Stored::Action, heir.id},
+                             old_.tree()->pattern(node.id).instantiate(TreeVariables(0)));
+      }
+    }
+  }
+}
+
+void Upgrade::move_bindings(const StoredTerms::Key& key, const Record& made,
+                            StoredTerms& stored) const {
+  const PlFrame frame;
+  const Node& owner = match_.to().node(match_.new_id(key.owner));
+  if (!owner.keeps_bindings) {
+    return;
+  }
+  const StoredTerms::Key new_key{key.kind, owner.id,
+                                 match_.heir(match_.from().node(key.child), owner).id};
+  ListBuilder list;
+  if (const Record earlier = stored.find(new_key); !earlier.empty()) {
+    for_each_item(earlier.term(), [&](PlTerm pair) { list.add([&] { return pair; }); });
+  }
+  for_each_item(made.term(), [&](PlTerm pair) {
+    if (const TreeVariable variable = tree_variables_[pair[1].as_uint32_t()]; variable != none) {
+      list.add([&] { return compound("-", {integer_term(variable), pair[2]}); });
+    }
+  });
+  Record record(list.close());
+  stored.terms[new_key] = std::move(record);
+}
+
+void Upgrade::move_plans(std::size_t agent, const StateTransfer& transfer) {
+  std::map<NodeId, Plan>& plans = old_.extras(agent).stored.plans;
+  for (auto plan = plans.begin(); plan != plans.end();) {
+    const Node& call = match_.from().node(plan->first);
+    Recompiled found;
+    if (!transfer.has_moved(call.id) || !recompile(plan->second, found)) {
+      ++plan;
+      continue;
+    }
+    for (auto& [each, tree] : found) {
+      each->tree = std::move(tree);
+    }
+    next_->extras(agent).stored.plans[match_.new_id(call.id)] = std::move(plan->second);
+    old_.population().cells(agent)[call.stopping] = 0;
+    plan = plans.erase(plan);
+  }
+}
+
+PlTerm Upgrade::dropped() const {
+  ListBuilder list;
+  for (const auto& each : dropped_) {
+    list.add([&] { return compound(each.first.data(), {id_term(each.second)}); });
+  }
+  for (const auto& each : dropped_keys_) {
+    list.add([&] { return compound("key", {each.second.term()}); });
+  }
+  return list.close();
+}
+
+}  // namespace
+
+void FormerTree::use(Group& present, std::size_t agent, const std::function<void(Group&)>& body) {
+  const std::shared_ptr<FormerTree> alive = shared_from_this();
+  const PlFrame frame;
+  Blackboard own = group->blackboard(agent);
+  Blackboard other = present.blackboard(agent);
+  // Only what has changed is copied back, since a value may not have fitted on the way here.
+  std::vector<PlTerm> before;
+  for (const auto& [former_id, present_id] : variables) {
+    own.set_if_fits(former_id, other.value(present_id));
+    before.push_back(own.value(former_id));
+  }
+  const bool shares_entries = own.tree().is_open() && other.tree().is_open();
+  if (shares_entries) {
+    own.stored().entries = other.stored().entries;
+  }
+  const auto hand_back = [&] {
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      if (const PlTerm value = own.value(variables[i].first); !(value == before[i])) {
+        other.set_if_fits(variables[i].second, value);
+      }
+    }
+    if (shares_entries) {
+      other.stored().entries = own.stored().entries;
+    }
+    report(present, agent);
+  };
+  try {
+    guarded([&] { body(*group); });
+  } catch (const Raised&) {
+    hand_back();
+    throw;
+  }
+  hand_back();
+}
+
+void FormerTree::report(Group& present, std::size_t agent) {
+  std::vector<NodeId> places;
+  for (const NodeId id : match.from().clean_up_owners()) {
+    if (group->population().cells(agent)[match.from().node(id).stopping] != 0) {
+      places.push_back(match.nearest(id));
+    }
+  }
+  if (group->has_extras(agent)) {
+    const StoredTerms& stored = group->extras(agent).stored;
+    for (const auto& entry : stored.terms) {
+      if (entry.first.kind == Stored::EndingTask) {
+        places.push_back(match.nearest(entry.first.owner));
+      }
+    }
+    for (const NodeId id : stored.former_clean_ups) {
+      places.push_back(match.nearest(id));
+    }
+  }
+  if (!places.empty() || present.has_extras(agent)) {
+    Group::Extras& extras = present.extras(agent);
+    extras.former = places.empty() ? nullptr : shared_from_this();
+    extras.stored.former_clean_ups = std::move(places);
+  }
+}
+
+FirstError upgrade(std::shared_ptr<Group>& group, PlTerm dropped) {
+  const Group::Options& options = group->options();
+  const PlTerm origin =
+      compound("origin", {options.name.term(), options.values.term(), integer_term(options.seed)});
+  const PlTerm_var plan;
+  check(callback::upgrade_plan({tree_blob.make(group->tree()), origin, plan}));
+  FirstError error;
+  if (tree_blob.get(plan[1]) == group->tree()) {
+    check(unify(dropped, ListBuilder().close()));
+    return error;
+  }
+  Upgrade upgrade(group, plan);
+  TickClock clock(options.clock);
+  const Time now = upgrade.successor()->tree()->program().is_timed() ? clock.now() : 0;
+  const std::size_t size = group->population().size();
+  for (std::size_t agent = 0; agent < size; ++agent) {
+    error.attempt(agent, [&] { upgrade.halt_what_is_lost(agent); });
+    handle_signals();
+  }
+  const std::shared_ptr<Group> old = group;
+  // Half of the running actions would be in each group, so this must not be interrupted.
+  without_signals([&] {
+    for (std::size_t agent = 0; agent < size; ++agent) {
+      upgrade.move(agent, now);
+    }
+    group = upgrade.successor();
+    for (std::size_t agent = 0; agent < size; ++agent) {
+      if (old->has_extras(agent)) {
+        error.attempt(agent, [&] { old->drop_listeners(agent); });
+      }
+    }
+  });
+  check(unify(dropped, upgrade.dropped()));
+  return error;
+}
+
+}  // namespace bt::swi

@@ -1,0 +1,172 @@
+:- module(bt_core_loops,
+          [ as_loop/5,                  % +Agent, +Timeout, :Stop, -Queue, :Goal
+            wake_loops/1,               % ?Agent
+            is_exiting/0,
+            await_exit/0,
+            exit_timeout/1              % -Seconds
+          ]).
+:- use_module(foreign, [in_tick/0]).
+:- autoload(library(aggregate), [aggregate_all/3]).
+:- autoload(library(time), [alarm/4, call_with_time_limit/2]).
+
+/** <module> The calls of run_agent/3 that are under way: waking them, and the end of the process
+
+When the process ends, each loop stops its agent in its own thread, since hooks may depend on that
+thread. SIGTERM and Ctrl-C would end the process without halt/1, so while there is a loop they call
+it, unless the program has handlers of its own.
+*/
+
+:- meta_predicate as_loop(+, +, 0, -, 0).
+
+:- dynamic
+    loop/5,                             % Agent, Thread, Queue, Timeout, Stop
+    replaced_handler/2,                 % Signal, Handler
+    exiting_until/1,                    % Time
+    has_exit_hook/0.
+:- volatile loop/5, replaced_handler/2, exiting_until/1, has_exit_hook/0.
+
+%!  exit_timeout(-Seconds) is det.
+%
+%   How long clean-ups may take at the end of the process, unless the caller has said otherwise.
+
+exit_timeout(5).
+
+% How long the end of the process waits for a tick, before it cuts that tick short.
+tick_timeout(1).
+
+%!  as_loop(+Agent, +Timeout, :Stop, -Queue, :Goal) is semidet.
+%
+%   Calls Goal as a loop of Agent, for which Queue gets `wake`. If the process ends from inside
+%   Goal, so that Goal cannot notice, Stop is called. It takes up to Timeout seconds, and first
+%   sends `stopping` to Queue.
+
+as_loop(Agent, Timeout, Stop, Queue, Goal) :-
+    setup_call_cleanup(with_mutex(bt_loops, add_loop(Agent, Timeout, Stop, Queue)),
+                       once(Goal),
+                       with_mutex(bt_loops, remove_loop(Queue))).
+
+add_loop(Agent, Timeout, Stop, Queue) :-
+    (   has_exit_hook
+    ->  true
+    ;   at_halt(stop_loops),            % now, to come before the hooks that close the robot's link
+        assertz(has_exit_hook)
+    ),
+    (   loop(_, _, _, _, _)
+    ->  true
+    ;   forall(exit_signal(Signal, _), take_signal(Signal))
+    ),
+    message_queue_create(Queue),
+    thread_self(Thread),
+    copy_term_nat(Stop, Plain),
+    assertz(loop(Agent, Thread, Queue, Timeout, Plain)).
+
+remove_loop(Queue) :-
+    retractall(loop(_, _, Queue, _, _)),
+    (   loop(_, _, _, _, _)
+    ->  true
+    ;   forall(retract(replaced_handler(Signal, Handler)), give_signal_back(Signal, Handler))
+    ).
+
+%!  wake_loops(?Agent) is det.
+
+wake_loops(Agent) :-
+    forall(( loop(Agent, _, Queue, _, _), \+ thread_peek_message(Queue, wake) ),
+           thread_send_message(Queue, wake)).
+
+exit_signal(int, 130).
+exit_signal(term, 143).
+
+% Prolog's own handler of SIGTERM is written in C. So is the top level's for Ctrl-C, which stays.
+take_signal(Signal) :-
+    (   current_prolog_flag(signals, true),
+        on_signal(Signal, Qualified, Qualified),
+        strip_module(Qualified, _, Handler),
+        ( Handler == default ; Signal-Handler = term-'$foreign_function'(_) )
+    ->  on_signal(Signal, _, halt_on_signal),
+        assertz(replaced_handler(Signal, Handler))
+    ;   true
+    ).
+
+give_signal_back(Signal, Handler) :-
+    (   on_signal(Signal, Qualified, Qualified),
+        strip_module(Qualified, _, halt_on_signal)
+    ->  on_signal(Signal, _, Handler)
+    ;   true
+    ).
+
+:- public halt_on_signal/1.
+
+halt_on_signal(Signal) :-
+    exit_signal(Signal, Status),
+    begin_exit,
+    tick_timeout(Seconds),
+    get_time(Now),
+    Deadline is Now + Seconds,
+    halt_between_ticks(Status, Deadline).
+
+halt_between_ticks(Status, Deadline) :-
+    (   in_tick,
+        get_time(Now),
+        Now < Deadline
+    ->  alarm(0.002, halt_between_ticks(Status, Deadline), _, [remove(true)])
+    ;   halt(Status)
+    ).
+
+%!  is_exiting is semidet.
+%
+%   The process is ending. This lapses after a while, since another hook may cancel the halt.
+
+is_exiting :-
+    exiting_until(End),
+    get_time(Now),
+    Now < End,
+    !.
+
+begin_exit :-
+    longest_stop(Seconds),
+    get_time(Now),
+    End is Now + Seconds + 10,
+    assertz(exiting_until(End)),
+    wake_loops(_).
+
+longest_stop(Seconds) :-
+    tick_timeout(Tick),
+    aggregate_all(max(Timeout), ( exit_timeout(Timeout) ; loop(_, _, _, Timeout, _) ), Longest),
+    Seconds is Longest + Tick + 1.
+
+%!  await_exit is det.
+%
+%   Keeps a thread whose loop has been stopped from going on to start anything else.
+
+await_exit :-
+    (   is_exiting,
+        \+ in_tick
+    ->  sleep(0.05),
+        await_exit
+    ;   true
+    ).
+
+stop_loops :-
+    (   loop(_, _, _, _, _)
+    ->  longest_stop(Seconds),
+        begin_exit,
+        catch(call_with_time_limit(Seconds, stop_all_loops), time_limit_exceeded,
+              print_message(warning, behavior_trees(unfinished_exit(Seconds))))
+    ;   true
+    ).
+
+stop_all_loops :-
+    thread_self(Me),
+    tick_timeout(Seconds),
+    alarm(Seconds, hurry_other_loops(Me), _, [remove(true)]),
+    forall(retract(loop(_, Me, _, _, Stop)), ignore(Stop)),
+    repeat,
+    (   loop(_, _, _, _, _)
+    ->  sleep(0.005),
+        fail
+    ;   !
+    ).
+
+hurry_other_loops(Me) :-
+    forall(( loop(_, Thread, Queue, _, _), Thread \== Me, \+ thread_peek_message(Queue, stopping) ),
+           catch(thread_signal(Thread, abort), error(existence_error(thread, _), _), true)).
