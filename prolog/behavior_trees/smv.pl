@@ -143,7 +143,7 @@ prolog:error_message(resource_error(smv_size(Limit))) -->
 
 inexpressible(custom(Node)) -->
     [ 'the custom node ~p, whose behaviour is Prolog code.'-[Node], nl,
-      '  Only nodes imported from XML are exported, if their steps can be tabulated.'
+      '  It is exported only if user_pure_node/1 holds for it, and its steps can be tabulated.'
     ].
 inexpressible(node(Node)) -->
     [ 'the node ~p'-[Node] ].

@@ -73,13 +73,21 @@ test(a_model_apart_tells_conditions_from_actions,
                          [model(Model)], Root)
                )).
 
+test(a_leaf_gets_the_defaults_of_its_model,
+     Root == action('Go'([given='', speed='7', out={out}, both={k}]))) :-
+    document_root('<root BTCPP_format="4"><BehaviorTree ID="T"><Go given=""/></BehaviorTree>\c
+                   <TreeNodesModel><Action ID="Go"><input_port name="given" default="1"/>\c
+                   <input_port name="speed" default="7"/><input_port name="none"/>\c
+                   <output_port name="out" default="{=}"/><output_port name="lost" default="0"/>\c
+                   <inout_port name="both" default="{k}"/></Action></TreeNodesModel></root>', Root).
+
 test(an_unknown_inner_node_asks_for_its_hook) :-
-    load_nodes('<GoalUpdater goal="{g}"><AlwaysSuccess/></GoalUpdater>', Tree),
-    current_tree(Tree, custom('GoalUpdater'([goal={g}]), [check(true)])),
+    load_nodes('<Logged goal="{g}"><AlwaysSuccess/></Logged>', Tree),
+    current_tree(Tree, custom('Logged'([goal={g}]), [check(true)])),
     catch(tick(Tree, _), Error, true),
     Error = error(existence_error(_, _), _),
     message_text(Error, Text),
-    forall(member(Word, ["user_node", "GoalUpdater"]), sub_string(Text, _, _, _, Word)).
+    forall(member(Word, ["user_node", "Logged"]), sub_string(Text, _, _, _, Word)).
 
 test(every_tree_of_a_file_is_defined, Main-Other == 'B'-action('X'([]))) :-
     load_text('<root BTCPP_format="4" main_tree_to_execute="B">\c
@@ -116,9 +124,8 @@ test(format_3_is_format_4_in_another_spelling, [forall(spelling(Old, New)), Root
     document_root(XML3, Root3),
     document_root(XML4, Root4).
 
-spelling('<SequenceStar><X/></SequenceStar>', '<SequenceWithMemory><X/></SequenceWithMemory>').
-spelling('<Decorator ID="RetryUntilSuccesful" num_attempts="2"><X/></Decorator>',
-         '<RetryUntilSuccessful num_attempts="2"><X/></RetryUntilSuccessful>').
+spelling('<Decorator ID="RetryUntilSuccesful" num_attempts="-1"><X/></Decorator>',
+         '<RetryUntilSuccessful num_attempts="-1"><X/></RetryUntilSuccessful>').
 spelling('<Parallel success_threshold="1" failure_threshold="2"><X/><Y/></Parallel>',
          '<Parallel success_count="1" failure_count="2"><X/><Y/></Parallel>').
 spelling('<SubTree ID="S" a="k"/>', '<SubTree ID="S" a="{k}"/>').
@@ -139,6 +146,9 @@ saved_as('<?xml version="1.0" encoding="UTF-16"?>', '\r\n', [encoding(utf16le), 
 saved_as('<?xml version="1.0" encoding="UTF-16"?>', '\n', [encoding(utf16be), bom(true)]).
 saved_as('<?xml version="1.0" encoding="ISO-8859-1"?>', '\n', [encoding(iso_latin_1)]).
 saved_as('<?xml version="1.0" encoding="windows-1252"?>', '\r\n', [encoding(iso_latin_1)]).
+saved_as('<?xml version="1.0" encoding="latin1"?>', '\n', [encoding(iso_latin_1)]).
+saved_as('<?xml version=\'1.0\' encoding = \'utf8\' ?>', '\n', [encoding(utf8)]).
+saved_as('<!-- a licence -->\n<?xml version="1.0"?> stray', '\n text ', [encoding(utf8)]).
 saved_as('<!------- a -- b ------->', '\n', [encoding(utf8)]).
 saved_as('<!DOCTYPE root SYSTEM "absent.dtd"><!-- <Old/> && -->', '\r', [encoding(utf8)]).
 
@@ -150,6 +160,36 @@ test(the_way_of_saving_makes_no_difference,
                          '</TreeNodesModel></root>'
                        ], Newline, XML),
     root_in(['t.xml'-XML-Options], [], Root).
+
+test(bytes_are_read_as_the_file_declares,
+     [ forall(member(Encoding-Bytes, ['ISO-8859-15'-'\xa4\\xbd\', 'windows-1252'-'\x80\\x9c\'])),
+       Root == action('Say'([text='\x20ac\\x153\']))
+     ]) :-
+    format(atom(XML), '<?xml version="1.0" encoding="~w"?><root><BehaviorTree ID="T">\c
+                       <Say text="~w"/></BehaviorTree></root>', [Encoding, Bytes]),
+    root_in(['t.xml'-XML-[encoding(octet)]], [], Root).
+
+test(an_unknown_encoding_matters_only_in_an_attribute) :-
+    Format = '<?xml version="1.0" encoding="GBK"?><root><!-- \xb0\\xa1\ -->\c
+              <BehaviorTree ID="T">\n<Say text="~w"/></BehaviorTree></root>',
+    format(atom(Plain), Format, [a]),
+    root_in(['t.xml'-Plain-[encoding(octet)]], [], action(_)),
+    format(atom(Coded), Format, ['\xb0\\xa1\']),
+    refusal(root_in(['t.xml'-Coded-[encoding(octet)]], [], _),
+            syntax_error(btcpp(encoding('GBK')))-('t.xml':2)).
+
+test(an_ampersand_that_starts_no_entity_is_itself, Root == action('Say'([text='R&D &x; &']))) :-
+    root_of('<Say text="R&D &x; &amp;"/>', Root).
+
+slip('<root BTCPP_format="5">~w</root>', '<A/>', format('5')).
+slip('<root BTCPP_format="4.0"><Tree/>~w</root>', '<A/>', element('Tree', root)).
+slip('<root>~w<TreeNodesModel><Note/></TreeNodesModel></root>', '<A _skipif="x"/>',
+     misspelt('_skipif', '_skipIf')).
+
+test(what_is_ignored_there_is_a_warning, [forall(slip(Format, Node, Slip)), Warnings == [Slip]]) :-
+    format(atom(Tree), '<BehaviorTree ID="T">~w</BehaviorTree>', [Node]),
+    format(atom(XML), Format, [Tree]),
+    warnings(document_root(XML, action('A'([]))), Warnings).
 
 test(a_script_may_hold_bare_ampersands_and_angles, Bare == Escaped) :-
     root_of('<ScriptCondition code="a < 1 && b > 2"/>', Bare),
@@ -172,39 +212,28 @@ bad_nodes('\n<Action/>', required('ID', 'Action'), 2).
 bad_nodes('\n<Repeat><A/></Repeat>', required(num_cycles, 'Repeat'), 2).
 bad_nodes('\n<Repeat num_cycles="1.5"><A/></Repeat>', value(num_cycles, '1.5', integer), 2).
 bad_nodes('\n<Sequence retries="2"><A/></Sequence>', attribute(retries, 'Sequence'), 2).
-bad_nodes('\n<A _skipif="x"/>', attribute('_skipif', 'A'), 2).
 bad_nodes('\n<Parallel success_count="2"><A/></Parallel>', threshold(success_count, 2, 1), 2).
-bad_nodes('<Sequence>oops<A/></Sequence>', text(oops), 1).
 bad_nodes('\n<SubTree ID="T"/>', cycle('sub-trees', ['T', 'T']), 2).
 bad_nodes('\n<Script code="x := (1"/>', script('x := (1', ')'), 2).
 bad_nodes('\n<Script code="{code}"/>', unsupported(_), 2).
-bad_nodes('\n<Script code="x := \'a\' .. \'b\'"/>', unsupported(_), 2).
-bad_nodes('\n<Script code="x := 1 + (y := 2)"/>', unsupported(_), 2).
-bad_nodes('<Sequence><Script code="x := 1"/>\n<Script code="x := \'a\'"/></Sequence>',
-          mixed(x), 2).
-bad_nodes('\n<A colour="{colour}" _skipIf="colour == RED"/>', untyped('RED'), 2).
 
 test(bad_nodes_are_refused_by_name_and_line, forall(bad_nodes(Nodes, Problem, Line))) :-
     refusal(load_nodes(Nodes, _), syntax_error(btcpp(Problem))-('tree.xml':Line)).
 
 bad_document('', syntax_error(btcpp(one_root)), 1).
 bad_document('<root/>\n<root/>', syntax_error(btcpp(one_root)), 2).
+bad_document('\n<launch/>', syntax_error(btcpp(one_root)), 2).
 bad_document('<root/>', syntax_error(btcpp(main_tree([]))), 1).
-bad_document('<root BTCPP_format="5"/>', syntax_error(btcpp(format('5'))), 1).
-bad_document('<root>\n<Tree/></root>', syntax_error(btcpp(element('Tree', root))), 2).
 bad_document('<root>\n<include path="absent.xml"/></root>', existence_error(file, 'absent.xml'), 2).
 bad_document('<root>\n<include ros_pkg="p" path="a"/></root>', existence_error(ros_package, p), 2).
-bad_document('<root><BehaviorTree ID="T">\n<SubTree ID="S"/></BehaviorTree></root>',
-             existence_error(behavior_tree, 'S'), 2).
+bad_document('<root><BehaviorTree ID="T">\n<SubTree ID="Absent"/></BehaviorTree></root>',
+             existence_error(behavior_tree, 'Absent'), 2).
 bad_document('<root main_tree_to_execute="M"><BehaviorTree ID="T"><A/></BehaviorTree></root>',
              existence_error(behavior_tree, 'M'), 1).
-bad_document('<root><BehaviorTree ID="T"><A/></BehaviorTree>\n\c
-              <BehaviorTree ID="T"><A/></BehaviorTree></root>',
-             syntax_error(btcpp(duplicate(tree, 'T'))), 2).
 bad_document('<root><BehaviorTree ID="T"><A/></BehaviorTree>\c
               <BehaviorTree ID="U"><A/></BehaviorTree></root>',
              syntax_error(btcpp(main_tree(['T', 'U']))), 1).
-bad_document('<root><BehaviorTree ID="T">\n<SubTree ID="S"/></BehaviorTree>\c
+bad_document('<root BTCPP_format="4"><BehaviorTree ID="T">\n<SubTree ID="S"/></BehaviorTree>\c
               <BehaviorTree ID="S"><A/></BehaviorTree><TreeNodesModel><SubTree ID="S">\c
               <input_port name="goal"/></SubTree></TreeNodesModel></root>',
              syntax_error(btcpp(required(goal, 'S'))), 2).
@@ -227,9 +256,9 @@ test(entities_are_neither_read_nor_expanded, forall(member(Value, ['SYSTEM "e.tx
 
 test(a_refused_file_defines_nothing, Root == action('Old'([]))) :-
     load_nodes('<Old/>', Tree),
-    refusal(load_text('<root main_tree_to_execute="T"><BehaviorTree ID="T"><New/></BehaviorTree>\c
-                       <BehaviorTree ID="U"><Script code="x := 1; x := \'a\'"/></BehaviorTree>\c
-                       </root>', _, []), _),
+    refusal(load_text('<root main_tree_to_execute="U"><BehaviorTree ID="T"><New/></BehaviorTree>\c
+                       <BehaviorTree ID="U"><Script code="x :="/></BehaviorTree></root>', _, []),
+            _),
     current_tree(Tree, Root).
 
 test(nesting_is_limited) :-

@@ -65,6 +65,39 @@ save_outcome(Root, Outcome) :-
     ;   Outcome = refused
     ).
 
+no_equal(parallel(success_on_all, [action(a)]), parallel(success_on_all)).
+no_equal(sequence(with_true_memory, [action(a)]), sequence(with_true_memory)).
+no_equal(running_is_failure(action(a)), running_is_failure).
+no_equal(cooldown(1, action(a)), cooldown(1)).
+no_equal(repeat(2, per_tick, action(a)), repeat(2, per_tick)).
+no_equal(repeat(100000, action(a)), repeat(100000)).
+no_equal(wait(0.0001), wait(0.0001)).
+no_equal(check(any([true, false])), check(any([true, false]))).
+no_equal(action(attack(_)), attack(_)).
+no_equal(action('Sequence'), 'Sequence').
+no_equal(action('two words'), 'two words').
+no_equal(action(say([name=x])), name=x).
+no_equal(action(say([text='{k}'])), text='{k}').
+no_equal(action(say([text='\a'])), '\a').
+no_equal(action(say([text='\xffff\'])), '\xffff\').
+no_equal(named('\xfffe\', action(a)), '\xfffe\').
+
+nested(0, _, action(a)) :-
+    !.
+nested(Depth, Decorator, Root) :-
+    Below is Depth - 1,
+    Root =.. [Decorator, Child],
+    nested(Below, Decorator, Child).
+
+% Root is what Tree is after it has been saved for Groot and loaded.
+viewed(Tree, Parts, Root) :-
+    with_files([], Directory,
+               ( directory_file_path(Directory, 't.xml', File),
+                 save_btcpp(Tree, File, [approximated(Parts)]),
+                 load_btcpp(File, Loaded)
+               )),
+    current_tree(Loaded, Root).
+
 :- begin_tests(btcpp_save).
 
 test(loading_saving_and_loading_gives_the_same_tree) :-
@@ -113,21 +146,6 @@ test(a_saved_tree_ticks_as_the_original_does, Outcomes == [refused, same]) :-
             All),
     sort(All, Outcomes).
 
-no_equal(parallel(success_on_all, [action(a)]), parallel(success_on_all)).
-no_equal(sequence(with_true_memory, [action(a)]), sequence(with_true_memory)).
-no_equal(running_is_failure(action(a)), running_is_failure).
-no_equal(cooldown(1, action(a)), cooldown(1)).
-no_equal(repeat(2, per_tick, action(a)), repeat(2, per_tick)).
-no_equal(repeat(100000, action(a)), repeat(100000)).
-no_equal(wait(0.0001), wait(0.0001)).
-no_equal(check(any([true, false])), check(any([true, false]))).
-no_equal(action(attack(_)), attack(_)).
-no_equal(action('Sequence'), 'Sequence').
-no_equal(action('two words'), 'two words').
-no_equal(action(say([name=x])), name=x).
-no_equal(action(say([text='{k}'])), text='{k}').
-no_equal(action(say([text='\a'])), '\a').
-
 test(what_has_no_equal_is_refused_by_name, [forall(no_equal(Root, Part)), Text == "before"]) :-
     define_tree(native, Root),
     with_files(['t.xml'-before], Directory,
@@ -137,4 +155,39 @@ test(what_has_no_equal_is_refused_by_name, [forall(no_equal(Root, Part)), Text =
                  read_file_to_string(File, Text, [])
                )).
 
+test(what_could_not_be_loaded_again_is_refused, error(domain_error(btcpp_node, native))) :-
+    nested(400, failure_is_running, Root),
+    define_tree(native, Root),
+    saved_text(native, _).
+
 :- end_tests(btcpp_save).
+
+:- begin_tests(btcpp_save_for_groot).
+
+test(any_tree_is_written_and_what_is_approximate_is_listed, forall(no_equal(Root, _))) :-
+    define_tree(native, sequence([condition(first), Root])),
+    viewed(native, [_], sequence([condition(first([])), _])).
+
+test(a_sketch_shows_the_node_with_its_variables, Parts-Root =@= Expected-Shown) :-
+    define_tree('my tree',
+                named('\a', parallel(success_on_one, [action(see(X, _)), action(take(X))])),
+                [ blackboard([var(row, array(2, boolean), false)]),
+                  environment([var(day, boolean, true)]), environment_update([day := (\+ day)])
+                ]),
+    viewed('my tree', Parts, sequence(_, [_, Root])),
+    Expected = [ environment_update, 'my tree', action(see(Y, _)), action(take(Y)),
+                 parallel(success_on_one), '\a', var(row)
+               ],
+    Shown = named('_', custom(parallel([arg1=success_on_one]),
+                              [action(see([arg1='A', arg2='B'])), action(take([arg1='A']))])).
+
+test(a_tree_with_equals_is_written_as_ever, Root == inverter(wait(1.0))) :-
+    define_tree(native, inverter(wait(1))),
+    viewed(native, [], Root).
+
+test(a_tree_that_is_too_deep_is_cut_short, Parts == [failure_is_running]) :-
+    nested(1900, failure_is_running, Root),
+    define_tree(native, Root),
+    viewed(native, Parts, _).
+
+:- end_tests(btcpp_save_for_groot).

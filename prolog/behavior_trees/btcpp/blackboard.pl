@@ -1,15 +1,19 @@
 :- module(bt_btcpp_blackboard,
-          [ meet_needs/4                % +Needs, +Given, +Role, -Declarations
+          [ meet_needs/4,               % +Needs, +Given, +Typing, -Declarations
+            name_warnings/3,            % +Needs, +Given, -Warnings
+            uses_constants/2            % +Needs, +Constants
           ]).
-:- use_module(library(apply), [convlist/3, foldl/5, maplist/2]).
+:- use_module(library(apply), [convlist/3, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(assoc),
               [assoc_to_list/2, empty_assoc/1, get_assoc/3, list_to_assoc/2, put_assoc/4]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(dynamic_scripts, [dynamic_leaf/4]).
 :- use_module(expressions, [script_leaf/4, start_value/3]).
 :- use_module(ports, [watch_key/2]).
-:- use_module(problems, [refuse/2]).
-:- use_module(types, [key_types/3]).
+:- use_module(types, [key_types/5]).
+:- use_module(values, [text_number/2]).
 
 /** <module> Declare the blackboard of an imported tree, and fill in the leaves that use it
 
@@ -21,69 +25,128 @@ A need is one of:
   | shared(Key)            | a port refers to Key, so that hooks may read and write it |
 */
 
-%!  meet_needs(+Needs, +Given, +Role, -Declarations) is det.
+%!  meet_needs(+Needs, +Given, +Typing, -Declarations) is det.
 %
 %   Binds the leaves in Needs. Declarations are those that the tree needs beside the ones Given
-%   by the user. There are none if ports alone use the blackboard, which then takes any key. Role
-%   is `main`, or `other` for a tree whose inputs may be left open.
+%   by the user. There are none if ports alone use the blackboard, which then takes any key. For
+%   Typing see types.pl.
 
-meet_needs(Needs0, Given, Role, Declarations) :-
-    (   Given == [],
-        forall(member(Need, Needs0), Need = shared(_))
-    ->  Declarations = []
-    ;   key_types(Needs0, Given, Types),
-        convlist(declared_key, Given, Declared0),
-        as_assoc(Declared0, Declared),
-        (   Role == main
-        ->  check_known(Needs0, Types, Declared)
-        ;   true
-        ),
-        empty_assoc(None),
-        foldl(number_watcher, Needs0, Needs, None, Watches),
-        maplist(bind_leaf(Types, Watches), Needs),
-        findall(Key-[Text], member(initial(Key, Text, _), Needs), Literals),
-        list_to_assoc(Literals, Starts),
-        findall(Declaration,
-                declaration(Needs, Types, Declared, Starts, Watches, Declaration),
-                Declarations)
-    ).
+meet_needs(Needs, [], _, []) :-
+    forall(member(Need, Needs), Need = shared(_)),
+    !.
+meet_needs(Needs0, Given, Typing, Declarations) :-
+    enumerators(Given, Enumerators),
+    globalise(Enumerators, Needs0, Needs1),
+    key_types(Needs1, Given, Typing, Types, Dynamic),
+    maplist(bind_dynamic(Enumerators), Dynamic),
+    empty_assoc(None),
+    foldl(number_watcher, Needs1, Needs, None, Watches),
+    maplist(bind_leaf(context{types:Types, watches:Watches, enumerators:Enumerators}), Needs),
+    key_set(Key, sub_term(key(Key), Dynamic), Untyped),
+    convlist(literal(Untyped), Needs, Literals),
+    list_to_assoc(Literals, Starts),
+    declared_keys(Given, Declared),
+    findall(Declaration,
+            declaration(Needs, Types, Declared, Starts, Watches, Declaration),
+            Declarations).
 
-declared_key(Declaration, Key-declared) :-
-    compound(Declaration),
-    arg(1, Declaration, Key).
+:- meta_predicate key_set(?, 0, -).
 
-as_assoc(Pairs, Assoc) :-
-    sort(1, @<, Pairs, Distinct),
-    list_to_assoc(Distinct, Assoc).
+key_set(Key, Goal, Set) :-
+    findall(Key-true, Goal, Pairs),
+    sort(Pairs, Distinct),
+    list_to_assoc(Distinct, Set).
 
-% A name that nothing writes and nothing gives a type is most likely an enumerator from C++.
-check_known(Needs, Types, Declared) :-
-    findall(Key-written, (member(Need, Needs), accounts_for(Need, Key)), Pairs),
-    as_assoc(Pairs, Written),
-    (   member(script(Statements, _, At, _), Needs),
-        \+ ( Statements = [Only], supplied(Only) ),
-        sub_term(key(Key), Statements),
-        get_assoc(Key, Types, unknown),
-        \+ get_assoc(Key, Written, _),
-        \+ get_assoc(Key, Declared, _)
-    ->  refuse(untyped(Key), At)
-    ;   true
-    ).
+declared_keys(Given, Declared) :-
+    key_set(Key, (member(Declaration, Given), arg(1, Declaration, Key)), Declared).
 
-supplied(matches(_, _)).
-supplied(copy(_, _)).
-supplied(unset(_)).
-supplied(updated(_)).
+written_keys(Needs, Written) :-
+    key_set(Key, (member(Need, Needs), writes(Need, Key)), Written).
 
-accounts_for(shared(Key), Key).
-accounts_for(initial(Key, _, _), Key).
-accounts_for(script(Statements, _, _, _), Key) :-
+writes(shared(Key), Key).
+writes(initial(Key, _, _), Key).
+writes(script(Statements, _, _, _), Key) :-
     sub_term(Part, Statements),
-    (   Part = assign(key(Key), _)
-    ;   Part = copy(key(Key), _)
-    ;   Part = infix(_, A, B),
-        member(key(Key)-text(_), [A-B, B-A])
+    memberchk(Part, [assign(key(Key), _), copy(key(Key), _)]).
+
+% A sub-tree gets a literal as a number if it reads as one.
+literal(Untyped, initial(Key, Text, _), Key-[Start]) :-
+    (   get_assoc(Key, Untyped, _),
+        text_number(Text, Number)
+    ->  Start = Number
+    ;   Start = Text
     ).
+
+enumerators(Declarations, Enumerators) :-
+    findall(Name-Value, (member(const(Name, Value), Declarations), integer(Value)), Enumerators).
+
+% The name in the script, without the prefix of its sub-tree.
+written_name(Key, Name) :-
+    atomic_list_concat(Parts, /, Key),
+    last(Parts, Name).
+
+% An enumerator is known in every sub-tree that has no entry of that name.
+globalise([], Needs, Needs) :-
+    !.
+globalise(Enumerators, Needs0, Needs) :-
+    written_keys(Needs0, Written),
+    maplist(globalise_need(Enumerators, Written), Needs0, Needs).
+
+globalise_need(Enumerators, Written, Need0, Need) :-
+    (   Need0 = script(Statements0, Use, At, Leaf)
+    ->  mapsubterms(enumerator(Enumerators, Written), Statements0, Statements),
+        Need = script(Statements, Use, At, Leaf)
+    ;   Need = Need0
+    ).
+
+enumerator(Enumerators, Written, key(Key), key(Name)) :-
+    \+ get_assoc(Key, Written, _),
+    written_name(Key, Name),
+    memberchk(Name-_, Enumerators).
+
+%!  uses_constants(+Needs, +Constants) is semidet.
+%
+%   A script or a Switch names one of Constants, a list of const/2.
+
+uses_constants(Needs, Constants) :-
+    Constants \== [],
+    member(script(Statements, _, _, _), Needs),
+    sub_term(Part, Statements),
+    memberchk(Part, [key(Key), loose(Key), text(Key)]),
+    written_name(Key, Name),
+    memberchk(const(Name, _), Constants),
+    !.
+
+%!  name_warnings(+Needs, +Given, -Warnings) is det.
+%
+%   Warnings has one for each name in capitals that a script reads, and that nothing writes or
+%   declares. It is surely an enumerator that the C++ program registers.
+
+name_warnings(Needs, Given, Warnings) :-
+    findall(Name-(Key-At),
+            ( member(script(Statements, _, At, _), Needs),
+              sub_term(key(Key), Statements),
+              written_name(Key, Name),
+              upcase_atom(Name, Name),
+              \+ downcase_atom(Name, Name)
+            ),
+            Capitals),
+    (   Capitals == []
+    ->  Warnings = []
+    ;   written_keys(Needs, Written),
+        declared_keys(Given, Declared),
+        findall(Name-warning(enumerator(Name), At),
+                ( member(Name-(Key-At), Capitals),
+                  \+ get_assoc(Key, Written, _),
+                  \+ get_assoc(Name, Declared, _)
+                ),
+                Found),
+        sort(1, @<, Found, Distinct),
+        findall(Warning, member(_-Warning, Distinct), Warnings)
+    ).
+
+bind_dynamic(Enumerators, script(Statements, Use, _, Leaf)) :-
+    dynamic_leaf(Statements, Use, Enumerators, Leaf).
 
 number_watcher(script([updated(key(Key))], Use, At, Leaf),
                script([watch(Key, Position, Seen)], Use, At, Leaf), Watches0, Watches) :-
@@ -97,15 +160,15 @@ number_watcher(script([updated(key(Key))], Use, At, Leaf),
     put_assoc(Key, Watches0, watch(Unseen, Position), Watches).
 number_watcher(Need, Need, Watches, Watches).
 
-bind_leaf(Types, Watches, script(Statements, Use, At, Leaf)) :-
-    !,
-    once(script_leaf(Statements, Use, context(Types, Watches, At), Leaf)).
-bind_leaf(_, _, flag(raise, update(['::skipped' := true]))) :-
-    !.
-bind_leaf(_, _, flag(take, update([let('::was', '::skipped'), '::skipped' := false],
-                                  ('::was' -> success ; failure)))) :-
-    !.
-bind_leaf(_, _, _).
+bind_leaf(Context, script(Statements, Use, _, Leaf)), var(Leaf) =>
+    once(script_leaf(Statements, Use, Context, Leaf)).
+bind_leaf(_, flag(raise, Leaf)) =>
+    Leaf = update(['::skipped' := true]).
+bind_leaf(_, flag(take, Leaf)) =>
+    Leaf = update([let('::was', '::skipped'), '::skipped' := false],
+                  ('::was' -> success ; failure)).
+bind_leaf(_, _) =>
+    true.
 
 declaration(_, Types, Declared, Starts, _, var(Key, Type, Start)) :-
     assoc_to_list(Types, Pairs),

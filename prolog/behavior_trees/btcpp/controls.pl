@@ -1,5 +1,6 @@
 :- module(bt_btcpp_controls,
-          [ still_skipping/3,           % +Status, +AllSkipped0, -AllSkipped
+          [ in_version_3/1,             % +Context
+            still_skipping/3,           % +Status, +AllSkipped0, -AllSkipped
             unexpected_skip/1           % +Type
           ]).
 :- use_module(library(lists), [member/2]).
@@ -11,14 +12,14 @@ driver.pl describes the events and the orders. A control node counts as running 
 tick, so most of these are left `running` when they return SKIPPED.
 */
 
-:- public behaviour/3, chain/7, reactive/6, parallel/5, parallel_all/5, if_then_else/5,
-          while_do_else/5, switch/5, try_catch/5.
+:- public behaviour/3, chain/7, remember/5, reactive/6, parallel/5, parallel_all/5,
+          if_then_else/5, while_do_else/5, switch/5, try_catch/5.
 
 behaviour('Sequence', chain(success, steady), at(1, true, fresh)).
 behaviour('Fallback', chain(failure, steady), at(1, true, fresh)).
 behaviour('AsyncSequence', chain(success, yielding), at(1, true, fresh)).
 behaviour('AsyncFallback', chain(failure, yielding), at(1, true, fresh)).
-behaviour('SequenceWithMemory', chain(success, remembering), at(1, true, fresh)).
+behaviour('SequenceWithMemory', remember, at(1, true, fresh)).
 behaviour('ReactiveSequence', reactive(success), true).
 behaviour('ReactiveFallback', reactive(failure), true).
 behaviour('Parallel', parallel, none).
@@ -49,8 +50,27 @@ passes(skipped(_), _).
 passed(true, _, [reset, skipped(running)]).
 passed(false, Pass, [Pass]).
 
-%   chain(+Pass, +Pace, ...): goes on to the next child while they give Pass. Unless Pace is
-%   `steady`, it ends the tick after a child that both started and finished in it.
+remember(Event, Context, Memory0, Memory, Orders) :-
+    (   in_version_3(Context)
+    ->  Pace = star
+    ;   Pace = remembering
+    ),
+    chain(success, Pace, Event, Context, Memory0, Memory, Orders).
+
+%!  in_version_3(+Context) is semidet.
+%
+%   The node behaves as in BehaviorTree.CPP 3.8.
+
+in_version_3(context(Settings, _, _)) :-
+    memberchk(format=3, Settings).
+
+%   chain(+Pass, +Pace, ...): goes on to the next child while they give Pass.
+%
+%     | Pace        | Ends the tick after a child that took one tick | Keeps its place after |
+%     | steady      | no  |                     |
+%     | yielding    | yes |                     |
+%     | remembering | yes | a failure or a halt |
+%     | star        | no  | a failure           |
 
 chain(_, _, tick, _, Memory, Memory, [tick(I)]) :-
     Memory = at(I, _, _).
@@ -63,19 +83,19 @@ chain(Pass, Pace, child(I, Status), context(_, N, _), at(_, AllSkipped0, Age), M
         passed(AllSkipped, Pass, Orders)
     ;   Next is I + 1,
         Memory = at(Next, AllSkipped, fresh),
-        (   Pace \== steady,
+        (   memberchk(Pace, [yielding, remembering]),
             Status-Age == Pass-fresh
         ->  Orders = [hold]
         ;   Orders = [tick(Next)]
         )
     ).
 chain(_, Pace, child(I, Status), _, _, Memory, [Status]) :-
-    interrupted(Pace, I, Memory).
+    interrupted(Pace, [remembering, star], I, Memory).
 chain(_, Pace, halt, _, at(I, _, _), Memory, []) :-
-    interrupted(Pace, I, Memory).
+    interrupted(Pace, [remembering], I, Memory).
 
-interrupted(Pace, I, Memory) :-
-    (   Pace == remembering,
+interrupted(Pace, Keeping, I, Memory) :-
+    (   memberchk(Pace, Keeping),
         I > 1
     ->  Memory = at(I, false, fresh)
     ;   Memory = at(1, true, fresh)
@@ -129,7 +149,8 @@ parallel(tick, Context, Memory0, Memory, Orders) :-
     new_round(Memory0, Tally),
     parallel_from(1, Context, quorum(Successes, Failures, SkipWorth)-Tally, Memory, Orders).
 parallel(child(I, Status), Context, Quorum-Tally0, Memory, Orders) :-
-    count(Status, I, Tally0, Tally),
+    count(Status, I, Tally0, Tally1),
+    mark_failure(Status, I, Context, Tally1, Tally),
     parallel_after(I, Context, Quorum-Tally, Memory, Orders).
 parallel(halt, _, _, none, []).
 
@@ -142,7 +163,8 @@ parallel_from(I, Context, Quorum-Tally, Memory, Orders) :-
 
 parallel_after(I, Context, Memory0, Memory, Orders) :-
     Context = context(_, N, _),
-    Memory0 = quorum(Enough, TooMany, SkipWorth)-tally(_, Successes, Failures, Skips),
+    Memory0 = quorum(Enough, TooMany, SkipWorth)-Tally,
+    counted(I, Context, Tally, tally(_, Successes, Failures, Skips)),
     (   Successes + Skips * SkipWorth >= Enough
     ->  Memory-Orders = none-[success]
     ;   ( N - Failures < Enough ; Failures =:= TooMany )
@@ -153,6 +175,30 @@ parallel_after(I, Context, Memory0, Memory, Orders) :-
     ;   Skips == N
     ->  Memory-Orders = none-[skipped(running)]
     ;   Memory-Orders = Memory0-[hold]
+    ).
+
+%   Version 3 counts again at each tick, so after child I it has not yet counted the later children
+%   that finished earlier. To take those off, bit N + I of Done says that child I failed. A
+%   snapshot from version 0.1 of this pack lacks these bits, and goes on with the whole tally.
+
+mark_failure(Status, I, Context, tally(Done0, S, F, K), tally(Done, S, F, K)) :-
+    (   Status == failure,
+        in_version_3(Context)
+    ->  Context = context(_, N, _),
+        Done is Done0 \/ 1 << (N + I)
+    ;   Done = Done0
+    ).
+
+counted(I, Context, Tally, Counted) :-
+    Context = context(_, N, _),
+    Tally = tally(Done, _, AllFailures, Skips),
+    (   in_version_3(Context),
+        popcount(Done >> (N + 1)) =:= AllFailures
+    ->  Reached is (2 << I) - 2,
+        Failures is popcount((Done >> N) /\ Reached),
+        Successes is popcount(Done /\ Reached) - Failures,
+        Counted = tally(Done, Successes, Failures, Skips)
+    ;   Counted = Tally
     ).
 
 parallel_all(tick, Context, Memory0, Memory, Orders) :-

@@ -1,5 +1,6 @@
 :- module(bt_btcpp_decorators, []).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(controls, [in_version_3/1]).
 :- use_module(ports, [setting/4]).
 
 /** <module> The decorators of BehaviorTree.CPP 4.10, and its pre- and post-conditions
@@ -9,7 +10,7 @@ lower.pl adds follow it.
 */
 
 :- public behaviour/3, map/7, keep_running/5, repeat/7, sleep/5, timeout/5, delay/5,
-          run_once/5, precondition/5, loop/5, on_update/6, guard/5.
+          run_once/5, precondition/5, loop/5, on_update/6, guard/5, anything/5.
 
 behaviour('SubTree', map(success, failure), none).
 behaviour('Inverter', map(failure, success), none).
@@ -28,6 +29,8 @@ behaviour(Type, loop, taken(0, idle)) :-
 behaviour('SkipUnlessUpdated', on_update(skipped), 2).
 behaviour('WaitValueUpdate', on_update(running), 2).
 behaviour('pre/post', guard, none).
+behaviour('passed through', map(success, failure), none).
+behaviour('left open', anything, none).
 
 % A result that is given without ticking the child.
 result(skipped, context(_, _, Before), skipped(Before)).
@@ -50,7 +53,7 @@ keep_running(child(_, failure), _, none, none, [failure]).
 keep_running(child(_, _), _, none, none, [hold]).
 
 %   repeat(+Again, +Port, ...): goes round while the child gives Again. It ends the tick after a
-%   round that both started and finished in it.
+%   round that both started and finished in it. Version 3 does not, but an endless loop must here.
 
 repeat(Again, Port, tick, context(Settings, _, _), rounds(Count, Age, _), Memory, Orders) :-
     setting(Settings, Port, integer, Limit),
@@ -58,8 +61,8 @@ repeat(Again, Port, tick, context(Settings, _, _), rounds(Count, Age, _), Memory
 repeat(_, _, child(_, running), _, rounds(Count, _, _), rounds(Count, resumed, none), [hold]).
 repeat(_, _, child(_, skipped(_)), _, rounds(Count, _, _), rounds(Count, fresh, none),
        [reset, skipped(running)]).
-repeat(Again, Port, child(_, Again), context(Settings, _, _), rounds(Count0, Age, Limit0),
-       Memory, Orders) :-
+repeat(Again, Port, child(_, Again), Context, rounds(Count0, Age, Limit0), Memory, Orders) :-
+    Context = context(Settings, _, _),
     (   Again == failure
     ->  setting(Settings, Port, integer, Limit)
     ;   Limit = Limit0
@@ -68,7 +71,8 @@ repeat(Again, Port, child(_, Again), context(Settings, _, _), rounds(Count0, Age
     ->  Count = 0                       % counting for ever would make the states infinite
     ;   Count is Count0 + 1
     ),
-    (   Age == fresh
+    (   Age == fresh,
+        ( Limit =:= -1 ; \+ in_version_3(Context) )
     ->  Order = hold
     ;   Order = tick(1)
     ),
@@ -82,6 +86,21 @@ next_round(Rounds, Order, Again, Memory, Orders) :-
     ->  Memory-Orders = Rounds-[Order]
     ;   Memory-Orders = rounds(0, fresh, none)-[Again]
     ).
+
+%   An unknown decorator that is left open may do whatever a decorator can. Helpers 2 to 6 are
+%   draws, which say whether it ticks its child, halts it, succeeds, fails, or passes a skip up.
+
+anything(tick, _, _, none, [tick(2)]).
+anything(child(1, skipped(_)), _, _, none, [tick(6)]).
+anything(child(2, success), _, _, none, [tick(1)]).
+anything(child(3, success), _, _, none, [halt(1), tick(2)]).
+anything(child(4, success), _, _, none, [success]).
+anything(child(5, success), _, _, none, [failure]).
+anything(child(5, failure), _, _, none, [hold]).
+anything(child(6, success), _, _, none, [skipped(running)]).
+anything(child(6, failure), _, _, none, [tick(2)]).
+anything(child(I, _), _, _, none, [tick(Next)]) :-
+    Next is I + 1.
 
 %   A Sleep is a node of this kind only where it is parked. Its one child is the timer.
 

@@ -1,114 +1,234 @@
 :- module(bt_btcpp_document,
-          [ read_document/3             % +File, +Options, -Document
+          [ read_document/4,            % +Sources, +Options, -Document, -Warnings
+            add_models/3                % +Pairs, +Models0, -Models
           ]).
-:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/3, partition/4]).
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
-:- use_module(library(filesex), [directory_file_path/3]).
+:- use_module(library(filesex), [directory_file_path/3, directory_member/3]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2, selectchk/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 :- use_module(catalogue, [kind_children/2]).
-:- use_module(format3, [respell/3]).
+:- use_module(format3, [respell/3, respell_value/3, written_for/3]).
 :- use_module(problems, [refuse/2, within_limit/3]).
+:- use_module(variants, [choose_variants//5]).
 :- use_module(xml, [read_xml/2]).
 
-/** <module> Gather the trees and node models of a file and of those that it includes
+/** <module> Gather the trees and node models of some files and of those that they include
 
 A node is node(Kind, Type, Attributes, Children, At), in the spelling of format 4. Kind is the tag
 of `<Action ID="Spin"/>`, and `unknown` for `<Spin/>`. Attributes are Name=Text, without the ID.
 */
 
-%!  read_document(+File, +Options, -Document) is det.
+%!  read_document(+Sources, +Options, -Document, -Warnings) is det.
 %
-%   Document is document(Main, Trees, Models, At). Main is [ID] if the file names its main tree,
-%   else []. Trees holds tree(ID, Node, At). Models maps a node type to model(Kind, Ports), with
-%   Ports a list of element(Direction, Attributes, Description).
+%   Sources holds file(Path) and folder(Path). Document is document(Mains, Trees, Models, At):
+%
+%     - Mains are the trees that the files name as their main tree.
+%     - Trees holds tree(ID, Node, At). Node is malformed(Error) for a tree that cannot be read,
+%       which matters only if the tree is used.
+%     - Models maps a node type to model(Kind, Ports), with Ports a list of
+%       element(Direction, Attributes, Description).
+%
+%   Warnings holds warning(Problem, At).
 
-read_document(File, Options, document(Main, Trees, Models, At)) :-
-    read_xml(File, Root),
-    Root = element(_, Attributes, _, At),
-    findall(ID, (member(main_tree_to_execute=ID, Attributes), ID \== ''), Main),
+read_document(Sources, Options, document(Mains, Trees, Models, At), Warnings) :-
     empty_assoc(None),
-    phrase(root(Root, reading(Options, [File], 3), None, _), Items),
-    findall(Item, (member(model(Apart), Options), model_apart(Apart, Item)), Given),
-    include(is_tree, Items, Trees),
-    findall(model(ID, model('SubTree', [])), member(callable(ID), Items), Implied),
-    append([Items, Given, Implied], All),
-    foldl(add_model, All, None, Models).
+    phrase(sources(Sources, Options, None), Items),
+    findall(ID, member(main(ID), Items), Mains),
+    (   memberchk(file(At), Items)
+    ->  true
+    ;   Sources = [folder(Folder)|_],
+        At = at(Folder, 1)
+    ),
+    findall(Type-Model,
+            (   member(model(Type, Model), Items)
+            ;   member(model(Apart), Options),
+                model_apart(Apart, Type, Model)
+            ;   member(callable(Type), Items),
+                Model = model('SubTree', [])
+            ),
+            Declared),
+    add_models(Declared, None, Models),
+    findall(warning(Problem, Place), member(warning(Problem, Place), Items), Warnings, More),
+    phrase(trees(Items, Models, Options, Trees), More).
 
-is_tree(tree(_, _, _)).
+%!  add_models(+Pairs, +Models0, -Models) is det.
+%
+%   Models has each Type-Model of Pairs whose Type is not known yet.
 
-add_model(Item, Models0, Models) :-
-    (   Item = model(Type, Model),
-        \+ get_assoc(Type, Models0, _)
-    ->  put_assoc(Type, Models0, Model, Models)
-    ;   Models = Models0
+add_models(Pairs, Models0, Models) :-
+    foldl(add_model, Pairs, Models0, Models).
+
+add_model(Type-Model, Models0, Models) :-
+    (   get_assoc(Type, Models0, _)
+    ->  Models = Models0
+    ;   put_assoc(Type, Models0, Model, Models)
     ).
 
-model_apart(Spec, Item) :-
+model_apart(Spec, Type, Model) :-
     absolute_file_name(Spec, File, [access(read)]),
     read_xml(File, element(_, _, Content, _)),
     member(element('TreeNodesModel', _, Entries, _), Content),
-    phrase(foldl(model, Entries), Items),
-    member(Item, Items).
+    phrase(foldl(model(4), Entries), Items),
+    member(model(Type, Model), Items).
+
+trees(Items, Models, Options, Trees) -->
+    { findall(ID-(Position-Tree), numbered_tree(Items, ID, Position, Tree), Numbered),
+      keysort(Numbered, Sorted),
+      group_pairs_by_key(Sorted, Namesakes)
+    },
+    one_of_each(Namesakes, Chosen),
+    { keysort(Chosen, InOrder) },
+    variants(InOrder, Models, Options, Trees).
+
+numbered_tree(Items, ID, Position, Tree) :-
+    Tree = tree(ID, _, _, _),
+    compound_name_arguments(Table, items, Items),
+    arg(Position, Table, Tree).
+
+% Of two trees with one ID, version 3 keeps the first and version 4 the last.
+one_of_each([], []) -->
+    [].
+one_of_each([ID-Namesakes|Rest], [Position-Tree|Chosen]) -->
+    {   Namesakes = [_-tree(_, 3, _, _)|_]
+    ->  Namesakes = [Position-Tree|Dropped]
+    ;   reverse(Namesakes, [Position-Tree|Dropped])
+    },
+    (   { Tree = tree(_, _, Node, At),
+          member(_-tree(_, _, Other, Elsewhere), Dropped),
+          \+ ( mapsubterms(placeless, Node, Same), mapsubterms(placeless, Other, Same) )
+        }
+    ->  [warning(replaced(ID, At), Elsewhere)]
+    ;   []
+    ),
+    one_of_each(Rest, Chosen).
+
+placeless(at(_, _), none).
+
+variants([], _, _, []) -->
+    [].
+variants([_-tree(ID, Version, Node0, At)|Rest], Models, Options, [tree(ID, Node, At)|Trees]) -->
+    (   { Node0 = malformed(_) }
+    ->  { Node = Node0 }
+    ;   choose_variants(Version, Models, Options, Node0, Node)
+    ),
+    variants(Rest, Models, Options, Trees).
+
+%   Seen holds the files that have been read: one is read once, however often it is named.
+
+sources([], _, _) -->
+    [].
+sources([folder(Folder)|Sources], Options, Seen) -->
+    !,
+    { findall(found(File),
+              directory_member(Folder, File, [extensions([xml]), recursive(true), hidden(false)]),
+              Found),
+      msort(Found, Files),
+      append(Files, Sources, Rest)
+    },
+    sources(Rest, Options, Seen).
+sources([Source|Sources], Options, Seen0) -->
+    { arg(1, Source, File),
+      read_xml(File, Root),
+      Root = element(Tag, Attributes, _, At)
+    },
+    (   { Source = found(_),
+          Tag \== root                  % such as a package.xml
+        }
+    ->  { Seen = Seen0 }
+    ;   [file(At)],
+        (   { memberchk(main_tree_to_execute=Main, Attributes), Main \== '' }
+        ->  [main(Main)]
+        ;   []
+        ),
+        root(Root, reading(Options, [File], 3), Seen0, Seen)
+    ),
+    sources(Sources, Options, Seen).
 
 %   root(+Root, +Reading, +Seen0, -Seen)//
 %
 %   Reading is reading(Options, Files, Format): the chain of files being read, innermost first, and
-%   the format of a file that declares none. A file is read once, however often it is included.
+%   the format of a file that declares none.
 
-root(element(_, Attributes, Content, At), reading(Options, Files, Format0), Seen0, Seen) -->
-    { (   memberchk('BTCPP_format'=Text, Attributes)
-      ->  (   memberchk(Text-Format, ['3'-3, '4'-4])
-          ->  true
-          ;   refuse(format(Text), At)
-          )
-      ;   Format = Format0
-      )
-    },
-    sections(Content, reading(Options, Files, Format), Seen0, Seen).
-
-sections([], _, Seen, Seen) -->
-    [].
-sections([Section|Sections], Reading, Seen0, Seen) -->
-    section(Section, Reading, Seen0, Seen1),
-    sections(Sections, Reading, Seen1, Seen).
-
-section(element('BehaviorTree', Attributes, Content, At), reading(_, _, Format), Seen, Seen) -->
+root(_, reading(_, [File|_], _), Seen, Seen) -->
+    { get_assoc(File, Seen, _) },
+    !.
+root(element(root, Attributes, Content, At), reading(Options, Files, Format0), Seen0, Seen) -->
     !,
-    { maplist(node(Format), Content, Nodes),
-      (   Nodes = [Node]
-      ->  tree_id(Attributes, At, ID)
-      ;   length(Nodes, Found),
-          refuse(children('BehaviorTree', 1, 1, Found), At)
-      )
+    file_format(Attributes, At, Format0, Format),
+    { Files = [File|_],
+      put_assoc(File, Seen0, read, Seen1),
+      written_for(Format, Content, Version),
+      elements(Content, Elements),
+      partition(is_include, Elements, Includes, Sections)
     },
-    [tree(ID, Node, At)],
+    includes(Includes, reading(Options, Files, Format), Seen1, Seen),
+    foldl(section(Format, Version), Sections).
+root(element(_, _, _, At), _, _, _) -->
+    { refuse(one_root, At) }.
+
+file_format(Attributes, At, Default, Format) -->
+    (   { memberchk('BTCPP_format'=Text, Attributes) }
+    ->  (   { split_string(Text, ".", " ", [Major|_]),
+              memberchk(Major-Known, ["3"-3, "4"-4])
+            }
+        ->  { Format = Known }
+        ;   [warning(format(Text), At)],
+            { Format = 4 }
+        )
+    ;   { Format = Default }
+    ).
+
+% Text between elements means nothing.
+elements(Content, Elements) :-
+    include(is_element, Content, Elements).
+
+is_element(element(_, _, _, _)).
+
+is_include(element(include, _, _, _)).
+
+includes([], _, Seen, Seen) -->
+    [].
+includes([element(_, Attributes, _, At)|Includes], Reading, Seen0, Seen) -->
+    { Reading = reading(Options, Files, Format),
+      included_file(Attributes, Options, At, File),
+      no_cycle(File, Files, At)
+    },
+    (   { get_assoc(File, Seen0, _) }
+    ->  { Seen1 = Seen0 }
+    ;   { read_xml(File, Root) },
+        root(Root, reading(Options, [File|Files], Format), Seen0, Seen1)
+    ),
+    includes(Includes, Reading, Seen1, Seen).
+
+section(Format, Version, element('BehaviorTree', Attributes, Content, At)) -->
+    !,
+    { tree_id(Attributes, At, ID),
+      Error = error(_, file(_, _, _, _)),
+      catch(only_node(Format, Content, At, Node), Error, Node = malformed(Error))
+    },
+    [tree(ID, Version, Node, At)],
     (   { Format == 3 }                 % where <ID/> is short for <SubTree ID="ID"/>
     ->  [callable(ID)]
     ;   []
     ).
-section(element('TreeNodesModel', _, Entries, _), _, Seen, Seen) -->
+section(Format, _, element('TreeNodesModel', _, Entries, _)) -->
     !,
-    foldl(model, Entries).
-section(element(include, Attributes, _, At), reading(Options, Files, Format), Seen0, Seen) -->
-    !,
-    { included_file(Attributes, Options, At, File),
-      no_cycle(File, Files, At)
-    },
-    (   { get_assoc(File, Seen0, _) }
-    ->  { Seen = Seen0 }
-    ;   { put_assoc(File, Seen0, read, Seen1),
-          read_xml(File, Root)
-        },
-        root(Root, reading(Options, [File|Files], Format), Seen1, Seen)
+    foldl(model(Format), Entries).
+section(_, _, element(Tag, _, _, At)) -->
+    [warning(element(Tag, root), At)].
+
+only_node(Format, Content, At, Node) :-
+    nodes(Format, Content, Nodes),
+    (   Nodes = [Only]
+    ->  Node = Only
+    ;   length(Nodes, Found),
+        refuse(children('BehaviorTree', 1, 1, Found), At)
     ).
-section(element(Tag, _, _, At), _, _, _) -->
-    { refuse(element(Tag, root), At) }.
-section(text(Text, At), _, _, _) -->
-    { refuse(text(Text), At) }.
 
 tree_id(Attributes, at(File, _), ID) :-
-    (   memberchk('ID'=Given, Attributes),
-        Given \== ''
+    (   given('ID', Attributes, Given)
     ->  ID = Given
     ;   file_base_name(File, Name),
         file_name_extension(ID, _, Name)
@@ -142,16 +262,20 @@ no_cycle(File, Files, At) :-
     ;   true
     ).
 
+given(Name, Attributes, Value) :-
+    memberchk(Name=Value, Attributes),
+    Value \== ''.
+
 required(Name, Tag, Attributes, At, Value) :-
-    (   memberchk(Name=Value, Attributes),
-        Value \== ''
+    (   given(Name, Attributes, Value)
     ->  true
     ;   refuse(required(Name, Tag), At)
     ).
 
-node(_, text(Text, At), _) :-
-    !,
-    refuse(text(Text), At).
+nodes(Format, Content, Nodes) :-
+    elements(Content, Elements),
+    maplist(node(Format), Elements, Nodes).
+
 node(Format, element(Tag, Attributes0, Content, At), Node) :-
     (   ( kind_children(Tag, _) ; Tag == 'SubTreePlus' )
     ->  required('ID', Tag, Attributes0, At, Type),
@@ -159,31 +283,37 @@ node(Format, element(Tag, Attributes0, Content, At), Node) :-
         Kind = Tag
     ;   memberchk(Tag, [root, 'BehaviorTree', 'TreeNodesModel', include])
     ->  refuse(element(Tag, 'BehaviorTree'), At)
-    ;   memberchk('ID'=_, Attributes0)
-    ->  refuse(attribute('ID', Tag), At)
+    ;   selectchk('ID'=_, Attributes0, Attributes)
+    ->  (   Format == 3
+        ->  Kind-Type = unknown-Tag
+        ;   refuse(attribute('ID', Tag), At)
+        )
     ;   node(Kind, Type, Attributes) = node(unknown, Tag, Attributes0)
     ),
-    maplist(node(Format), Content, Children),
+    nodes(Format, Content, Children),
     respell(Format, node(Kind, Type, Attributes, Children, At), Node).
 
-model(text(_, _)) -->
-    [].
-model(element(Tag, Attributes, Content, At)) -->
-    {   kind_children(Tag, _)
-    ->  Kind = Tag
-    ;   Tag == 'SubTreePlus'
-    ->  Kind = 'SubTree'
-    ;   refuse(element(Tag, 'TreeNodesModel'), At)
-    },
-    { required('ID', Tag, Attributes, At, Type),
-      findall(Port, (member(Element, Content), model_port(Element, Port)), Ports)
+% A model is for editors, and BehaviorTree.CPP passes over what it does not understand in one.
+model(Format, element(Tag, Attributes, Content, _)) -->
+    { (   Tag == 'SubTreePlus'
+      ->  Kind = 'SubTree'
+      ;   kind_children(Tag, _),
+          Kind = Tag
+      ),
+      given('ID', Attributes, Type),
+      !,
+      findall(Port, (member(Element, Content), model_port(Format, Element, Port)), Ports)
     },
     [model(Type, model(Kind, Ports))].
+model(_, _) -->
+    [].
 
-model_port(element(Tag, Attributes, Content, At), element(Direction, Attributes, Description)) :-
+model_port(Format, element(Tag, Written, Content, _),
+           element(Direction, Attributes, Description)) :-
     memberchk(Tag-Direction,
               [ input_port-input_port, output_port-output_port, inout_port-inout_port,
                 bidirectional_port-inout_port
               ]),
-    required(name, Tag, Attributes, At, _),
+    given(name, Written, _),
+    maplist(respell_value(Format), Written, Attributes),
     findall(Text, member(text(Text, _), Content), Description).

@@ -1,5 +1,6 @@
 :- module(bt_btcpp_driver, []).
 :- use_module(library(lists), [append/3, member/2]).
+:- use_module(catalogue, [is_supplied/2]).
 :- use_module(controls, []).
 :- use_module(decorators, []).
 :- use_module(nav2, []).
@@ -34,23 +35,39 @@ list of halt(I), `reset` (halt all children) and run(I) (tick, and ignore the re
 skipped(Left), with Left the status that the node is left in.
 */
 
-:- multifile behavior_trees:user_node/5.
+:- multifile behavior_trees:user_node/5, behavior_trees:user_pure_node/1.
+
+% A step reads nothing but its settings, and the entries that they refer to.
+behavior_trees:user_pure_node(Node) :-
+    compound(Node),
+    compound_name_arguments(Node, Type, [Settings]),
+    once(behaviour(Type, _, _)),
+    is_supplied(Type, Settings),
+    \+ memberchk(_={_}, Settings).
+
+behaviour(Type, Module:Step, Initial) :-
+    member(Module, [bt_btcpp_controls, bt_btcpp_decorators, bt_btcpp_nav2]),
+    Module:behaviour(Type, Step, Initial).
 
 % One clause for each type, so that the hook stays indexed for the nodes of other modules.
 term_expansion(hook_clauses, Clauses) :-
     findall(( behavior_trees:user_node(Node, Event, State0, State, Command) :-
-                  bt_btcpp_driver:step(node(Module:Step, Initial, Settings),
-                                       Event, State0, State, Command)
+                  bt_btcpp_driver:answer(Type, node(Step, Initial, Settings),
+                                         Event, State0, State, Command)
             ),
-            ( member(Module, [bt_btcpp_controls, bt_btcpp_decorators, bt_btcpp_nav2]),
-              Module:behaviour(Type, Step, Initial),
+            ( behaviour(Type, Step, Initial),
               Node =.. [Type, Settings]
             ),
             Clauses).
 
 hook_clauses.
 
-:- public step/5.
+:- public answer/6.
+
+answer(Type, Node, Event, State0, State, Command) :-
+    Node = node(_, _, Settings),
+    is_supplied(Type, Settings),
+    step(Node, Event, State0, State, Command).
 
 % A state is state(Count, Status, Memory, Pending), and [] at rest, so that the model checker sees
 % no difference between a node that was never ticked and one that has started over.

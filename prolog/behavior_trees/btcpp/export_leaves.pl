@@ -2,17 +2,17 @@
           [ element/4,                  % +Type, +Attributes, +Children, -Node
             hook_element/4,             % +Kind, +Term, +Children, -Node
             native_leaf//4,             % +Kind, +Source, +Variables, -Node
-            initialisation/4            % +Items, +Variables, +Body, -Root
+            initialisation//5           % +Mode, +Items, +Variables, +Body, -Root
           ]).
-:- use_module(library(apply), [foldl/5, maplist/3]).
-:- use_module(library(assoc), [gen_assoc/3]).
-:- use_module(library(lists), [append/3, is_set/1, member/2, nth1/3]).
-:- use_module(catalogue, [builtin/4]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/5, maplist/3]).
+:- use_module(library(assoc), [assoc_to_values/2]).
+:- use_module(library(lists), [append/2, append/3, is_set/1, member/2, nth1/3]).
+:- use_module(catalogue, [builtin/4, is_supplied/2, port_attribute/1]).
 :- use_module(export_scripts, [assignment_text//4, script_text//3]).
-:- use_module(parts, [port_attribute/1]).
 :- use_module(problems, [cannot_save/2]).
+:- use_module(sketch, [tolerated//3]).
 :- use_module(values, [reference/3, unset/1]).
-:- use_module(write, [xml_tag/1]).
+:- use_module(write, [xml_tag/1, xml_text/1]).
 
 /** <module> The BehaviorTree.CPP nodes for hooks, checks and updates
 */
@@ -46,16 +46,27 @@ hook_element(Kind, Term, Children, Node) :-
     ),
     ports(Arguments, Ports),
     (   builtin(Type, _, _, Known),
-        Children \== []
+        Children \== [],
+        is_supplied(Type, Ports)
     ->  forall(member(port(Name, _, required), Known), memberchk(Name=_, Ports)),
-        findall(Name=Value, (member(Name=Value, Ports), memberchk(port(Name, _, _), Known)), Kept),
-        maplist(attribute, Kept, Attributes),
+        convlist(supplied_attribute(Known), Ports, Attributes),
         Node = node(unknown, Type, Attributes, Children, none)
+    ;   builtin(Type, _, _, _),
+        Children \== []
+    ->  exclude(==('_own'=true), Ports, Own),
+        maplist(attribute, Own, Attributes),
+        Node = node(Kind, Type, ['_own'=true|Attributes], Children, none)
     ;   ( builtin(Type, _, _, _) ; \+ xml_tag(Type) )
     ->  cannot_save(Term, name)
     ;   maplist(attribute, Ports, Attributes),
         Node = node(Kind, Type, Attributes, Children, none)
     ).
+
+supplied_attribute(_, format=3, '_format'='3').
+supplied_attribute(_, nav2=Release, '_nav2'=Release).
+supplied_attribute(Known, Name=Value, Attribute) :-
+    memberchk(port(Name, _, _), Known),
+    attribute(Name=Value, Attribute).
 
 ports([Ports], Ports) :-
     is_list(Ports),
@@ -72,14 +83,18 @@ attribute(Name=Value, Name=Text) :-
     (   ( Name == 'ID' ; \+ port_attribute(Name=Value) ; \+ port_tag(Name) )
     ->  cannot_save(Name=Value, name)
     ;   Value = {Key},
-        atom(Key)
+        atom(Key),
+        xml_text(Key)
     ->  atomic_list_concat(['{', Key, '}'], Text)
     ;   (   atomic(Value)
         ->  format(atom(Text), '~w', [Value])
         ;   format(atom(Text), '~q', [Value])
         ),
         \+ reference(Name, Text, _)
-    ->  true
+    ->  (   xml_text(Text)
+        ->  true
+        ;   cannot_save(Text, text)
+        )
     ;   cannot_save(Name=Value, text)
     ).
 
@@ -165,27 +180,39 @@ script(Texts, Node) :-
     atomic_list_concat(Texts, '; ', Code),
     element('Script', [code=Code], [], Node).
 
-%!  initialisation(+Items, +Variables, +Body, -Root) is det.
+%!  initialisation(+Mode, +Items, +Variables, +Body, -Root)// is det.
 %
 %   Root is Body, after a script that runs once and creates the variables. Those that no script
 %   in Items uses are left to the hooks if their value cannot be written.
 
-initialisation(Items, Variables, Body, Root) :-
-    findall(Id, member(uses(Id), Items), Ids),
-    sort(Ids, Used),
-    findall(Text, creation(Used, Variables, Text), Texts),
-    (   Texts == []
-    ->  Root = Body
-    ;   script(Texts, Script),
+initialisation(Mode, Items, Variables, Body, Root) -->
+    { findall(Id, member(uses(Id), Items), Ids),
+      sort(Ids, Used),
+      assoc_to_values(Variables, Declared)
+    },
+    foldl(creation(Mode, Used, Variables), Declared, Lists),
+    {   append(Lists, Texts),
+        Texts \== []
+    ->  script(Texts, Script),
         element('RunOnce', [then_skip=false], [Script], Once),
         element('Sequence', [], [Once, Body], Root)
-    ).
+    ;   Root = Body
+    }.
 
-creation(Used, Variables, Text) :-
-    gen_assoc(Id, Variables, variable(_, Key, _, persistent, _, [Statement])),
-    \+ ( unset(Unset), Statement = assign(_, _, _, [term(Unset)]) ),
-    (   phrase(assignment_text(:=, Variables, Statement, Text), _)
-    ->  true
-    ;   memberchk(Id, Used),
-        cannot_save(var(Key), no_equal)
+creation(Mode, Used, Variables, variable(Id, Key, _, persistent, _, [Statement]), Texts) -->
+    { \+ ( unset(Unset), Statement = assign(_, _, _, [term(Unset)]) ) },
+    !,
+    (   { Mode \== shallow,
+          phrase(assignment_text(:=, Variables, Statement, Text), _)
+        }
+    ->  { Texts = [Text] }
+    ;   { Texts = [] },
+        (   { Mode == exact,
+              \+ memberchk(Id, Used)
+            }
+        ->  []
+        ;   tolerated(Mode, var(Key), no_equal)
+        )
     ).
+creation(_, _, _, _, []) -->
+    [].

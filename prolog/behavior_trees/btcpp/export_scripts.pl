@@ -7,6 +7,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(problems, [limit/2]).
 :- use_module(script, [script_name/1]).
+:- use_module(write, [xml_text/1]).
 
 /** <module> Write checked blackboard expressions as scripts
 
@@ -59,12 +60,14 @@ primary(load(Id, int(0)), Variables, Name) -->
       ->  format(atom(Name), '_local~d_~w', [Node, Local])
       ;   Name = Key
       ),
+      atom(Name),
       script_name(Name)
     },
     [uses(Id)].
 
 quoted(Atom, Text) :-
     atom(Atom),
+    xml_text(Atom),
     \+ sub_atom(Atom, _, _, _, ''''),
     format(atom(Text), '\'~w\'', [Atom]).
 

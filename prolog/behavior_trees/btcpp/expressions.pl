@@ -6,13 +6,13 @@
 :- use_module(library(assoc), [get_assoc/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(problems, [refuse/2]).
-:- use_module(values, [convert/3, loose_value/2, text_number/2, unset/1]).
+:- use_module(values, [convert/3, loose_value/2, text_number/2, tolerance/1, unset/1]).
 
 /** <module> Turn scripts into blackboard expressions
 
-The context is context(Types, Watches, At). Types is from types.pl, and Watches maps a key that
-nodes wait on to watch(Unseen, Count): an array of Count flags, which each write raises.
+The context is a dict. Its `types` are from types.pl, and its `enumerators` are Name-Integer. Its
+`watches` maps a key that nodes wait on to watch(Unseen, Count): an array of Count flags, which each
+write raises.
 */
 
 %!  script_leaf(+Statements, +Use, +Context, -Leaf) is det.
@@ -28,9 +28,9 @@ script_leaf([copy(To, From)], test, Context, Leaf) :-
     ;   Leaf = update(Copy)
     ).
 % A value that blackboard_set/3 changed raises no flag, so the last one seen is kept as well.
-script_leaf([watch(Key, Position, Seen)], test, context(_, Watches, _), Leaf) :-
+script_leaf([watch(Key, Position, Seen)], test, Context, Leaf) :-
     !,
-    get_assoc(Key, Watches, watch(Unseen, _)),
+    get_assoc(Key, Context.watches, watch(Unseen, _)),
     Leaf = update([ let('::fresh', (nth1(Position, Unseen) ; Key \== Seen)),
                     nth1(Position, Unseen) := false,
                     Seen := Key
@@ -54,7 +54,7 @@ script_leaf(Statements, test, Context, Leaf) :-
 
 %!  start_value(+Type, +Written, -Value) is det.
 %
-%   A key of Type starts as Value, if Written is [Text] or, for one that is unset, [].
+%   A key of Type starts as Value, if Written is [Literal] or, for one that is unset, [].
 
 start_value(Type, [], Value) :-
     !,
@@ -65,7 +65,8 @@ start_value(Type, [], Value) :-
 start_value(Type, [Text], Value) :-
     (   memberchk(Type, [text, unknown])
     ->  Value = Text
-    ;   as(Type, loose(Text), none, Value)
+    ;   convert(text, Text, Atom),
+        as(Type, loose(Atom), none, Value)
     ).
 
 statement(Context, assign(key(Key), Expression)) -->
@@ -92,8 +93,8 @@ statement(Context, if(Condition, Then, Else)) -->
 statement(Context, Expression) -->
     { typed(Expression, Context, _, _) }.
 
-tell_watchers(Key, context(_, Watches, _)) -->
-    (   { get_assoc(Key, Watches, watch(Unseen, Count)) }
+tell_watchers(Key, Context) -->
+    (   { get_assoc(Key, Context.watches, watch(Unseen, Count)) }
     ->  { findall(true, between(1, Count, _), Raised) },
         [Unseen := Raised]
     ;   []
@@ -103,8 +104,7 @@ tell_watchers(Key, context(_, Watches, _)) -->
 facing_key(Type, Expression, Context, Value) :-
     as(Type, Expression, Context, Value0),
     (   Value0 = quote(Text),
-        Context = context(Types, _, _),
-        \+ get_assoc(Text, Types, _),
+        \+ get_assoc(Text, Context.types, _),
         \+ sub_atom(Text, _, _, _, '::')
     ->  Value = Text
     ;   Value = Value0
@@ -143,14 +143,12 @@ typed(text(Text), _, text, quote(Text)).
 typed(loose(Text), Context, Type, Value) :-
     loose_value(Text, Literal),
     typed(Literal, Context, Type, Value).
-typed(key(Key), context(Types, _, _), Type, Key) :-
-    get_assoc(Key, Types, Found),
+typed(key(Key), Context, Type, Key) :-
+    get_assoc(Key, Context.types, Found),
     (   Found == unknown
     ->  Type = text
     ;   Type = Found
     ).
-typed(assign(_, _), context(_, _, At), _, _) :-
-    refuse(unsupported('an assignment inside an expression'), At).
 typed(if(Condition, Then, Else), Context, Type, (Test -> IfTrue ; IfFalse)) :-
     as(boolean, Condition, Context, Test),
     alike(boolean, Then, Else, Context, Type, IfTrue, IfFalse).
@@ -237,23 +235,24 @@ equality(A, B, Context, Test) :-
     typed(B, Context, TypeB, Right),
     same(TypeA, Left, TypeB, Right, Test).
 
-% Floats are equal there within the precision of a 32-bit float.
 same(TypeA, Left0, TypeB, Right0, Test) :-
     wider(TypeA, TypeB, Type),
     coerced(TypeA, Type, Left0, Left),
     coerced(TypeB, Type, Right0, Right),
     (   Type == float
-    ->  Test = (abs(Left - Right) =< 1.1920928955078125e-7)
+    ->  tolerance(Tolerance),
+        Test = (abs(Left - Right) =< Tolerance)
     ;   Type == integer
     ->  Test = (Left =:= Right)
     ;   Test = (Left == Right)
     ).
 
-% A Switch compares as text and then as numbers. Fails if the two can never match.
-match(loose(A), loose(B), _, true) :-
+% A Switch compares as text, and then as numbers or names of enumerators. Fails if the two can never
+% match.
+match(loose(A), loose(B), Context, true) :-
     (   A == B
-    ;   text_number(A, X),
-        text_number(B, Y),
+    ;   case_number(A, Context, X),
+        case_number(B, Context, Y),
         X =:= Y
     ).
 match(loose(Text), key(Key), Context, Test) :-
@@ -261,9 +260,9 @@ match(loose(Text), key(Key), Context, Test) :-
 match(key(Key), loose(Text), Context, Test) :-
     (   typed(key(Key), Context, text, _)
     ->  equality(key(Key), text(Text), Context, AsText),
-        findall(Number, (member(Type, [integer, float]), convert(Type, Text, Number)), Numbers),
-        foldl(or_equal(Key), Numbers, AsText, Test)
-    ;   text_number(Text, Number),
+        findall(Value, same_case(Text, Context, Value), Values),
+        foldl(or_equal(Key), Values, AsText, Test)
+    ;   case_number(Text, Context, Number),
         equality(key(Key), number(Number), Context, Test)
     ).
 match(key(A), key(B), Context, Test) :-
@@ -276,4 +275,22 @@ match(key(A), key(B), Context, Test) :-
         equality(key(A), key(B), Context, Test)
     ).
 
-or_equal(Key, Number, Test, (Test ; Key == Number)).
+case_number(Text, Context, Number) :-
+    (   memberchk(Text-Value, Context.enumerators)
+    ->  Number = Value
+    ;   text_number(Text, Number)
+    ).
+
+% What else a key of type `any` may hold that matches the case Text.
+same_case(Text, Context, Value) :-
+    case_number(Text, Context, Number),
+    (   member(Type, [integer, float]),
+        convert(Type, Number, Value)
+    ;   member(Name-Integer, Context.enumerators),
+        Integer =:= Number,
+        ( Other = Name ; convert(text, Integer, Other) ),
+        Other \== Text,
+        Value = quote(Other)
+    ).
+
+or_equal(Key, Value, Test, (Test ; Key == Value)).

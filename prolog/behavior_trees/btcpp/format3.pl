@@ -1,8 +1,11 @@
 :- module(bt_btcpp_format3,
-          [ respell/3                   % +Format, +Node0, -Node
+          [ respell/3,                  % +Format, +Node0, -Node
+            respell_value/3,            % +Format, +Attribute0, -Attribute
+            written_for/3               % +Format, +Content, -Version
           ]).
-:- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [selectchk/3]).
+:- use_module(library(apply), [exclude/3, maplist/3]).
+:- use_module(library(lists), [member/2, selectchk/3]).
+:- use_module(catalogue, [condition_attribute/2, port_attribute/1]).
 :- use_module(problems, [refuse/2]).
 :- use_module(script, [script_name/1]).
 :- use_module(values, [convert/3, reference/3]).
@@ -10,27 +13,71 @@
 /** <module> The spellings of format 3, rewritten to those of format 4
 */
 
+%!  written_for(+Format, +Content, -Version) is det.
+%
+%   The elements Content are meant for that Version of BehaviorTree.CPP. Version 4 also runs a file
+%   that declares no format, so one that has scripts or the like is taken to be meant for it.
+
+written_for(Format, Content, Version) :-
+    (   ( Format == 4 ; needs_version_4(Content) )
+    ->  Version = 4
+    ;   Version = 3
+    ).
+
+needs_version_4(Content) :-
+    member(element(Tag, Attributes, Inner, _), Content),
+    (   Tag == 'SequenceWithMemory'
+    ;   member(Name=_, Attributes),
+        (   condition_attribute(Name, _)
+        ;   memberchk(Tag-Name, [ _-'_autoremap', 'Script'-code, 'ScriptCondition'-code,
+                                  'Precondition'-if, 'Parallel'-success_count
+                                ])
+        )
+    ;   needs_version_4(Inner)
+    ).
+
+%!  respell_value(+Format, +Attribute0, -Attribute) is det.
+%
+%   In format 3, `${key}` is another way to write `{key}`.
+
+respell_value(Format, Name=Text0, Name=Text) :-
+    (   Format == 3,
+        Name \== name,
+        atom_concat($, Reference, Text0),
+        sub_atom(Reference, 0, _, _, '{'),
+        reference(Name, Reference, _)
+    ->  Text = Reference
+    ;   Text = Text0
+    ).
+
 %!  respell(+Format, +Node0, -Node) is det.
 %
 %   Node is the node/5 term Node0 in the spelling of format 4. An old name is taken in either
-%   format, since it has no other meaning. Format matters to <SubTree> alone, where `port="key"`
-%   is a reference in format 3 and a literal in format 4.
+%   format, since it has no other meaning. But `<SubTree port="key"/>` has a reference in format 3,
+%   and a literal in format 4.
 
-respell(Format, node(Kind, Type, Attributes0, Children, At), Node) :-
+respell(Format, node(Kind, Type, Written, Children, At), Node) :-
+    maplist(respell_value(Format), Written, Attributes),
+    respell_node(Format, node(Kind, Type, Attributes, Children, At), Node).
+
+respell_node(Format, node(Kind, Type, Attributes0, Children, At), Node) :-
     memberchk(Kind, ['SubTree', 'SubTreePlus']),
     !,
     maplist(rename_attribute('SubTree'), Attributes0, Attributes1),
-    (   Format-Kind == 3-'SubTree',
+    (   memberchk('__shared_blackboard'=Shared, Attributes0),
+        convert(boolean, Shared, true)
+    ->  exclude(port_attribute, Attributes1, Attributes)
+    ;   Format-Kind == 3-'SubTree',
         \+ memberchk('_autoremap'=_, Attributes0)
     ->  maplist(bare_reference, Attributes1, Attributes)
     ;   Attributes = Attributes1
     ),
     Node = node('SubTree', Type, Attributes, Children, At).
-respell(_, node(_, Type, Attributes, Children, At), Node) :-
+respell_node(_, node(_, Type, Attributes, Children, At), Node) :-
     blackboard_check(Type, ValueType),
     !,
     guarded(Type, ValueType, Attributes, Children, At, Node).
-respell(_, node(Kind, Type0, Attributes0, Children, At), Node) :-
+respell_node(_, node(Kind, Type0, Attributes0, Children, At), Node) :-
     (   renamed(Type0, Type)
     ->  true
     ;   Type = Type0
@@ -54,7 +101,7 @@ rename_attribute(Type, Old=Value, New=Value) :-
     ).
 
 bare_reference(Name=Text, Name=Reference) :-
-    (   ( Name == name ; sub_atom(Name, 0, _, _, '_') ; Text == '' ; reference(Name, Text, _) )
+    (   ( \+ port_attribute(Name=Text) ; Text == '' ; reference(Name, Text, _) )
     ->  Reference = Text
     ;   atomic_list_concat(['{', Text, '}'], Reference)
     ).
@@ -71,17 +118,22 @@ guarded(Type, ValueType, Attributes0, Children, At, Node) :-
     ;   length(Children, Found),
         refuse(children(Type, 1, 1, Found), At)
     ),
-    operand(value_A, Type, ValueType, At, Attributes0, Attributes1, Left),
-    operand(value_B, Type, ValueType, At, Attributes1, Attributes2, Right),
-    format(atom(Code), '~w == ~w', [Left, Right]),
-    Test = node(unknown, 'ScriptCondition', [code=Code], [], At),
-    (   selectchk(return_on_mismatch=Mismatch, Attributes2, Attributes)
-    ->  true
-    ;   Mismatch-Attributes = 'FAILURE'-Attributes2
-    ),
-    (   on_mismatch(Mismatch, At, Control, Otherwise)
+    take(value_A, Attributes0, Attributes1, A),
+    take(value_B, Attributes1, Attributes2, B),
+    take(return_on_mismatch, Attributes2, Attributes, Mismatch),
+    equality(ValueType, A, B, At, Test),
+    (   member(Text, Mismatch),
+        reference(return_on_mismatch, Text, _)
+    ->  refuse(unsupported('a return_on_mismatch from the blackboard'), At)
+    ;   ( Mismatch = [Status] ; Status = 'FAILURE' ),   % also for what is no status
+        on_mismatch(Status, At, Control, Otherwise)
     ->  Node = node(unknown, Control, Attributes, [Test, Child|Otherwise], At)
-    ;   refuse(value(return_on_mismatch, Mismatch, status), At)
+    ).
+
+take(Name, Attributes0, Attributes, Texts) :-
+    (   selectchk(Name=Text, Attributes0, Attributes)
+    ->  Texts = [Text]
+    ;   Attributes-Texts = Attributes0-[]
     ).
 
 on_mismatch('FAILURE', _, 'ReactiveSequence', []).
@@ -90,16 +142,21 @@ on_mismatch('RUNNING', At, 'WhileDoElse',
             [node(unknown, 'KeepRunningUntilFailure', [], Success, At)]) :-
     on_mismatch('SUCCESS', At, _, Success).
 
-operand(Name, Type, ValueType, At, Attributes0, Attributes, Operand) :-
-    (   \+ memberchk(Name=_, Attributes0)
-    ->  refuse(required(Name, Type), At)
-    ;   selectchk(Name=Text, Attributes0, Attributes),
-        (   script_operand(Name, Text, ValueType, Operand)
-        ->  true
-        ;   ValueType == text
-        ->  refuse(unsupported('a quote in the text, or punctuation in the key, of this check'), At)
-        ;   refuse(value(Name, Text, ValueType), At)
+% A Switch can compare what a script cannot name, such as a key with a slash. A value that is
+% missing, or not of the type, equals nothing.
+equality(ValueType, A, B, At, Test) :-
+    No = node(unknown, 'AlwaysFailure', [], [], At),
+    (   A-B = [TextA]-[TextB],
+        forall(member(Text, [TextA, TextB]),
+               ( reference(_, Text, _) ; convert(ValueType, Text, _) ))
+    ->  (   script_operand(value_A, TextA, ValueType, Left),
+            script_operand(value_B, TextB, ValueType, Right)
+        ->  format(atom(Code), '~w == ~w', [Left, Right]),
+            Test = node(unknown, 'ScriptCondition', [code=Code], [], At)
+        ;   Test = node(unknown, 'Switch2', [variable=TextA, case_1=TextB],
+                        [node(unknown, 'AlwaysSuccess', [], [], At), No, No], At)
         )
+    ;   Test = No
     ).
 
 script_operand(Name, Text, _, Key) :-

@@ -6,8 +6,9 @@
           ]).
 :- use_module(library(apply), [foldl/5]).
 :- use_module(library(lists), [member/2, selectchk/3]).
-:- use_module(catalogue, [builtin/4, condition_attribute/2]).
+:- use_module(catalogue, [asks_the_robot/1, builtin/4, condition_attribute/2]).
 :- use_module(ports, [seconds/3]).
+:- use_module(robot, [robot_helpers/4]).
 :- use_module(scopes, [fresh_key/3]).
 
 /** <module> The leaves that the library supplies
@@ -77,6 +78,19 @@ helpers('pre/post', Conditions, _, At, [scripts=Names], Helpers) -->
     !,
     { findall(Name, member(Name=_, Conditions), Names) },
     foldl(condition(At), Conditions, Helpers).
+helpers(Type, Ports, Scope, _, Ports, Helpers) -->
+    { asks_the_robot(Type) },
+    !,
+    { fresh_key(Scope, Type, Key),
+      robot_helpers(Type, Ports, Key, Helpers)
+    },
+    [shared(Key)].
+helpers('left open', _, _, _, [], Choices) -->
+    !,
+    { findall(named(Choice, check(any([true, false]))),
+              member(Choice, [ticks, halts, succeeds, fails, skips]),
+              Choices)
+    }.
 helpers('Precondition', [if=script(Statements), Else], _, At, [Else], [Test]) -->
     !,
     script(Statements, test, At, Test).

@@ -52,6 +52,8 @@ part(subtree(ID, Autoremap), Part, place(Outer, Skip, _), named(ID, Node)) -->
                place(Scope, Skip, never), Node)
     ;   node(place(Scope, Skip, never), Root, Node)
     ).
+part(insert(ID), _, _, insert(ID)) -->
+    [].
 part(guard, Part, Place, Node) -->
     driven('pre/post', Part, Place, Node).
 part(builtin(Type), part(_, Ports, [], _, At), place(_, _, never), Node) -->
@@ -172,13 +174,15 @@ flag_helpers(MaySkip, Part, Skip, Helpers) -->
     ).
 
 %   unreset(+Type, +Count, +Unreset, +I, +Child, -ChildUnreset): whether a node of Type ticks its
-%   finished child I again without a reset, if that child can tell. Conditions belong to their
-%   node, so it fares as they do.
+%   finished child I again without a reset, if that child can tell. A node and its conditions
+%   are one node there, so they are reset together.
 
 unreset(Type, Count, Unreset, I, Child, ChildUnreset) :-
     (   \+ notices_reset(Child)
     ->  ChildUnreset = never
-    ;   ( memberchk(Type, ['PipelineSequence', 'NonblockingSequence']) ; Type-I == 'WhileDoElse'-1 )
+    ;   memberchk(Type-I, [ 'PipelineSequence'-_, 'NonblockingSequence'-_, 'WhileDoElse'-1,
+                            'PauseResumeController'-2
+                          ])
     ->  ChildUnreset = parked
     ;   Type-Count-I == 'IfThenElse'-2-1
     ->  ChildUnreset = after_failure
@@ -203,7 +207,9 @@ add_bit(I, Bits0, Bits) :-
 
 notices_reset(part(builtin(Type), Ports, _, _, _)) :-
     ( memberchk(Type, ['RateController', 'SingleTrigger', 'Sleep'])
+    ; memberchk(Type, ['DistanceController', 'GoalUpdatedController', 'SpeedController'])
     ; memberchk(queue=_, Ports)
+    ; memberchk(nav2=iron, Ports)
     ).
 notices_reset(part(guard, _, _, _, _)).
 notices_reset(part(named(_), _, [Child], _, _)) :-

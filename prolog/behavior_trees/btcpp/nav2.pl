@@ -2,13 +2,14 @@
 :- use_module(controls, [still_skipping/3, unexpected_skip/1]).
 :- use_module(ports, [setting/4]).
 
-/** <module> The inner nodes of Nav2 that need nothing from the robot
+/** <module> The inner nodes of Nav2
 
-driver.pl describes the events and the orders.
+driver.pl describes the events and the orders. What a node needs to know of the robot, it learns by
+ticking the helpers of robot.pl.
 */
 
 :- public behaviour/3, pipeline/5, nonblocking/5, recovery/5, round_robin/5, rate/5,
-          single_trigger/5.
+          single_trigger/5, controller/5, distance/5, goal_updater/5, detour/5, pause_resume/5.
 
 behaviour('PipelineSequence', pipeline, reached(1, true)).
 behaviour('NonblockingSequence', nonblocking, success).
@@ -16,6 +17,12 @@ behaviour('RecoveryNode', recovery, at(1, 0)).
 behaviour('RoundRobin', round_robin, turn(1, 0, 0)).
 behaviour('RateController', rate, first).
 behaviour('SingleTrigger', single_trigger, armed).
+behaviour('GoalUpdatedController', controller, waiting).
+behaviour('SpeedController', controller, waiting).
+behaviour('DistanceController', distance, waiting).
+behaviour('GoalUpdater', goal_updater, none).
+behaviour('PathLongerOnApproach', detour, none).
+behaviour('PauseResumeController', pause_resume, resumed).
 
 pipeline(tick, _, Memory, Memory, [tick(1)]).
 pipeline(child(_, failure), _, _, reached(1, true), [failure]).
@@ -126,3 +133,92 @@ single_trigger(child(_, running), _, armed, armed, [hold]).
 single_trigger(child(_, skipped(_)), _, armed, armed, [skipped(running)]).
 single_trigger(child(_, Status), _, armed, spent, [Status]).
 single_trigger(halt, _, _, armed, []).
+
+result(running, hold).
+result(skipped(_), skipped(running)).
+result(Status, Status).
+
+%   A controller ticks its child when it starts, while the child is `busy`, and when that is due.
+%   Helper 2 notes the start, and helper 3 says whether it is due. A proof lets a helper that is an
+%   action stay running, which a real one never does, so each is halted at once.
+
+controller(tick, context(_, _, idle), _, waiting, [run(2), halt(2), tick(1)]).
+controller(tick, _, Memory, Memory, [tick(3)]).
+controller(child(3, success), _, Memory, Memory, [tick(1)]).
+controller(child(3, _), _, busy, busy, [halt(3), tick(1)]).
+controller(child(3, _), _, waiting, waiting, [halt(3), hold]).
+controller(child(1, Status), _, _, Memory, [Result]) :-
+    result(Status, Result),
+    (   memberchk(Status, [running, skipped(running)])
+    ->  Memory = busy
+    ;   Memory = waiting
+    ).
+controller(halt, _, _, waiting, []).
+
+%   This one also notes the position after a success. Helper 4 fails if the robot is lost.
+
+distance(tick, _, Memory, Memory, [tick(4)]).
+distance(child(4, failure), _, _, waiting, [failure]).
+distance(child(4, success), _, succeeded, waiting, [run(2), halt(2), success]).
+distance(child(4, success), Context, Memory0, Memory, Orders) :-
+    controller(tick, Context, Memory0, Memory, Orders).
+distance(child(1, success), _, _, succeeded, [tick(4)]).
+distance(Event, Context, Memory0, Memory, Orders) :-
+    controller(Event, Context, Memory0, Memory, Orders).
+
+%   Helper 2 writes the output ports.
+
+goal_updater(tick, _, none, none, [run(2), halt(2), tick(1)]).
+goal_updater(child(1, skipped(_)), context(_, _, Before), none, none, [skipped(Before)]).
+goal_updater(child(1, Status), _, none, none, [Result]) :-
+    result(Status, Result).
+
+%   Helper 2 notes the path, and helper 3 says whether the new one is a detour. Iron alone forgets
+%   the path when the node is reset.
+
+detour(tick, context(Settings, _, idle), none, none, [run(2), halt(2), success]) :-
+    memberchk(nav2=iron, Settings).
+detour(tick, _, none, none, [tick(3)]).
+detour(child(3, success), _, none, none, [tick(1)]).
+detour(child(3, failure), _, none, none, [run(2), halt(2), success]).
+detour(child(1, Status), _, none, none, [run(2), halt(2), Status]) :-
+    memberchk(Status, [success, failure]).
+detour(child(1, Status), _, none, none, [Result]) :-
+    result(Status, Result).
+
+%   Helpers N + 1 and N + 2 say whether a pause or its end is requested. The memory is the phase.
+
+pause_resume(tick, context(_, N, _), Phase, Phase, [tick(Request)]) :-
+    (   Phase == paused
+    ->  Request is N + 2
+    ;   Request is N + 1
+    ).
+pause_resume(child(I, success), context(_, N, _), _, Phase, [reset|Orders]) :-
+    I > N,
+    (   I =:= N + 1
+    ->  enter_phase(pausing, N, Phase, Orders)
+    ;   enter_phase(resuming, N, Phase, Orders)
+    ).
+pause_resume(child(I, failure), context(_, N, _), Phase0, Phase, Orders) :-
+    I > N,
+    enter_phase(Phase0, N, Phase, Orders).
+pause_resume(child(_, running), _, Phase, Phase, [hold]).
+pause_resume(child(_, failure), _, _, resumed, [failure]).
+pause_resume(child(_, _), _, resumed, resumed, [success]).
+pause_resume(child(_, _), _, Phase, Next, [hold]) :-
+    phase(Phase, _, Next).
+pause_resume(halt, _, _, resumed, []).
+
+enter_phase(Phase0, N, Phase, Orders) :-
+    phase(Phase0, Child, Next),
+    (   Child =< N
+    ->  Phase-Orders = Phase0-[tick(Child)]
+    ;   Phase-Orders = Next-[hold]
+    ).
+
+%   phase(?Phase, ?Child, ?Next)
+
+phase(resumed, 1, resumed).
+phase(paused, 2, paused).
+phase(pausing, 3, paused).
+phase(resuming, 4, resumed).

@@ -1,19 +1,26 @@
 :- module(bt_btcpp_parts,
-          [ document_parts/2,           % +Document, -Pairs
+          [ linker/3,                   % +Document, +Options, -Linker
+            tree_part/3,                % +Linker, +ID, -Part
             node_kind/3,                % +Node, +Models, -Kind
             subtree_id/3,               % +Node, +Models, -ID
-            port_attribute/1,           % +Attribute
+            part_size/2,                % +Part, -Nodes
             skips/1,                    % +Part
             cleans_up/1                 % +Part
           ]).
-:- use_module(library(apply), [convlist/3, foldl/4, maplist/2, maplist/3, partition/4]).
-:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/3, partition/4]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [append/3, member/2, reverse/2]).
+:- use_module(library(option), [option/3]).
 :- use_module(library(terms), [term_size/2]).
-:- use_module(catalogue, [builtin/4, condition_attribute/2, kind_children/2]).
+:- use_module('../../behavior_trees', [current_tree/2]).
+:- use_module(catalogue,
+              [ builtin/4, condition_attribute/2, is_supplied/2, kind_children/2, port_attribute/1,
+                text_ports/2
+              ]).
 :- use_module(problems, [refuse/2, within_limit/3]).
 :- use_module(script, [parse_script/3]).
 :- use_module(values, [convert/3, reference/3]).
+:- use_module(variants, [has_user_step/2, wraps_round/1]).
 
 /** <module> Check the nodes of a document, parse their ports and link their sub-trees
 
@@ -22,37 +29,30 @@ The result is a part(What, Ports, Children, Traits, At), where What is one of:
   - builtin(Type), with Ports converted to their types and defaults filled in
   - hook(Kind, Type), with Ports as text
   - subtree(ID, Autoremap), whose one child is the root of that tree, shared and not copied
+  - insert(ID), a sub-tree that is defined in Prolog
   - guard, for the pre- and post-conditions of its child, which are its Ports
   - named(Name)
 
 A reference to the blackboard is {Key}, and a script is script(Statements).
 */
 
-%!  document_parts(+Document, -Pairs) is det.
+%!  linker(+Document, +Options, -Linker) is det.
+%!  tree_part(+Linker, +ID, -Part) is det.
 %
-%   Pairs holds ID-Part for each tree of Document, in order.
-
-document_parts(document(_, Trees, Models, _), Pairs) :-
-    empty_assoc(None),
-    foldl(add_tree, Trees, None, Index),
-    maplist(tree_pair(linking(Index, Models, [])), Trees, Pairs),
-    foldl(count_nodes, Pairs, 0, _).
+%   Part is the tree ID of Document. The Linker keeps it for the next tree that uses it.
 
 % An entry's variables are bound when the tree is entered, and when it has been linked.
-add_tree(tree(ID, Node, At), Index0, Index) :-
-    (   get_assoc(ID, Index0, _)
-    ->  refuse(duplicate(tree, ID), At)
-    ;   put_assoc(ID, Index0, entry(Node, _Entered, _Part), Index)
-    ).
+linker(document(_, Trees, Models, _), Options, Linker) :-
+    findall(ID-entry(Node, _Entered, _Part), member(tree(ID, Node, _), Trees), Entries),
+    list_to_assoc(Entries, Index),
+    option(unknown_decorators(Unknown), Options, hook),
+    Linker = linker{trees:Index, models:Models, unknown_decorators:Unknown, path:[]}.
 
-tree_pair(Linking, tree(ID, _, At), ID-Part) :-
-    tree_part(ID, At, Linking, Part).
+tree_part(Linker, ID, Part) :-
+    tree_part(Linker, ID, none, Part).
 
-count_nodes(_-part(_, _, _, traits(Size, _, _, _), At), Total0, Total) :-
-    Total is Total0 + Size,
-    within_limit(nodes, Total, At).
-
-tree_part(ID, At, linking(Index, Models, Path), Part) :-
+tree_part(Linker, ID, At, Part) :-
+    linker{trees:Index, path:Path} :< Linker,
     (   \+ get_assoc(ID, Index, _)
     ->  refuse(missing(behavior_tree, ID), At)
     ;   get_assoc(ID, Index, entry(Node, Entered, Part)),
@@ -60,7 +60,8 @@ tree_part(ID, At, linking(Index, Models, Path), Part) :-
         ->  true
         ;   var(Entered)
         ->  Entered = true,
-            node_part(linking(Index, Models, [ID|Path]), Node, Linked),
+            put_dict(path, Linker, [ID|Path], Inside),
+            node_part(Inside, Node, Linked),
             Part = Linked
         ;   once(append(Inner, [ID|_], Path)),
             reverse([ID|Inner], Cycle),
@@ -68,13 +69,19 @@ tree_part(ID, At, linking(Index, Models, Path), Part) :-
         )
     ).
 
+%!  part_size(+Part, -Nodes) is det.
+
+part_size(part(_, _, _, traits(Size, _, _, _), _), Size).
+
+node_part(_, malformed(Error), _) :-
+    !,
+    throw(Error).
 node_part(Linking, Node, Part) :-
-    Linking = linking(_, Models, _),
+    get_dict(models, Linking, Models),
     Node = node(_, Type, Attributes, Nodes, At),
     node_kind(Node, Models, Kind),
     check_children(Kind, Type, Nodes, At),
     partition(port_attribute, Attributes, Ports, Others),
-    maplist(check_reserved(Kind, Type, At), Others),
     maplist(node_part(Linking), Nodes, Children),
     bare_part(Kind, Type, Ports, Others, Children, At, Linking, Bare),
     findall(Name=script(Statements),
@@ -98,10 +105,11 @@ node_part(Linking, Node, Part) :-
 %
 %   Kind is `builtin` or the tag that Node has in a node model.
 
-node_kind(node(Given, Type, _, Children, _), Models, Kind) :-
+node_kind(node(Given, Type, Attributes, Children, _), Models, Kind) :-
     (   Given == 'SubTree'
     ->  Kind = Given
-    ;   builtin(Type, _, _, _)
+    ;   builtin(Type, _, _, _),
+        \+ memberchk('_own'=_, Attributes)
     ->  Kind = builtin
     ;   Given \== unknown
     ->  Kind = Given
@@ -134,34 +142,13 @@ check_children(Kind, Type, Children, At) :-
     ;   refuse(children(Type, Least, Most, Found), At)
     ).
 
-%!  port_attribute(+Attribute) is semidet.
-%
-%   Attribute, a Name=Text, is a port and not a name, a condition or an editor's note.
-
-port_attribute(Name=_) :-
-    Name \== name,
-    \+ sub_atom(Name, 0, _, _, '_').
-
-% Editors keep their notes in attributes that start with an underscore. One that differs from a
-% condition only in case is a slip that would otherwise go unnoticed.
-check_reserved(Kind, Type, At, Name=_) :-
-    (   (   Name == '_autoremap',
-            Kind \== 'SubTree'
-        ;   condition_attribute(Meant, _),
-            Meant \== Name,
-            downcase_atom(Meant, Lower),
-            downcase_atom(Name, Lower)
-        )
-    ->  refuse(attribute(Name, Type), At)
-    ;   true
-    ).
-
-bare_part(builtin, Type, Given, _, Children, At, _, Part) :-
+bare_part(builtin, Type, Given, Others, Children, At, _, Part) :-
     !,
     once(builtin(Type, _, _, Known)),
     forall(( member(Name=_, Given), \+ memberchk(port(Name, _, _), Known) ),
            refuse(attribute(Name, Type), At)),
-    convlist(builtin_port(Type, Given, At), Known, Ports),
+    convlist(builtin_port(Type, Given, At), Known, Ports0),
+    foldl(variant, Others, Ports0, Ports),
     length(Children, Count),
     forall(( member(Name, [success_count, failure_count, max_failures]),
              memberchk(Name=Threshold, Ports),
@@ -176,32 +163,84 @@ bare_part('SubTree', ID, Given, Others, _, At, Linking, Part) :-
     ->  port_value(boolean, '_autoremap', Text, At, Autoremap)
     ;   Autoremap = false
     ),
-    Linking = linking(_, Models, _),
-    findall(Default, subtree_default(ID, Autoremap, Given, Models, At, Default), Defaults),
+    linker{trees:Index, models:Models} :< Linking,
+    findall(Default, subtree_default(ID, Autoremap, Given, Others, Models, At, Default), Defaults),
     append(Given, Defaults, Texts),
-    maplist(text_port, Texts, Ports),
-    tree_part(ID, At, Linking, Root),
-    new_part(subtree(ID, Autoremap), Ports, [Root], At, Part).
-bare_part(Kind, Type, Given, _, Children, At, _, Part) :-
-    maplist(text_port, Given, Ports),
-    new_part(hook(Kind, Type), Ports, Children, At, Part).
+    maplist(subtree_port, Texts, Ports),
+    (   Ports == [],
+        \+ get_assoc(ID, Index, _),
+        current_tree(ID, _)
+    ->  new_part(insert(ID), [], [], At, Part)
+    ;   tree_part(Linking, ID, At, Root),
+        new_part(subtree(ID, Autoremap), Ports, [Root], At, Part)
+    ).
+bare_part(Kind, Type, Given, Others, Children, At, Linking, Part) :-
+    linker{models:Models, unknown_decorators:Unknown} :< Linking,
+    findall(Default, port_default(Type, Given, Models, Default), Defaults),
+    append(Given, Defaults, Texts),
+    text_ports(Texts, Ports0),
+    (   Children \== [],
+        memberchk('_own'=_, Others),
+        is_supplied(Type, Ports0)
+    ->  append(Ports0, ['_own'=true], Ports)
+    ;   Ports = Ports0
+    ),
+    (   Kind == 'Decorator',
+        stand_in(Unknown, StandIn),
+        Term =.. [Type, Ports],
+        \+ has_user_step(Term, 1)
+    ->  new_part(builtin(StandIn), [], Children, At, Unnamed),
+        new_part(named(Type), [], [Unnamed], At, Part)
+    ;   new_part(hook(Kind, Type), Ports, Children, At, Part)
+    ).
 
-text_port(Name=Text, Name=Value) :-
-    (   reference(Name, Text, Key)
+stand_in(pass, 'passed through').
+stand_in(open, 'left open').
+
+% What the attributes of variants.pl mean for the ports.
+variant('_format'='3', Ports0, Ports) =>
+    append(Ports0, [format=3], Ports).
+variant('_nav2'=Release, [wrap_around=false], Ports), wraps_round(Release) =>
+    Ports = [wrap_around=true].
+variant('_nav2'=iron, Ports0, Ports) =>
+    append(Ports0, [nav2=iron], Ports).
+variant(_, Ports0, Ports) =>
+    Ports = Ports0.
+
+% A lone = refers to the entry of the port's own name, except here.
+subtree_port(Name=Text, Name=Value) :-
+    (   Text \== (=),
+        reference(Name, Text, Key)
     ->  Value = {Key}
     ;   Value = Text
     ).
 
-subtree_default(ID, false, Given, Models, At, Name=Default) :-
-    get_assoc(ID, Models, model('SubTree', Ports)),
-    member(element(_, Attributes, _), Ports),
+omitted_port(Given, Ports, Direction, Name, Default) :-
+    member(element(Direction, Attributes, _), Ports),
     memberchk(name=Name, Attributes),
     port_attribute(Name=_),
     \+ memberchk(Name=_, Given),
-    (   memberchk(default=Default, Attributes),
-        Default \== ''
+    (   memberchk(default=Text, Attributes)
+    ->  Default = Text
+    ;   Default = ''
+    ).
+
+subtree_default(ID, false, Given, Others, Models, At, Name=Default) :-
+    get_assoc(ID, Models, model('SubTree', Ports)),
+    omitted_port(Given, Ports, _, Name, Default),
+    (   Default \== ''
     ->  true
-    ;   refuse(required(Name, ID), At)
+    ;   \+ memberchk('_format'='3', Others),
+        refuse(required(Name, ID), At)
+    ).
+
+port_default(Type, Given, Models, Name=Default) :-
+    get_assoc(Type, Models, model(Kind, Ports)),
+    Kind \== 'SubTree',
+    omitted_port(Given, Ports, Direction, Name, Default),
+    (   Direction == output_port
+    ->  reference(Name, Default, _)
+    ;   Default \== ''
     ).
 
 % Groot writes a port that was left blank as empty text.
@@ -285,7 +324,9 @@ may_skip(builtin(Type), Ports, Children) :-
 
 passes_skip(Type, Ports, Children) :-
     Children = [First|_],
-    \+ memberchk(Type, ['KeepRunningUntilFailure', 'NonblockingSequence', 'PersistentSequence']),
+    \+ memberchk(Type, [ 'KeepRunningUntilFailure', 'NonblockingSequence', 'PersistentSequence',
+                         'PauseResumeController'
+                       ]),
     \+ memberchk(queue=_, Ports),
     (   ( memberchk(Type, ['IfThenElse', 'WhileDoElse']) ; memberchk(variable=_, Ports) )
     ->  member(Child, Children),

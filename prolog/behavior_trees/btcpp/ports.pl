@@ -2,6 +2,8 @@
           [ port_get/3,                 % +Ports, +Name, -Value
             port_get/4,                 % +Ports, +Name, +Type, -Value
             port_set/3,                 % +Ports, +Name, +Value
+            entry/2,                    % +Key, -Value
+            set_entry/2,                % +Key, +Value
             setting/4,                  % +Settings, +Name, +Type, -Value
             seconds/3,                  % +Unit, +Amount, -Seconds
             watch_key/2                 % +Key, -Unseen
@@ -29,11 +31,23 @@ port_get(Ports, Name, Value) :-
     must_be(list, Ports),
     memberchk(Name=Given, Ports),
     (   Given = {Key}
-    ->  blackboard_get(Key, Found),
-        \+ ( unset(Unset), Found == Unset ),
-        Value = Found
+    ->  entry(Key, Value)
     ;   Value = Given
     ).
+
+%!  entry(+Key, ?Value) is semidet.
+%!  set_entry(+Key, +Value) is det.
+%
+%   Read and write the blackboard as a port does: an entry may be unset, and a write is an update.
+
+entry(Key, Value) :-
+    blackboard_get(Key, Found),
+    \+ ( unset(Unset), Found == Unset ),
+    Value = Found.
+
+set_entry(Key, Value) :-
+    blackboard_set(Key, Value),
+    tell_watchers(Key).
 
 %!  port_get(+Ports:list, +Name:atom, +Type:atom, ?Value) is semidet.
 %
@@ -65,8 +79,7 @@ port_set(Ports, Name, Value) :-
     (   memberchk(Name=Given, Ports),
         Given \== ''
     ->  (   Given = {Key}
-        ->  blackboard_set(Key, Value),
-            tell_watchers(Key)
+        ->  set_entry(Key, Value)
         ;   type_error(blackboard_reference, Name=Given)
         )
     ;   true

@@ -1,11 +1,13 @@
 :- module(bt_btcpp_problems,
           [ refuse/2,                   % +Problem, +At
+            print_warnings/1,           % +Warnings
             cannot_save/2,              % +What, +Why
             limit/2,                    % ?Name, ?Most
             within_limit/3              % +Name, +Amount, +At
           ]).
+:- use_module(library(lists), [member/2]).
 
-/** <module> What the XML reader and writer refuse, and their words for it
+/** <module> What the XML reader and writer refuse or warn of, and their words for it
 
 A place in a document is written at(File, Line).
 */
@@ -14,6 +16,9 @@ A place in a document is written at(File, Line).
 %
 %   Throws the error for Problem at the place At.
 
+refuse(Problem, none) :-               % in a document that is still to be saved
+    !,
+    refuse(Problem, at(none, 0)).
 refuse(Problem, at(File, Line)) :-
     formal(Problem, Formal),
     throw(error(Formal, file(File, Line, -1, _))).
@@ -21,6 +26,16 @@ refuse(Problem, at(File, Line)) :-
 formal(missing(Type, Name), existence_error(Type, Name)) :- !.
 formal(limit(Name), resource_error(btcpp(Name))) :- !.
 formal(Problem, syntax_error(btcpp(Problem))).
+
+%!  print_warnings(+Warnings) is det.
+%
+%   Warnings holds warning(Problem, At). A problem that comes again is printed once.
+
+print_warnings(Warnings) :-
+    sort(1, @<, Warnings, Distinct),
+    sort(2, @=<, Distinct, InOrder),
+    forall(member(warning(Problem, at(File, Line)), InOrder),
+           print_message(warning, btcpp(Problem, File:Line))).
 
 %!  cannot_save(+What, +Why) is det.
 %
@@ -50,6 +65,14 @@ within_limit(Name, Amount, At) :-
 
 prolog:error_message(syntax_error(btcpp(Problem))) -->
     problem(Problem).
+prolog:message(btcpp(Problem, Place)) -->
+    [ url(Place), ': ' ],
+    warning(Problem).
+prolog:message(error(domain_error(verifiable, script_writes(Key)), Context)) -->
+    { Context == btcpp_script },
+    [ 'The key ~q is written by a script that runs as a hook, and read by the proof.'-[Key], nl,
+      'Give the option facts([]) to call the hooks, or declare the script\'s keys with types'
+    ].
 prolog:message(error(resource_error(btcpp(Name)), file(File, Line, _, _))) -->
     { limit(Name, Most) },
     [ url(File:Line), ': ' ],
@@ -78,10 +101,8 @@ problem(declaration(Keyword)) -->
     [ 'XML declarations such as <!~w> are not read'-[Keyword] ].
 problem(one_root) -->
     [ 'The document must be one <root> element' ].
-problem(text(Text)) -->
-    [ 'Text between nodes has no meaning: ~q'-[Text] ].
-problem(format(Format)) -->
-    [ 'BTCPP_format="~w" is not supported: only 3 and 4 are'-[Format] ].
+problem(encoding(Name)) -->
+    [ 'The encoding ~w is not supported: save the file as UTF-8'-[Name] ].
 problem(element(Tag, Parent)) -->
     [ '<~w> has no meaning in <~w>'-[Tag, Parent] ].
 problem(attribute(Name, Tag)) -->
@@ -111,12 +132,31 @@ problem(unsupported(What)) -->
     [ 'Not supported: ~w'-[What] ].
 problem(script(Code, Expected)) -->
     [ 'Script "~w": expected ~w'-[Code, Expected] ].
-problem(mixed(Key)) -->
-    [ 'The blackboard key ~w is used both as text and as a number or truth value'-[Key] ].
-problem(untyped(Key)) -->
-    [ 'Nothing tells what ~w is: declare it, as a const/2 if it is an enumerator, '-[Key],
-      'in the option blackboard/1'
+
+warning(which_nav2) -->
+    [ '<RoundRobin> always wraps round in Nav2 up to Kilted, and from Lyrical on only with', nl,
+      'wrap_around="true". Lyrical is assumed: say which you run by the option nav2(Release),', nl,
+      'as in nav2(jazzy)'
     ].
+warning(no_wrap_around_in(Release)) -->
+    [ 'Nav2 ~w refuses a <RoundRobin> with the port wrap_around'-[Release] ].
+warning(own(Type, Name)) -->
+    [ 'Nav2\'s <~w> has no port ~w, so this is taken for a node of your own'-[Type, Name] ].
+warning(enumerator(Name)) -->
+    [ 'Nothing sets ~w. If it is an enumerator, give its value by the option '-[Name],
+      'blackboard([const(~q, Value)])'-[Name]
+    ].
+warning(draft(ID, Error)) -->
+    [ 'The tree ~q is left undefined:'-[ID], nl ],
+    prolog:translate_message(Error).
+warning(replaced(ID, at(File, Line))) -->
+    [ 'This tree ~q is passed over for another of that ID at '-[ID], url(File:Line) ].
+warning(misspelt(Name, Meant)) -->
+    [ 'The attribute ~w is ignored. Did you mean ~w?'-[Name, Meant] ].
+warning(element(Tag, Parent)) -->
+    [ '<~w> has no meaning in <~w>, and is ignored'-[Tag, Parent] ].
+warning(format(Format)) -->
+    [ 'BTCPP_format="~w" is not known, and is read as 4'-[Format] ].
 
 children(0, 0) --> !, [ 'no children' ].
 children(1, 1) --> !, [ 'one child' ].
@@ -142,5 +182,11 @@ reason(name) -->
     [ 'that name is not allowed there' ].
 reason(size) -->
     [ 'written out, it would be too long' ].
+reason(unreadable(Formal)) -->
+    [ 'the file could not be loaded again. ' ],
+    (   { Formal = resource_error(btcpp(Name)), limit(Name, Most) }
+    ->  too_much(Name, Most)
+    ;   prolog:translate_message(error(Formal, _))
+    ).
 reason(text) -->
     [ 'XML cannot hold that text' ].

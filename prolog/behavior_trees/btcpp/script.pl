@@ -59,8 +59,11 @@ tokens(Tokens) -->
     ;   { throw(expected('a number, a name, text in \'quotes\' or an operator')) }
     ).
 
+% Earlier versions 4 also took double quotes.
 token(text(Text)) -->
-    "'", string_without(`'`, Codes), "'",
+    [Quote],
+    { memberchk(Quote, `'"`) },
+    string_without([Quote], Codes), [Quote],
     { atom_codes(Text, Codes) }.
 token(Symbol) -->
     [First, Second],

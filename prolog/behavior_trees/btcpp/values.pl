@@ -4,6 +4,7 @@
             loose_value/2,              % +Text, -Literal
             text_number/2,              % +Text, -Number
             unsigned_number//1,         % -Number
+            tolerance/1,                % -Difference
             unset/1                     % ?Value
           ]).
 :- use_module(library(apply), [maplist/3]).
@@ -19,11 +20,22 @@
 
 unset('$unset').
 
+%!  tolerance(-Difference) is det.
+%
+%   Scripts take two numbers as equal that differ by at most the precision of a 32-bit float.
+
+tolerance(1.1920928955078125e-7).
+
 %!  reference(+Port, +Text, -Key) is semidet.
 %
 %   Text, the value of Port, refers to the blackboard entry Key.
 
+reference(Port, =, Key) :-
+    !,
+    Key = Port.
 reference(Port, Text, Key) :-
+    sub_atom(Text, _, _, _, '{'),
+    !,
     split_string(Text, "", " ", [Trimmed]),
     string_concat("{", Rest, Trimmed),
     string_concat(Inside, "}", Rest),

@@ -1,15 +1,16 @@
 :- module(bt_btcpp_write,
           [ document_text/2,            % +Document, -Text
+            xml_text/1,                 % +Text
             xml_tag/1                   % +Name
           ]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(sgml), [xml_name/2, xml_quote_attribute/3]).
-:- use_module(catalogue, [builtin/4, kind_children/2]).
-:- use_module(parts, [node_kind/3, port_attribute/1]).
-:- use_module(problems, [cannot_save/2]).
+:- use_module(catalogue, [builtin/4, builtin_kind/2, kind_children/2, port_attribute/1]).
+:- use_module(parts, [node_kind/3]).
+:- use_module(problems, [cannot_save/2, limit/2]).
 :- use_module(values, [reference/3]).
 
 /** <module> Write a document as XML of format 4, with the node model that Groot needs
@@ -22,7 +23,8 @@
 document_text(document([Main], Trees, Models, _), Text) :-
     phrase(foldl(tree_uses(Models), Trees), Uses),
     keysort(Uses, Sorted),
-    group_pairs_by_key(Sorted, ByType),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(modelled_uses, Groups, ByType),
     findall(Type-Kind, member(Type-[Kind-_|_], ByType), Pairs),
     list_to_assoc(Pairs, Kinds),
     maplist(tree_element(Models, Kinds), Trees, Elements),
@@ -33,13 +35,25 @@ document_text(document([Main], Trees, Models, _), Text) :-
                      write_element(0, element(root,
                                               ['BTCPP_format'='4', main_tree_to_execute=Main],
                                               Content))
-                   )).
+                   )),
+    limit(bytes, Most),
+    (   setup_call_cleanup(open_null_stream(Out),
+                           ( set_stream(Out, encoding(utf8)),
+                             write(Out, Text),
+                             byte_count(Out, Size)
+                           ),
+                           close(Out)),
+        Size > Most
+    ->  cannot_save(Main, size)
+    ;   true
+    ).
 
 %!  xml_tag(+Name) is semidet.
 %
 %   BehaviorTree.CPP takes Name as the tag of a node or the name of a port.
 
 xml_tag(Name) :-
+    atom(Name),
     xml_name(Name, utf8),
     \+ ( member(Char, [:, '.']), sub_atom(Name, _, _, _, Char) ),
     \+ kind_children(Name, _),
@@ -59,16 +73,23 @@ uses(Models, Node) -->
     ),
     foldl(uses(Models), Children).
 
+% A model made from a project's own node would claim Nav2's nodes of that name too.
+modelled_uses(Type-All, Type-Uses) :-
+    (   exclude(is_own, All, [Use|Others])
+    ->  Uses = [Use|Others]
+    ;   Uses = All
+    ).
+
+is_own(_-Attributes) :-
+    memberchk('_own'=_, Attributes).
+
 model_kind(Node, Models, Kind) :-
     node_kind(Node, Models, Kind0),
     Node = node(_, Type, _, _, _),
     (   Kind0 \== builtin
     ->  Kind = Kind0
-    ;   builtin(Type, nav2, Children, _)
-    ->  (   Children == 1-1
-        ->  Kind = 'Decorator'
-        ;   Kind = 'Control'
-        )
+    ;   builtin(Type, nav2(_), _, _)
+    ->  builtin_kind(Type, Kind)
     ;   Kind = none
     ).
 
@@ -89,8 +110,8 @@ node_element(Models, Kinds, Node, Element) :-
 
 model_element(Models, Type-Uses, element(Kind, ['ID'=Type], Ports)) :-
     Uses = [Kind-_|_],
-    (   get_assoc(Type, Models, model(_, Declared))
-    ->  true
+    (   get_assoc(Type, Models, model(_, All))
+    ->  exclude(omitted(Kind, Uses), All, Declared)
     ;   Declared = []
     ),
     findall(Name-Direction,
@@ -123,6 +144,13 @@ optional_or_everywhere(Kind, Name, Uses) :-
     ;   true
     ).
 
+omitted('SubTree', Uses, element(_, Port, _)) :-
+    memberchk(name=Name, Port),
+    \+ ( memberchk(default=Default, Port), Default \== '' ),
+    member(_-Attributes, Uses),
+    memberchk('_format'='3', Attributes),
+    \+ memberchk(Name=_, Attributes).
+
 % Not xml_write/3, which leaves a line break in an attribute to be read back as a space.
 write_element(Indent, element(Tag, Attributes, Content)) :-
     format('~*c<~w', [Indent, 0'\s, Tag]),
@@ -145,14 +173,32 @@ write_attribute(Name=Text) :-
     write('"').
 
 write_text(Text) :-
+    (   xml_text(Text)
+    ->  true
+    ;   cannot_save(Text, text)
+    ),
     xml_quote_attribute(Text, Quoted, utf8),
     atom_codes(Quoted, Codes),
-    maplist(write_code(Text), Codes).
+    maplist(write_code, Codes).
 
-write_code(Text, Code) :-
-    (   Code >= 0x20
-    ->  put_code(Code)
-    ;   memberchk(Code, `\t\n\r`)
+write_code(Code) :-
+    (   Code < 0x20
     ->  format('&#~d;', [Code])
-    ;   cannot_save(Text, text)
+    ;   put_code(Code)
     ).
+
+%!  xml_text(+Text) is semidet.
+%
+%   XML allows every character of Text.
+
+xml_text(Text) :-
+    atom_codes(Text, Codes),
+    maplist(xml_character, Codes).
+
+xml_character(Code) :-
+    (   between(0x20, 0xd7ff, Code)
+    ;   memberchk(Code, `\t\n\r`)
+    ;   between(0xe000, 0xfffd, Code)
+    ;   between(0x10000, 0x10ffff, Code)
+    ),
+    !.

@@ -1,7 +1,7 @@
 :- module(bt_btcpp_xml,
           [ read_xml/2                  % +File, -Root
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2, nextto/3]).
 :- use_module(library(memfile), [new_memory_file/1, open_memory_file/4]).
 :- use_module(library(sgml),
@@ -9,6 +9,7 @@
                 sgml_parse/2
               ]).
 :- use_module(problems, [limit/2, refuse/2, within_limit/3]).
+:- use_module(text, [file_text/3]).
 
 /** <module> Read XML into elements that know their line
 */
@@ -24,17 +25,17 @@
 read_xml(File, Root) :-
     size_file(File, Bytes),
     within_limit(bytes, Bytes, at(File, 1)),
-    setup_call_cleanup(open_document(File, In),
-                       ( events(In, Events), check_encoding(Events, In, File) ),
-                       close_document(In)),
+    file_text(File, Text, Encoding),
+    setup_call_cleanup(open_document(Text, Encoding, In), events(In, Events), close_document(In)),
+    check_encoding(Encoding, Events, File),
     (   memberchk(problem(Problem)-Line, Events)
     ->  refuse(Problem, at(File, Line))
     ;   phrase(content(File, Content), Events, _),
-        only_root(Content, File, Root)
+        findall(Element, (member(Element, Content), Element \= text(_, _)), Elements),
+        only_root(Elements, File, Root)
     ).
 
 only_root([Root], _, Root) :-
-    Root = element(root, _, _, _),
     !.
 only_root([_, element(_, _, _, At)|_], _, _) :-
     !,
@@ -42,44 +43,18 @@ only_root([_, element(_, _, _, At)|_], _, _) :-
 only_root(_, File, _) :-
     refuse(one_root, at(File, 1)).
 
-% Without a byte-order mark the parser gets bytes, and decodes them as the document declares.
-% The final newline is for the parser, which cannot take an empty stream.
-open_document(File, In) :-
-    setup_call_cleanup(open(File, read, Raw, [encoding(octet)]),
-                       ( (   set_stream(Raw, encoding(bom))
-                         ->  Encoding = utf8
-                         ;   Encoding = octet
-                         ),
-                         read_string(Raw, _, Text)
-                       ),
-                       close(Raw)),
-    well_formed(Text, Document),
+% The parser decodes a stream of bytes as UTF-8. The final newline is for the parser too, which
+% cannot take an empty stream.
+open_document(Text, Encoding, In) :-
+    (   Encoding == utf8
+    ->  Form = octet
+    ;   Form = utf8
+    ),
     new_memory_file(Copy),
-    setup_call_cleanup(open_memory_file(Copy, write, Out, [encoding(Encoding)]),
-                       writeln(Out, Document),
+    setup_call_cleanup(open_memory_file(Copy, write, Out, [encoding(Form)]),
+                       writeln(Out, Text),
                        close(Out)),
-    open_memory_file(Copy, read, In, [encoding(Encoding), free_on_close(true)]).
-
-% BehaviorTree.CPP accepts two things that XML forbids, and people write both: a bare && in a
-% script, and a row of hyphens in a comment.
-well_formed(Text, Document) :-
-    replaced('&&', '&amp;&amp;', Text, Escaped),
-    atomic_list_concat(Parts, '-->', Escaped),
-    maplist(plain_comment, Parts, Plain),
-    atomic_list_concat(Plain, '-->', Document).
-
-plain_comment(Part, Plain) :-
-    (   sub_atom(Part, Start, _, After, '<!--')
-    ->  sub_atom(Part, 0, Start, _, Before),
-        sub_atom(Part, _, After, 0, Comment),
-        replaced(-, ' ', Comment, Blanked),
-        atomic_list_concat([Before, '<!--', Blanked], Plain)
-    ;   Plain = Part
-    ).
-
-replaced(Old, New, Text0, Text) :-
-    atomic_list_concat(Parts, Old, Text0),
-    atomic_list_concat(Parts, New, Text).
+    open_memory_file(Copy, read, In, [encoding(Form), free_on_close(true)]).
 
 close_document(In) :-
     retractall(event(_, _)),
@@ -130,11 +105,10 @@ on_declaration(Text, Parser) :-
     ;   stop(declaration(Keyword), Parser)
     ).
 
-% An encoding that the parser does not know matters only if a byte depends on it.
+% BehaviorTree.CPP passes over text outside the root.
 on_error(_, Message, Parser) :-
-    (   sub_atom(Message, 0, _, _, 'character encoding')
-    ->  note(unknown_encoding(Message), Parser),
-        set_sgml_parser(Parser, encoding('iso-8859-1'))
+    (   sub_atom(Message, 0, _, _, '#PCDATA')
+    ->  true
     ;   stop(xml(Message), Parser)
     ).
 
@@ -153,17 +127,15 @@ stop(Problem, Parser) :-
     nb_getval(bt_btcpp_input, In),
     seek(In, 0, eof, _).
 
-% Such a document was read as Latin-1, which windows-1252 agrees with from 0xA0 on.
-check_encoding(Events, In, File) :-
-    (   memberchk(unknown_encoding(Message)-_, Events),
-        stream_property(In, encoding(octet)),
+% An encoding that is not known matters only if an attribute depends on it.
+check_encoding(Encoding, Events, File) :-
+    (   Encoding = unknown(Name),
         member(begin(_, Attributes)-Line, Events),
         member(_=Text, Attributes),
         atom_codes(Text, Codes),
         member(Code, Codes),
-        between(0x80, 0xff, Code),
-        \+ ( Code >= 0xa0, sub_atom(Message, _, _, _, '1252') )
-    ->  refuse(xml(Message), at(File, Line))
+        between(0x80, 0xff, Code)
+    ->  refuse(encoding(Name), at(File, Line))
     ;   true
     ).
 
@@ -180,10 +152,6 @@ content(File, [text(Text, at(File, Line))|Rest]) -->
     [text(Text)-Line],
     !,
     content(File, Rest).
-content(File, Content) -->
-    [unknown_encoding(_)-_],
-    !,
-    content(File, Content).
 content(_, []) -->
     [].
 

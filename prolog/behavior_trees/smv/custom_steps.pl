@@ -25,14 +25,6 @@ The graph is then laid out in rounds, each of which goes through the children fr
 All the ways that reach a child in one round share a visit to it, so `Parallel` needs one round.
 */
 
-%!  bt_extension:has_pure_steps(+Node) is semidet.
-%
-%   Hook by which a library vouches that the steps of its custom node depend on nothing but their
-%   arguments and the blackboard. Any other step might read a fact or draw a number, and a table of
-%   its answers now would then be wrong later.
-
-:- multifile bt_extension:has_pure_steps/1.
-
 %!  unrolled_steps(+Node, +ChildStatuses:list(list), -Unrolled:dict) is semidet.
 %
 %   Unrolled has unbound variables where custom.pl fills in the terms of a visit:
@@ -43,14 +35,14 @@ All the ways that reach a child in one round share a visit to it, so `Parallel` 
 %       way(Taken, Test, Resumes): Taken names Test, and Resumes says whether Child runs already.
 %     - `ends`: end(Taken, Test, Status, Running, Idle, RunningChildren).
 %
-%   Fails unless the steps are pure, or if one raises an error, as it does by reading the
+%   Fails unless user_pure_node/1 holds, or if a step raises an error, as it does by reading the
 %   blackboard. Fails too if the graph is too large, if a tick may never end, or if the node does
 %   what memory.pl cannot express: it cleans up after a halt, or ticks a child that stays running
 %   other than once in a tick.
 
 unrolled_steps(Node, ChildStatuses, Unrolled) :-
     ground(Node),
-    once(bt_extension:has_pure_steps(Node)),
+    once(behavior_trees:user_pure_node(Node)),
     compound_name_arguments(Children, children, ChildStatuses),
     empty_assoc(Empty),
     most_points(Most),

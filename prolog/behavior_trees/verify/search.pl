@@ -20,6 +20,9 @@
 
 :- public report_progress/3.
 
+% A library raises an error here if it would be unsound to leave its own leaves open.
+:- multifile bt_extension:check_open_hooks/2.
+
 %!  search(+Model, +Specs, :Options, -Verdicts, -Summary:dict) is det.
 %
 %   Verdicts has `verdict(Result, States, Seconds)` for each of Specs. For Options and Summary see
@@ -34,6 +37,7 @@ search(Model, Specs, Module:Options, Verdicts, Summary) :-
     ),
     search_problem(Model, Specs, Problem, Propositions, Goals),
     must_be_modelled(Model, Hooks),
+    forall(( Hooks == abstract, bt_extension:check_open_hooks(Model, Specs) ), true),
     with_hooks(Hooks, Model, Module:Goals, ForeignHooks,
                foreign_search(Model, Problem, ForeignHooks, Settings, Outcome)),
     (   Outcome = bad_atom(Number, Error)

@@ -2,6 +2,11 @@
           [ with_files/3,               % +Files, -Directory, :Goal
             load_text/3,                % +XML, -Tree, +Options
             load_nodes/2,               % +Nodes, -Tree
+            load_nodes/3,               % +Nodes, -Tree, +Options
+            load_format_3/3,            % +Nodes, +Sections, -Tree
+            warnings/2,                 % :Goal, -Problems
+            play/5,                     % +Tree, +Scripts, +Changes, :Change, -Ticks
+            play_from/5,                % +Snapshot, +Done, +Case, -Expected, -Ticks
             play/4,                     % +Tree, +Scripts, +Count, -Ticks
             replays/1,                  % +Case
             read_cases/2,               % +File, -Cases
@@ -10,10 +15,11 @@
             recorded_cases/1,           % -File
             corpus_files/2              % +Pattern, -Files
           ]).
-:- use_module(library(apply), [maplist/3, partition/4]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [maplist/3, maplist/4, partition/4]).
 :- use_module(library(filesex),
               [delete_directory_and_contents/1, directory_file_path/3, make_directory_path/1]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(readutil), [read_file_to_string/3, read_file_to_terms/3]).
 :- use_module('../../../prolog/behavior_trees').
 :- use_module('../../../prolog/behavior_trees/btcpp').
@@ -25,8 +31,10 @@ Leaf-Letters: the leaf cycles through its letters s, f and r, one for each call.
 Events-Status, with the calls and halts in order. Ticks are an eighth of a second apart.
 */
 
-:- meta_predicate with_files(+, -, 0), survives_saving(0, -).
+:- meta_predicate with_files(+, -, 0), survives_saving(0, -), warnings(0, -),
+                  play(+, +, +, 2, -).
 :- dynamic script/3, event/1, now/1.
+:- thread_local listening/0, warned/1.
 
 %!  with_files(+Files, -Directory, :Goal) is semidet.
 %
@@ -47,21 +55,54 @@ create(Directory, Name-Text-Options) :-
 create(Directory, Name-Text) :-
     create(Directory, Name-Text-[encoding(utf8)]).
 
+%!  warnings(:Goal, -Problems) is semidet.
+%
+%   Problems are those that the loader warns of during Goal. Their messages are made, not printed.
+
+warnings(Goal, Problems) :-
+    setup_call_cleanup(asserta(listening, Reference), once(Goal), erase(Reference)),
+    findall(Problem, warned(Problem), Problems),
+    (   listening
+    ->  true
+    ;   retractall(warned(_))
+    ).
+
+:- multifile user:message_hook/3.
+
+user:message_hook(btcpp(Problem, _), warning, [url(_:_)|_]) :-
+    listening,
+    assertz(warned(Problem)).
+
 %!  load_text(+XML, -Tree, +Options) is det.
+%
+%   Prints no warning.
 
 load_text(XML, Tree, Options) :-
     with_files(['tree.xml'-XML], Directory,
                ( directory_file_path(Directory, 'tree.xml', File),
-                 load_btcpp(File, Tree, Options)
+                 warnings(load_btcpp(File, Tree, Options), _)
                )).
 
 %!  load_nodes(+Nodes, -Tree) is det.
+%!  load_nodes(+Nodes, -Tree, +Options) is det.
 %
 %   Loads the XML Nodes, which starts on line 1, as the only tree of a document.
 
 load_nodes(Nodes, Tree) :-
+    load_nodes(Nodes, Tree, []).
+
+load_nodes(Nodes, Tree, Options) :-
     format(string(XML), '<root BTCPP_format="4"><BehaviorTree ID="T">~w</BehaviorTree></root>',
            [Nodes]),
+    load_text(XML, Tree, Options).
+
+%!  load_format_3(+Nodes, +Sections, -Tree) is det.
+%
+%   The same in format 3, with further Sections after the tree.
+
+load_format_3(Nodes, Sections, Tree) :-
+    format(string(XML), '<root main_tree_to_execute="T"><BehaviorTree ID="T">~w</BehaviorTree>~w\c
+                         </root>', [Nodes, Sections]),
     load_text(XML, Tree, []).
 
 %!  saved_text(+Tree, -XML) is det.
@@ -127,21 +168,57 @@ halts_apart(Events-Status, Calls-Halts-Status) :-
     msort(Unsorted, Halts).
 
 %!  play(+Tree, +Scripts, +Count, -Ticks) is det.
+%!  play(+Tree, +Scripts, +Changes, :Change, -Ticks) is det.
 %
-%   Ticks are the first Count ticks of a new agent of Tree.
+%   Ticks are the first Count ticks of a new agent of Tree, or one for each of Changes, which
+%   call(Change, Agent, Item) makes before the tick.
 
 play(Tree, Scripts, Count, Ticks) :-
+    length(Changes, Count),
+    play(Tree, Scripts, Changes, =, Ticks).
+
+play(Tree, Scripts, Changes, Change, Ticks) :-
     retractall(script(_, _, _)),
     forall(member(Leaf-Letters, Scripts), assertz(script(Leaf, Letters, 0))),
-    findall(Number, between(1, Count, Number), Numbers),
+    findall(Number, nth1(Number, Changes, _), Numbers),
     setup_call_cleanup(new_agent(Tree, Agent, [clock(now)]),
+                       maplist(changed_tick(Agent, Change), Changes, Numbers, Ticks),
+                       free_agent(Agent)).
+
+changed_tick(Agent, Change, Item, Number, Tick) :-
+    call(Change, Agent, Item),
+    one_tick(Agent, Number, Tick).
+
+%!  play_from(+Snapshot, +Done, +Case, -Expected, -Ticks) is det.
+%
+%   Snapshot was made after Done ticks of Case. Ticks are those that an agent restored from it
+%   makes, and Expected those that Case has left.
+
+play_from(Snapshot, Done, case(_, XML, Scripts, All), Expected, Ticks) :-
+    load_text(XML, _, []),
+    length(Past, Done),
+    append(Past, Expected, All),
+    retractall(script(_, _, _)),
+    forall(member(Leaf-Letters, Scripts),
+           ( aggregate_all(count, (member(Events-_, Past), member(Leaf, Events)), Calls),
+             atom_length(Letters, Length),
+             Position is Calls mod Length,
+             assertz(script(Leaf, Letters, Position))
+           )),
+    set_clock(Done),
+    length(All, Last),
+    findall(Number, (between(1, Last, Number), Number > Done), Numbers),
+    setup_call_cleanup(restore_agent(Snapshot, Agent, [clock(now)]),
                        maplist(one_tick(Agent), Numbers, Ticks),
                        free_agent(Agent)).
 
-one_tick(Agent, Number, Events-Status) :-
+set_clock(Number) :-
     Seconds is (Number - 1) / 8.0,
     retractall(now(_)),
-    assertz(now(Seconds)),
+    assertz(now(Seconds)).
+
+one_tick(Agent, Number, Events-Status) :-
+    set_clock(Number),
     retractall(event(_)),
     tick(Agent, Status),
     findall(Event, event(Event), Events).
