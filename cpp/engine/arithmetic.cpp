@@ -1,6 +1,7 @@
 #include "engine/arithmetic.hpp"
 
 #include "engine/fault.hpp"
+#include "platform.hpp"
 
 #include <algorithm>
 #include <array>
@@ -24,19 +25,19 @@ void require(bool sound, Kind kind) {
 
 Cell add(Cell a, Cell b) {
   Cell sum = 0;
-  require(!__builtin_add_overflow(a, b, &sum), Kind::IntegerOverflow);
+  require(!platform::add_overflows(a, b, sum), Kind::IntegerOverflow);
   return sum;
 }
 
 Cell subtract(Cell a, Cell b) {
   Cell difference = 0;
-  require(!__builtin_sub_overflow(a, b, &difference), Kind::IntegerOverflow);
+  require(!platform::subtract_overflows(a, b, difference), Kind::IntegerOverflow);
   return difference;
 }
 
 Cell multiply(Cell a, Cell b) {
   Cell product = 0;
-  require(!__builtin_mul_overflow(a, b, &product), Kind::IntegerOverflow);
+  require(!platform::multiply_overflows(a, b, product), Kind::IntegerOverflow);
   return product;
 }
 

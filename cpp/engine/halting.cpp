@@ -73,7 +73,7 @@ void Ticker::tick_after_halt(const Node& custom, Command answer) {
 
 void Ticker::halt_children(const Node& node, HaltCause cause) {
   if (node.kind == NodeKind::CallTree) {
-    cause.node = none;  // which inside a plan stands for whatever is above its root
+    ++cause.plans_up;
     in_plan(node, false, [&](Ticker& plan) { plan.halt(plan.root(), cause); });
   } else if (!node.has(NodeTraits::RunsOneChild)) {
     for (std::uint32_t i = 0; i < node.child_count; ++i) {

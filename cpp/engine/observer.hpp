@@ -11,13 +11,14 @@ namespace bt {
 /// Why a running node was cut short.
 struct HaltCause {
   enum class Kind : std::uint8_t {
-    Dropped,    ///< by `node`, an ancestor, or in a plan by `none`: its call_tree or a node above
+    Dropped,    ///< by `node`, an ancestor; `none` is the call_tree of the plan
     Exception,  ///< that ended the tick
     Requested,  ///< from outside, between ticks
   };
 
   Kind kind;
   NodeId node = none;
+  std::uint32_t plans_up = 0;  ///< how many call_trees lie between the halted node and `node`
 };
 
 /// Sees each step of a tick. An observed tick does the same as any other, but takes no short cuts.

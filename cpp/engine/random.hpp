@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/cell.hpp"
+#include "platform.hpp"
 
 // SplitMix64 (Steele, Lea and Flood, 2014). Its whole state is one cell, and unlike the standard
 // distributions it gives the same draws on every platform, which seeds and snapshots rely on.
@@ -16,8 +17,7 @@ inline std::uint64_t next(Cell& generator) {
 
 /// From 0 to below `count`, with a bias of at most count / 2^64.
 inline std::uint64_t below(std::uint64_t count, Cell& generator) {
-  __extension__ using Wide = unsigned __int128;
-  return static_cast<std::uint64_t>(Wide{next(generator)} * count >> 64U);
+  return platform::high_product(next(generator), count);
 }
 
 /// From 0 to below 1.

@@ -47,7 +47,7 @@ A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failu
   - enter(Id), leave(Id, Status)
   - called(Id, Node), returned(Id, Node)
     For a node with Prolog variables: the node with their values when it was entered or halted, and
-    after it bound some.
+    after it bound some. A with/2 or its kin has a `returned` for each solution, before its child.
   - halt(Id), halted(Id, Cause)
     Before and after the node's halt hook. Cause is dropped_by(Id), timeout(Id), `exception` or
     `halt_agent`.
@@ -65,7 +65,7 @@ A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failu
   - truncated
     Visits after the millionth event of this tick were left out.
   - afterwards(Events)
-    Only in the last tick: the halts that came after it. They open the next tick, once there is one.
+    Only in the last tick: later halts and clean-ups. They open the next tick, once there is one.
 
 Readers should ignore other events. A Tree is a tree's name, an agent, or what load_trace/3 gives.
 */
@@ -187,6 +187,10 @@ tree_node(Tree, Id, Node) :-
 %       Decider is above Node, and skipped it by a latch, timer, count, draw, score or custom code.
 %     - no_solution
 %       Decider is a with/2, for_some/2 or for_each/2 above Node, whose condition had no solution.
+%     - not_halted
+%       Decider is an on_halt/2, and Node belongs to its clean-up, which was not due.
+%     - cleaning_up
+%       Decider is above Node, and waited for a clean-up or a task's thread to finish.
 %     - raised(Error)
 %       Decider's exception ended the tick.
 %
@@ -205,7 +209,7 @@ why_not_ticked(Tree, Tick, Node, Why) :-
 %   one of:
 %
 %     - dropped
-%       Decider is above Node, and finished or went on with another child.
+%       Decider is above Node, and finished or went on with another child, solution or plan.
 %     - timeout
 %       Decider is a timeout/2 above Node.
 %     - raised(Error)

@@ -99,8 +99,7 @@ test(stopping_hands_over_the_last_tick_and_the_page_can_save_them) :-
     no_errors,
     delete_directory_and_contents(Directory).
 
-test(a_redefined_tree_is_followed_and_the_old_ticks_are_kept,
-     blocked('the recorder does not write this yet')) :-
+test(a_redefined_tree_is_followed_and_the_old_ticks_are_kept) :-
     counter,
     watch(t, [], URL),
     ticks(t, 3),
@@ -117,6 +116,24 @@ test(a_redefined_tree_is_followed_and_the_old_ticks_are_kept,
                   $('version').dispatchEvent(new Event('change')))", _),
              shows('#blackboard .row', ["n2 → 3"])
            )).
+
+upgrade(t, Root, Options) =>
+    define_tree(t, Root, [upgrade(true)|Options]).
+upgrade(Agent, Root, Options) =>
+    define_tree(t, Root, Options),
+    upgrade_agent(Agent).
+
+test(an_upgraded_agent_is_followed,
+     [forall(member(Make, [=(t), new_agent(t)])), cleanup(stop_viewer(Agent))]) :-
+    counter,
+    call(Make, Agent),
+    watch(Agent, [], _),
+    ticks(Agent, 3),
+    upgrade(Agent, named(doubler, update([n := n * 2])), [blackboard([var(n, integer, 0)])]),
+    ticks(Agent, 2),
+    comes_to_say('#tree', doubler),
+    comes_to_say('#blackboard', "6 → 12"),
+    shows('#link', ["live"]).
 
 test(a_dropped_connection_is_made_again) :-
     counter,

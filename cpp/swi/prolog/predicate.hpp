@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "platform.hpp"
 #include "swi/prolog/terms.hpp"
 
 namespace bt::swi {
@@ -44,7 +45,5 @@ foreign_t run_predicate(term_t arguments, int arity, control_t /*context*/) {
 #define BT_PREDICATE(name, arity) BT_PREDICATE_OF(bt_core_foreign, name, arity)
 
 /// Defines what use_foreign_library/1 calls.
-#define BT_INSTALL(module)                                        \
-  extern "C" [[gnu::visibility("default")]] install_t install() { \
-    bt::swi::register_predicates(#module);                        \
-  }
+#define BT_INSTALL(module) \
+  extern "C" BT_EXPORT install_t install() { bt::swi::register_predicates(#module); }

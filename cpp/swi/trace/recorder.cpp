@@ -33,7 +33,9 @@ Recorder::Recorder(std::shared_ptr<Recording> recording, const Blackboard& black
       subscriber_(std::move(subscriber)),
       program_(blackboard.tree().program()),
       finder_(blackboard),
-      terms_(blackboard.tree()) {}
+      plan_table_(blackboard.tree()) {
+  tree_.terms = std::make_shared<NodeTerms>(blackboard.tree());
+}
 
 void Recorder::begin_tick(HookCaller& caller) {
   recording_->pause.pass(handle_signals);
@@ -59,16 +61,17 @@ Observer* Recorder::observer_for(HookCaller& caller) {
   if (!has_started_) {
     return nullptr;
   }
-  caller_ = &caller;
+  tree_.caller = &caller;
+  tree_.failed_call_and_culprit = {none, none};
   visits_.clear();
   unlogged_visits_ = 0;
   if (recording_->follows_facts()) {
     recording_->facts.begin();
   }
-  return this;
+  return &tree_;
 }
 
-void Recorder::enter(NodeId node) {
+void Recorder::enter(const Level& level, NodeId node) {
   if (is_full()) {
     log_.truncated = true;
     ++unlogged_visits_;
@@ -76,19 +79,32 @@ void Recorder::enter(NodeId node) {
   }
   if (visits_.empty()) {
     log_changes();  // those made between ticks
+  } else if (visits_.back().may_bind) {
+    log_solution(level, level.node(node).parent);
   }
-  log_.steps.push_back({Kind::Enter, node});
-  Visit& visit = visits_.emplace_back();
-  if (NodeTerm* term = terms_.find(node)) {
-    const NodeTerm::Instance& called = term->called(caller_->bindings().variables());
-    log_term(Kind::Called, node, called.term);
+  log_.steps.push_back({Kind::Enter, level.id(node)});
+  Visit& visit = visits_.emplace_back(Visit{level.id(node)});
+  if (NodeTerm* term = level.terms->find(node)) {
+    const NodeTerm::Instance& called = term->called(level.caller->bindings().variables());
+    log_term(Kind::Called, visit.id, called.term);
     visit.unbound = called.unbound;
     visit.may_bind = !called.is_ground();
   }
   visit.start = now();
 }
 
-void Recorder::leave(NodeId node, Status status) {
+/// A with, for_some or for_each has its solution by the time that it ticks its child.
+void Recorder::log_solution(const Level& level, NodeId parent) {
+  Visit& visit = visits_.back();
+  if (parent != none && level.id(parent) == visit.id &&
+      level.node(parent).has(NodeTraits::KeepsSolution)) {
+    log_facts();
+    log_returned(level, parent, visit);
+    visit.has_solution = true;
+  }
+}
+
+void Recorder::leave(const Level& level, NodeId node, Status status) {
   if (unlogged_visits_ > 0) {
     --unlogged_visits_;
     return;
@@ -96,67 +112,113 @@ void Recorder::leave(NodeId node, Status status) {
   const Visit visit = visits_.back();
   const Time duration = now() - visit.start;
   visits_.pop_back();
-  has_news_ |= visits_.empty() && status != Status::Running;  // a clean-up may finish between ticks
-  if (visit.may_bind && status != Status::Failure) {
-    log_returned(node, visit);
+  has_news_ |= visits_.empty();  // a clean-up may be ticked between ticks
+  if (visit.may_bind && !visit.has_solution && status != Status::Failure) {
+    log_returned(level, node, visit);
   }
-  const std::uint32_t flags = traits_of(program_.node(node).kind).flags;
+  const std::uint32_t flags = traits_of(level.node(node).kind).flags;
   if ((flags & NodeTraits::Acts) != 0) {
     log_changes();
   } else if ((flags & NodeTraits::CallsHook) != 0) {
     log_facts();
   }
-  log_.steps.push_back({static_cast<Kind>(status), node, duration});
+  log_.steps.push_back({static_cast<Kind>(status), visit.id, duration});
 }
 
-void Recorder::log_returned(NodeId node, const Visit& visit) {
-  const NodeTerm::Instance& returned = terms_.find(node)->returned(caller_->bindings().variables());
+void Recorder::log_returned(const Level& level, NodeId node, const Visit& visit) {
+  const NodeTerm::Instance& returned =
+      level.terms->find(node)->returned(level.caller->bindings().variables());
   const bool was_partial = visit.unbound == 0;
   if (returned.unbound < visit.unbound || returned.is_partial || was_partial) {
-    log_term(Kind::Returned, node, returned.term);
+    log_term(Kind::Returned, visit.id, returned.term);
   }
 }
 
-void Recorder::halt(NodeId node, HaltCause cause) {
+void Recorder::halt(const Level& level, NodeId node, HaltCause cause) {
   close_halt();  // if its hook threw
   if (is_full()) {
     return;
   }
-  const bool is_action = program_.node(node).kind == NodeKind::Action;
-  if (is_action) {
+  const Halt halt = explain(level, node, cause);
+  if (halt.is_action) {
     if_there_is_room([&] { log_changes(); });  // these are not the halt's own
   }
-  log_.steps.push_back({Kind::Halt, node});
-  halt_ = {node, cause};
+  log_.steps.push_back({Kind::Halt, halt.id});
+  halt_ = halt;
   has_news_ = true;
-  if (is_action && terms_.find(node) != nullptr) {
+  if (halt.is_action && level.terms->find(node) != nullptr) {
     if_there_is_room([&] {
-      log_term(Kind::Called, node, Record(compound("action", {caller_->halt_term(node)})));
+      log_term(Kind::Called, halt.id, Record(compound("action", {level.caller->halt_term(node)})));
     });
   }
+}
+
+Recorder::Halt Recorder::explain(const Level& level, NodeId node, HaltCause cause) {
+  const bool is_action = level.node(node).kind == NodeKind::Action;
+  if (cause.kind != HaltCause::Kind::Dropped) {
+    const bool raised = cause.kind == HaltCause::Kind::Exception;
+    return {level.id(node), is_action, raised ? "exception" : "halt_agent"};
+  }
+  const Level* above = &level;
+  for (; cause.plans_up > 0; --cause.plans_up) {
+    above = above->outer;
+  }
+  if (cause.node == none && above->outer != nullptr) {
+    cause.node = above->call;
+    above = above->outer;
+  }
+  const NodeId decider = cause.node == none ? Program::root : cause.node;
+  const bool timed_out = above->node(decider).kind == NodeKind::Timeout;
+  return {level.id(node), is_action, timed_out ? "timeout" : "dropped_by", above->id(decider)};
 }
 
 void Recorder::close_halt() {
   if (const std::optional<Halt> halt = std::exchange(halt_, std::nullopt)) {
     if_there_is_room([&] {
-      if (program_.node(halt->node).kind == NodeKind::Action) {
+      if (halt->is_action) {
         log_changes();
       }
-      log_term(Kind::Other, none,
-               Record(compound("halted", {id_term(halt->node), cause_term(halt->cause)})));
+      const PlTerm cause = halt->decider == none ? atom_term(halt->cause)
+                                                 : compound(halt->cause, {id_term(halt->decider)});
+      log_term(Kind::Other, none, Record(compound("halted", {id_term(halt->id), cause})));
     });
   }
 }
 
-PlTerm Recorder::cause_term(HaltCause cause) const {
-  switch (cause.kind) {
-    case HaltCause::Kind::Dropped: {
-      const bool timed_out = program_.node(cause.node).kind == NodeKind::Timeout;
-      return compound(timed_out ? "timeout" : "dropped_by", {id_term(cause.node)});
-    }
-    case HaltCause::Kind::Exception: return atom_term("exception");
-    default: return atom_term("halt_agent");
+Observer* Recorder::enter_plan(Level& level, NodeId call) {
+  close_halt();  // if its hook threw
+  Level& plan = open_plans_.emplace_front(*this);
+  plan.caller = HookCaller::innermost();
+  plan.outer = &level;
+  plan.call = call;
+  if (!is_full()) {
+    if_there_is_room([&] {
+      PlanTable::Place place = plan_table_.place(level.id(call), plan.caller->tree());
+      if (!place.event.empty()) {
+        log_term(Kind::Other, none, std::move(place.event));
+      }
+      plan.offset = place.offset;
+      plan.terms = std::move(place.terms);
+    });
   }
+  log_.truncated |= !plan.terms;
+  return plan.terms ? &plan : nullptr;
+}
+
+void Recorder::leave_plan() noexcept {
+  const Level& plan = open_plans_.front();
+  auto& failed = plan.outer->failed_call_and_culprit;
+  if (plan.terms && plan.caller->culprit() != none && failed.first == none) {
+    failed = {plan.call, plan.culprit(plan.caller->culprit())};
+  }
+  open_plans_.pop_front();
+}
+
+NodeId Recorder::Level::culprit(NodeId own) const {
+  if (own == none) {
+    return none;
+  }
+  return own == failed_call_and_culprit.first ? failed_call_and_culprit.second : id(own);
 }
 
 void Recorder::end_tick(HookCaller& /*caller*/, Status status) {
@@ -169,7 +231,8 @@ void Recorder::fail_tick(HookCaller& /*caller*/, NodeId culprit, const Raised& e
   close_halt();
   if_there_is_room([&] {
     log_changes();
-    log_term(Kind::Other, none, Record(compound("raised", {id_term(culprit), error.term()})));
+    const PlTerm id = id_term(tree_.culprit(culprit));
+    log_term(Kind::Other, none, Record(compound("raised", {id, error.term()})));
   });
   publish_tick();
 }
@@ -183,6 +246,7 @@ void Recorder::publish_tick() {
     recording_->buffer.append(std::make_shared<const TickLog>(log_));  // a copy has no spare room
   }
   log_.clear();
+  plan_table_.end_tick();
   if (recording_->options.limits.keeps_unsent) {
     notify("unsent");
   }

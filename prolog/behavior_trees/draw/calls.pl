@@ -3,8 +3,8 @@
             shown_node/2, shown_result/2, shown_order/2, shown_status/2, shown_paint/2
           ]).
 :- encoding(utf8).
-:- use_module(library(apply), [maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, last/2]).
+:- use_module(library(apply), [exclude/3, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, last/2, reverse/2]).
 :- use_module(library(record), [(record)/1, op(_, _, record)]).
 :- use_module('../trace/marks',
               [ mark_halt/2, mark_visits/2, tick_marks/3, visit_called/2, visit_order/2,
@@ -13,7 +13,7 @@
 :- use_module('../trace/shape', [shape_nodes/2]).
 :- use_module('../trace/ticks', [tick_shape/3]).
 :- use_module(caption, [node_as/3, node_subject/2]).
-:- use_module(text, [with_variable_names/2]).
+:- use_module(text, [abridged/4, clipped/3, with_variable_names/2]).
 
 /** <module> What to show of each node in one tick
 
@@ -30,8 +30,8 @@ most_calls_shown(8).
 %!  shown_paint(+Call, -Paint:atom) is det.
 %
 %   Node has the bindings that it was called with. Result is the text of its term as it returned, or
-%   `none` if it bound nothing. Order is '3', '3,5', '3 ×40' after many visits, or '' after none.
-%   Status is in words, and Paint is a key of paint/4.
+%   of its solutions, or `none` if it bound nothing. Order is '3', '3,5', '3 ×40' after many visits,
+%   or '' after none. Status is in words, and Paint is a key of paint/4.
 
 :- record shown(node, result, order, status, paint).
 
@@ -95,15 +95,28 @@ run_call(Node, Halt, Visits, shown(Instance, Result, Order, Words, Status)) :-
     last(Visits, Visit),
     visit_terms(Visit, Called-Returned),
     instance(Node, Called, Instance),
-    (   ( Returned == none ; Returned =@= Called )
-    ->  Result = none
-    ;   node_as(Node, Returned, Bound),
-        node_subject(Bound, Result)
-    ),
+    exclude(=@=(Called), Returned, Latest),
+    result_text(Node, Latest, Result),
     maplist(visit_order, Visits, Orders),
     order_text(Orders, Order),
     visit_status(Visit, Status),
     ( Halt == none -> Words = Status ; atom_concat(Status, ', halted', Words) ).
+
+result_text(_, [], Text) =>
+    Text = none.
+result_text(Node, Latest, Text) =>
+    reverse(Latest, Terms),
+    most_calls_shown(Most),
+    abridged(Terms, Most, more, Shown),
+    maplist(solution_text(Node), Shown, Texts),
+    atomic_list_concat(Texts, ', ', All),
+    clipped(All, 200, Text).
+
+solution_text(_, more, Text) =>
+    Text = "…".
+solution_text(Node, Term, Text) =>
+    node_as(Node, Term, Bound),
+    node_subject(Bound, Text).
 
 instance(Node, Called, Instance) :-
     ( Called == none -> Instance = Node ; node_as(Node, Called, Instance) ).

@@ -3,7 +3,8 @@
             node_line/2,                % +Node, -Line
             node_label/2,               % +Node, -Label
             node_as/3,                  % +Node, +Term, -Instance
-            node_subject/2              % +Node, -Text
+            node_subject/2,             % +Node, -Text
+            solved_term/2               % +Source, -Condition
           ]).
 :- encoding(utf8).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
@@ -149,6 +150,10 @@ node_subject(Node, Text) :-
         clipped(Whole, 200, Text)
     ;   node_label(Node, Text)
     ).
+
+%!  solved_term(+Source, -Condition) is semidet.
+%
+%   Source is a node over the solutions of Condition.
 
 solved_term(with(Condition), Condition).
 solved_term(for_some(Condition), Condition).

@@ -7,7 +7,7 @@
             change_text/2,              % +Event, -Text
             changed_element/5,          % +Old, +New, -Indices, -From, -To
             author_text/3,              % +Shape, +Author, -Text
-            reason_text/2,              % +Reason, -Text
+            decision_text/2,            % +Why, -Text
             error_text/2,               % +Error, -Text
             wall_time_text/2            % +Stamp, -Text
           ]).
@@ -132,10 +132,11 @@ author_words(halt(Id), Id, "by the halt of ").
 
 halt_note(Shape, Events, Node, Cause, Note) :-
     node_subject(Node, Label),
-    halt_decision(Shape, Events, Cause, decided_by(Id, _, Reason)),
+    halt_decision(Shape, Events, Cause, Decision),
+    Decision = decided_by(Id, _, Reason),
     (   Reason = raised(_)
     ->  reason_text(exception, Why)
-    ;   reason_text(Reason, Words),
+    ;   decision_text(Decision, Words),
         (   shape_node(Shape, Id, Decider)
         ->  node_label(Decider, Name),
             format(string(Why), "~w ~w", [Name, Words])
@@ -144,10 +145,15 @@ halt_note(Shape, Events, Node, Cause, Note) :-
     ),
     format(string(Note), "~w is halted: ~w", [Label, Why]).
 
-%!  reason_text(+Reason, -Text:string) is det.
+%!  decision_text(+Why, -Text:string) is det.
 %
-%   Text words a Reason of why_not_ticked/4 or why_halted/4. It follows the name of the node that
+%   Text words an answer of why_not_ticked/4 or why_halted/4. It follows the name of the node that
 %   decided, or stands alone if no node did.
+
+decision_text(decided_by(_, with(_), dropped), Text)      => Text = "lost its solution".
+decision_text(decided_by(_, for_some(_), dropped), Text)  => Text = "lost its solution".
+decision_text(decided_by(_, call_tree(_), dropped), Text) => Text = "gave up that plan".
+decision_text(decided_by(_, _, Reason), Text)             => reason_text(Reason, Text).
 
 reason_text(returned(Status), Text) => format(string(Text), "returned ~w", [Status]).
 reason_text(raised(Error), Text)    => error_text(Error, Message),
@@ -155,6 +161,8 @@ reason_text(raised(Error), Text)    => error_text(Error, Message),
 reason_text(memory, Text)           => Text = "remembered that this branch had finished".
 reason_text(own_rule, Text)         => Text = "skipped it by its own rule".
 reason_text(no_solution, Text)      => Text = "had no solution".
+reason_text(not_halted, Text)       => Text = "had nothing to clean up".
+reason_text(cleaning_up, Text)      => Text = "waited for a clean-up to finish".
 reason_text(dropped, Text)          => Text = "dropped it".
 reason_text(timeout, Text)          => Text = "timed out".
 reason_text(exception, Text)        => Text = "an exception ended the tick".

@@ -5,11 +5,11 @@
 :- use_module(library(lists), [member/2, reverse/2]).
 :- use_module(library(record), [(record)/1, op(_, _, record)]).
 :- use_module('../trace/shape',
-              [ node_class/2, node_parent/2, node_source/2, node_table/3, shape_children/3,
-                shape_node/3
+              [ at_or_above/3, is_clean_up/2, node_class/2, node_parent/2, node_source/2,
+                node_table/3, shape_children/3, shape_node/3
               ]).
 :- use_module('../trace/ticks', [event_authors/2, ticks_together/4]).
-:- use_module(caption, [node_as/3, node_subject/2]).
+:- use_module(caption, [node_as/3, node_subject/2, solved_term/2]).
 :- use_module(notes,
               [ author_text/3, change_text/2, event_note/3, halt_note/5, net_changes/2,
                 wall_time_text/2
@@ -26,7 +26,8 @@ bindings, or ceases to hold.
 
 % Terms and Outcomes are tables by node: the term of its latest `called` or `returned` event, and
 % what was last told of it. Changes are the lines that wait for their leaf's, the latest first.
-:- record story(shape, terms, outcomes, number, events, changes).
+% Unsolved is the node that was entered last, until it has a solution.
+:- record story(shape, terms, outcomes, number, events, changes, unsolved).
 
 %!  print_story(+Shape, +Ticks:list) is det.
 
@@ -95,14 +96,18 @@ indented(Text) -->
     line("    ~w", [Text]).
 
 event_news(enter(Id), Story) -->
-    { set_term(Story, Id, none) },
+    { set_term(Story, Id, none),
+      set_unsolved_of_story(Id, Story)
+    },
     plan_news(Id, Story).
 event_news(called(Id, Term), Story) -->
     { set_term(Story, Id, Term) }.
 event_news(returned(Id, Term), Story) -->
     { set_term(Story, Id, Term) },
-    (   { node(Story, Id, Node), node_class(Node, decorator) }
-    ->  condition_news(Id, success, Story)
+    (   { seeks_solutions(Story, Id) }
+    ->  { set_unsolved_of_story(0, Story) },
+        condition_news(Id, success, Story),
+        changes(Story)
     ;   []
     ).
 event_news(leave(Id, Status), Story) -->
@@ -158,8 +163,18 @@ leave_news(action, Id, Status, Story) -->
         sentence(Story, Id, Verb),
         changes(Story)
     ).
-leave_news(_, _, _, Story) -->
+leave_news(_, Id, Status, Story) -->
+    (   { Status \== running, story_unsolved(Story, Last), Last == Id, seeks_solutions(Story, Id) }
+    ->  condition_news(Id, failure, Story)
+    ;   []
+    ),
     changes(Story).
+
+seeks_solutions(Story, Id) :-
+    story_shape(Story, Shape),
+    shape_node(Shape, Id, Node),
+    node_source(Node, Source),
+    solved_term(Source, _).
 
 action_verb(success, _, succeeds).
 action_verb(failure, _, fails).
@@ -201,12 +216,18 @@ plan_step(Shape, Id, Step) :-
     (   ( Children == [] ; node_source(Node, call_tree(_)) )
     ->  node_subject(Node, Step)
     ;   member(Child, Children),
+        \+ is_clean_up(Shape, Child),
         plan_step(Shape, Child, Step)
     ).
 
 sentence(Story, Id, Verb) -->
-    { subject(Story, Id, Subject) },
-    line("~w ~w", [Subject, Verb]).
+    { subject(Story, Id, Subject),
+      story_shape(Story, Shape)
+    },
+    (   { at_or_above(Shape, Id, Above), is_clean_up(Shape, Above) }
+    ->  line("~w ~w (clean-up)", [Subject, Verb])
+    ;   line("~w ~w", [Subject, Verb])
+    ).
 
 line(Format, Arguments) -->
     { format(string(Line), Format, Arguments) },

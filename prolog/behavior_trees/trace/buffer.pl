@@ -14,6 +14,7 @@
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(facts, [fact_heads/2, follow_facts/2, unfollow_facts/1]).
 :- use_module(foreign, [attach_buffer/3, make_buffer/6, read_buffer/5]).
+:- use_module(shape, [model_recorded/2]).
 :- use_module(ticks, [with_afterwards/3]).
 
 /** <module> Recordings of an agent
@@ -110,7 +111,7 @@ buffer_trace(Buffer, Ticks) :-
     with_afterwards(Kept, Afterwards, Ticks).
 
 % The rest is called from C++: see cpp/swi/trace/callbacks.hpp.
-:- public notify/2, recorded_keys/2, nodes_with_variables/2.
+:- public notify/2, recorded_keys/2, recorded_plan/2, nodes_with_variables/2.
 
 notify(subscriber(Buffer, Sink), News) :-
     sig_atomic(tell_sink(News, Buffer, Sink)).
@@ -132,10 +133,16 @@ is_recorded(monitor, _, Key) => atom(Key).
 is_recorded(constant, _, _)  => fail.
 is_recorded(_, Storage, _)   => Storage \== derived.
 
+% A plan's own name has the whole plan in it once more.
+recorded_plan(Model, recorded_tree(plan, Nodes)) :-
+    model_recorded(Model, recorded_tree(_, Nodes)).
+
+% What a call_tree/1 was called with is in the `plan` event.
 nodes_with_variables(Model, Open) :-
     get_dict(nodes, Model, Nodes),
     findall(open(Id, Source, Variables),
             ( member(node(Id, _, _, _, Source), Nodes),
+              Source \= call_tree(_),
               term_variables(Source, Variables),
               Variables \== []
             ),

@@ -46,12 +46,13 @@ mark_halt(mark(_, Halt), Halt).
 %!  visit_order(+Visit, -Order:positive_integer) is det.
 %!  visit_status(+Visit, -Status:atom) is det.
 %!  visit_called(+Visit, -Called) is det.
-%!  visit_returned(+Visit, -Returned) is det.
+%!  visit_returned(+Visit, -Returned:list) is det.
 %
 %   Order is the place in the tick's order of evaluation. Status is `error` if an exception cut the
-%   visit short. Called and Returned are the terms of those events, or `none`.
+%   visit short. Called is the term of that event, or `none`. Returned has the terms of those
+%   events, the latest first: a node over solutions may have several.
 
-:- record visit(order, status=error, called=none, returned=none).
+:- record visit(order, status=error, called=none, returned=[]).
 
 mark(Marks, enter(Id), Order, Next) =>
     Next is Order + 1,
@@ -78,4 +79,5 @@ marked(called(_, Node), mark(Visits, halt(_)), mark(Visits, halt(Node))).
 marked(called(_, Node), mark([Visit0|Earlier], none), mark([Visit|Earlier], none)) :-
     set_called_of_visit(Node, Visit0, Visit).
 marked(returned(_, Node), mark([Visit0|Earlier], Halt), mark([Visit|Earlier], Halt)) :-
-    set_returned_of_visit(Node, Visit0, Visit).
+    visit_returned(Visit0, Before),
+    set_returned_of_visit([Node|Before], Visit0, Visit).

@@ -8,6 +8,8 @@
             shape_nodes/2,              % +Shape, -Nodes
             shape_children/3,           % +Shape, +Id, -ChildIds
             shape_with_nodes/3,         % +Shape, +Nodes, -Extended
+            at_or_above/3,              % +Shape, +Id, -Ancestor
+            is_clean_up/2,              % +Shape, +Id
             node_table/3,               % +Shape, +Initial, -Table
             node_id/2, node_parent/2, node_labels/2, node_source/2,
             node_class/2,               % +Node, -Class
@@ -172,6 +174,31 @@ shape_nodes(shape(_, Table, _), Nodes) :-
 
 shape_children(shape(_, _, Children), Id, ChildIds) :-
     arg(Id, Children, ChildIds).
+
+%!  at_or_above(+Shape, +Id:positive_integer, -Ancestor:positive_integer) is multi.
+%
+%   Ancestor is Id, then its parent, and so on.
+
+at_or_above(_, Id, Id).
+at_or_above(Shape, Id, Ancestor) :-
+    parent_id(Shape, Id, Parent),
+    at_or_above(Shape, Parent, Ancestor).
+
+parent_id(Shape, Id, Parent) :-
+    shape_node(Shape, Id, Node),
+    node_parent(Node, Parent),
+    Parent > 0.
+
+%!  is_clean_up(+Shape, +Id:positive_integer) is semidet.
+%
+%   Node Id is the first child of an on_halt/2.
+
+is_clean_up(Shape, Id) :-
+    parent_id(Shape, Id, Parent),
+    shape_node(Shape, Parent, Above),
+    node_source(Above, Source),
+    Source == on_halt,
+    shape_children(Shape, Parent, [Id|_]).
 
 %!  node_table(+Shape, +Initial, -Table:compound) is det.
 %

@@ -6,7 +6,10 @@
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(marks, [mark_status/2]).
-:- use_module(shape, [node_parent/2, node_source/2, shape_children/3, shape_node/3]).
+:- use_module(shape,
+              [ at_or_above/3, is_clean_up/2, node_parent/2, node_source/2, shape_children/3,
+                shape_node/3
+              ]).
 :- use_module(ticks, [tick_events/2]).
 
 /** <module> Which node kept another from being ticked, or had it halted
@@ -33,11 +36,18 @@ why_skipped(Shape, tick(_, _, Events), Marks, Id, Why) :-
         memberchk(raised(Decider, Error), Events),
         Decider > 0
     ->  Reason = raised(Error)
+    ;   Outcome == running,
+        is_waiting(Rule, Marks, Children, Ticked, Branch)
+    ->  Reason = cleaning_up,
+        (   above_clean_up(Shape, Marks, Parent, Waiter)
+        ->  Decider = Waiter
+        ;   Decider = Parent
+        )
     ;   deciding_child(Rule, Children, Ticked, Branch, Decider)
     ->  status(Marks, Decider, Status),
         Reason = returned(Status)
     ;   Decider = Parent,
-        parents_reason(Rule, Outcome, Reason)
+        parents_reason(Rule, Reason)
     ),
     decision(Shape, Decider, Reason, Why).
 
@@ -68,8 +78,27 @@ skipped_branch(Shape, Marks, Id, Branch, Parent) :-
     ;   skipped_branch(Shape, Marks, Above, Branch, Parent)
     ).
 
+% Only a clean-up can make one of these run while none of its children does.
+is_waiting(guarded, _, [_, Branch], _, Branch).
+is_waiting(Rule, Marks, _, Ticked, _) :-
+    memberchk(Rule, [ordered, tested, solutions]),
+    \+ ( member(Child, Ticked), status(Marks, Child, running) ).
+
+% Waiter is the nearest node from Id upwards that has an unfinished clean-up below it.
+above_clean_up(Shape, Marks, Id, Waiter) :-
+    findall(Above,
+            ( shape_node(Shape, CleanUp, _),
+              status(Marks, CleanUp, running),
+              is_clean_up(Shape, CleanUp),
+              at_or_above(Shape, CleanUp, Above)
+            ),
+            Holders),
+    at_or_above(Shape, Id, Waiter),
+    memberchk(Waiter, Holders),
+    !.
+
 resumed_past(Rule, Ticked, Branch) :-
-    Rule \== own,
+    \+ memberchk(Rule, [own, guarded]),
     last(Ticked, Last),
     Last > Branch.
 
@@ -78,10 +107,12 @@ deciding_child(ordered, _, Ticked, Branch, Last) :-
     Last < Branch.
 deciding_child(tested, [Test|_], [Test|_], _, Test).
 
-parents_reason(own, _, Reason)             => Reason = own_rule.
-parents_reason(solutions, running, Reason) => Reason = own_rule.
-parents_reason(solutions, _, Reason)       => Reason = no_solution.
-parents_reason(_, _, Reason)               => Reason = memory.
+parents_reason(own, own_rule).
+parents_reason(solutions, no_solution).
+parents_reason(guarded, not_halted).
+parents_reason(ordered, memory).
+parents_reason(tested, memory).
+parents_reason(remembered, memory).
 
 %!  skipping_rule(+Source, -Rule:atom) is det.
 %
@@ -91,6 +122,7 @@ parents_reason(_, _, Reason)               => Reason = memory.
 %     - `tested`: by its first child's status
 %     - `remembered`: only by memory
 %     - `solutions`: its condition has no solution
+%     - `guarded`: its first child is a clean-up, which only a halt starts
 %     - `own`: by a latch, a timer, a draw, a score or user code
 
 skipping_rule(Source, Rule) :-
@@ -105,6 +137,7 @@ rule(selector, ordered).
 rule(preemptive_selector, ordered).
 rule(if_then_else, tested).
 rule(parallel, remembered).
+rule(on_halt, guarded).
 rule(with, solutions).
 rule(for_some, solutions).
 rule(for_each, solutions).

@@ -10,12 +10,12 @@
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module('../draw/caption', [node_label/2, node_rows/2]).
-:- use_module('../draw/notes', [reason_text/2]).
+:- use_module('../draw/notes', [decision_text/2]).
 :- use_module('../draw/text', [clipped/3, term_text/2, with_variable_names/2]).
 :- use_module('../trace/marks', [mark_status/2, tick_marks/3]).
 :- use_module('../trace/shape',
-              [ node_class/2, node_id/2, node_labels/2, node_parent/2, node_source/2,
-                shape_children/3, shape_node/3, shape_nodes/2, tree_shape/2
+              [ is_clean_up/2, node_class/2, node_id/2, node_labels/2, node_parent/2,
+                node_source/2, shape_children/3, shape_nodes/2, tree_shape/2
               ]).
 :- use_module('../trace/ticks', [tick_events/2, tick_shape/3]).
 :- use_module('../trace/why', [why_halted/4, why_skipped/5]).
@@ -51,12 +51,8 @@ node_json(Shape, Node, Json) :-
 node_flag(_, Node, isNamed) :-
     node_labels(Node, [_|_]).
 node_flag(Shape, Node, isCleanUp) :-
-    node_parent(Node, Parent),
-    Parent > 0,
-    shape_node(Shape, Parent, Above),
-    node_source(Above, on_halt),
     node_id(Node, Id),
-    shape_children(Shape, Parent, [Id|_]).
+    is_clean_up(Shape, Id).
 
 %!  step_code(+Event, -Code:positive_integer) is semidet.
 %
@@ -132,13 +128,14 @@ leading_skipped(Ids, _, Skipped, Rest) =>
 
 % Each reason's text stands once, with the ids of each node that it explains and its decider.
 reasons_json(Whys, Json) :-
-    findall(Reason-[Id, Decider], member(Id-decided_by(Decider, _, Reason), Whys), Pairs),
+    findall(Text-[Id, Decider],
+            ( member(Id-Why, Whys), Why = decided_by(Decider, _, _), decision_text(Why, Text) ),
+            Pairs),
     keysort(Pairs, Sorted),
     group_pairs_by_key(Sorted, Groups),
     maplist(reason_json, Groups, Json).
 
-reason_json(Reason-Cases, [Text, Ids]) :-
-    reason_text(Reason, Text),
+reason_json(Text-Cases, [Text, Ids]) :-
     append(Cases, Numbers),
     numbers_text(Numbers, Ids).
 
