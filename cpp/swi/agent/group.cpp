@@ -250,6 +250,9 @@ bool Group::is_stopping(std::size_t agent) {
 void Group::reset(std::size_t agent) {
   FirstError error;
   error.attempt(agent, [&] { halt_with_clean_ups(agent); });
+  for (const auto& listener : extras(agent).listeners) {
+    listener->on_reset();
+  }
   extras(agent).stored = {};
   population_.outcome(agent) = Outcome::NotTicked;
   initialise(agent, agent + 1);

@@ -21,9 +21,13 @@ class TickListener {
   virtual void fail_tick(HookCaller& caller, NodeId culprit, const Raised& error) = 0;
   /// A halt between ticks is over, whether or not a hook threw.
   virtual void end_halt() {}
+  /// The agent has been halted, and is about to get its first state again.
+  virtual void on_reset() {}
 
   /// Whether the agent may drop it before its next tick.
   [[nodiscard]] virtual bool is_finished() const { return false; }
+  /// The agent is moving to another tree. Returns whether the listener goes with it.
+  virtual bool follow_to(const std::shared_ptr<const Tree>& /*tree*/) { return false; }
   /// The agent has been halted and is being freed, or is moving to another tree. Nothing more is
   /// called after this. It is not called if the agent is garbage collected.
   virtual void on_free() {}

@@ -54,6 +54,12 @@ std::shared_ptr<Group> new_group(Group& old, PlTerm plan) {
   return std::make_shared<Group>(tree_blob.get(plan[1]), old.population().size(), options);
 }
 
+void move_listeners(Group& from, Group& to, std::size_t agent) {
+  for (auto& listener : std::exchange(from.extras(agent).listeners, {})) {
+    (listener->follow_to(to.tree()) ? to : from).extras(agent).listeners.push_back(listener);
+  }
+}
+
 Upgrade::Upgrade(const std::shared_ptr<Group>& old, PlTerm plan)
     : old_(*old),
       next_(new_group(*old, plan)),
@@ -136,6 +142,7 @@ void Upgrade::move(std::size_t agent, Time now) {
   next_->population().outcome(agent) = old_.population().outcome(agent);
   if (old_.has_extras(agent)) {
     next_->extras(agent).halt_count = old_.extras(agent).halt_count;
+    move_listeners(old_, *next_, agent);
     move_terms(agent, transfer);
     move_plans(agent, transfer);
   }

@@ -52,7 +52,9 @@ BT_PREDICATE_OF(bt_trace_foreign, attach_buffer, 3) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
     const auto recorder = std::make_shared<Recorder>(
         buffer_blob.get(A2), turn.group().blackboard(turn.index()), Record(A3));
-    turn.extras().listeners.push_back(recorder);
+    // First, so that a monitor finds the tick that it reports in the trace.
+    TickListeners& listeners = turn.extras().listeners;
+    listeners.insert(listeners.begin(), recorder);
     return true;
   });
 }

@@ -101,7 +101,7 @@ is_agent_handle(Agent) => blob(Agent, bt_agent).
 %     - default_agent(Name)
 %       The tree has a new default agent, which has not been ticked yet.
 %     - upgraded(Agent)
-%       It has moved to another definition, and has not been ticked since. Its listeners are gone.
+%       It has moved to another definition, and has not been ticked since. Its traces have ended.
 %     - stopped(Agent)
 %       stop_agent/2 is done with it.
 

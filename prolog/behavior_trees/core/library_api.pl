@@ -2,12 +2,13 @@
 :- reexport(errors, [throw_at/2, is_urgent/1]).
 :- reexport(expressions, [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
 :- reexport(files, [write_whole_file/4]).
-:- reexport(foreign, [use_foreign_part/1]).
-:- reexport(groups, [new_group/6]).
+:- reexport(foreign, [term_fingerprint/2, use_foreign_part/1]).
+:- reexport(groups, [is_agent_handle/1, new_group/6]).
 :- reexport(intervals, [interval_hull/2, operation_interval/3]).
 :- reexport(library_path, [foreign_module/2]).
 :- reexport(limits, [must_be_storable/1]).
 :- reexport(model, [tree_model/2, draft_model/4, model_children/2, node_place/3, node_statuses/3]).
+:- reexport(model, [named_model/3]).
 :- reexport(nodes, [node_look/4]).
 :- reexport(options, [checked_options/4]).
 :- reexport(problems, [tree_problems/2]).

@@ -1,5 +1,6 @@
 :- module(bt_core_model,
           [ tree_model/2,               % +TreeOrAgent, -Model
+            named_model/3,              % +Program, +Name, -Model
             draft_model/4,              % +Name, +Root, +Options, -Model
             node_statuses/3,            % +Model, +Id, -Statuses
             is_reachable/2,             % +Model, +Id
@@ -51,6 +52,10 @@ tree_model(Subject, Model) :-
         Name = Subject
     ),
     named_model(Program, Name, Model).
+
+%!  named_model(+Program, +Name, -Model:dict) is det.
+%
+%   Model is that of a compiled tree, with the parameters that Name gives it.
 
 named_model(Program, Name, Model) :-
     program_model(Program, Stored),

@@ -52,8 +52,9 @@ stored_variables(Model, Pairs) :-
     get_dict(variables, Model, Variables),
     convlist(stored_variable, Variables, Pairs).
 
-stored_variable(variable(Id, Key, _, Storage, _, _), Key-Id) :-
-    Storage \== derived.
+stored_variable(variable(Id, Key, Side, Storage, _, _), Key-Id) :-
+    Storage \== derived,
+    Side-Storage \== monitor-transient.
 
 variable_pair(Partners, NewIds, Key-Id, Id-Partner) :-
     (   (   Key = local(Node, Name)
@@ -63,6 +64,8 @@ variable_pair(Partners, NewIds, Key-Id, Id-Partner) :-
         ;   get_assoc(Key, NewIds, Partner)
         )
     ->  true
+    ;   Key = monitor(Name, _)
+    ->  Partner = local(0, Name)        % an open blackboard is not to keep it
     ;   Partner = Key
     ).
 

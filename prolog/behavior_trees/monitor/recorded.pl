@@ -1,0 +1,122 @@
+:- module(bt_monitor_recorded,
+          [ recorded_verdict/4          % +Tree, +Ticks, :Spec, -Verdict
+          ]).
+:- use_module(library(apply), [convlist/3, maplist/2, maplist/3]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- use_module(library(error), [domain_error/2]).
+:- use_module(library(lists), [append/3, member/2, nth0/3]).
+:- use_module('../trace/shape', [tree_shape/2]).
+:- use_module('../trace/ticks', [must_be_ticks/2]).
+:- use_module(foreign, [make_replay/3, make_watch/3, replay_tick/6]).
+:- use_module(recorded_model, [recording_model/3]).
+:- use_module(tables, [compiled_monitor/3, final_state/2]).
+
+/** <module> A monitor over recorded ticks
+
+The recorded writes go to an agent that is never ticked, and the code that watches a live agent
+reads them there.
+*/
+
+:- meta_predicate recorded_verdict(+, +, :, -).
+
+%!  recorded_verdict(+Tree, +Ticks:list, :Spec, -Verdict) is det.
+
+recorded_verdict(Tree, Ticks, Spec, Verdict) :-
+    tree_shape(Tree, Shape),
+    must_be_ticks(Shape, Ticks),
+    recording_model(Tree, Ticks, Model),
+    must_have_first_values(Model, Ticks),
+    compiled_monitor(Model, Spec, Monitor0),
+    without_nodes(Monitor0, Probes, Monitor),
+    model{program:Program, variables:Variables} :< Model,
+    make_watch(Program, Monitor, Watch),
+    make_replay(Program, Watch, Replay),
+    convlist(recorded_variable(Variables), Variables, Pairs),
+    list_to_assoc(Pairs, Places),
+    replayed(Ticks, replay(Replay, Places, Probes), [], Verdict).
+
+% The visits are looked up here, since the nodes of a loaded trace are in no program.
+without_nodes(monitor(Spec, Key, problem(Formulas, Specs, Tests, Probes), Goals, Tables), Probes,
+              monitor(Spec, Key, problem(Formulas, Specs, Tests, Inputs), Goals, Tables)) :-
+    findall(probe([], []), member(_, Probes), Inputs).
+
+% Without them the variables would be taken to have their initial values.
+must_have_first_values(Model, Ticks) :-
+    get_dict(variables, Model, Variables),
+    (   Ticks = [tick(Number, _, Events)|_],
+        member(variable(_, Key, Side, persistent, _, _), Variables),
+        memberchk(Side, [blackboard, environment]),
+        \+ memberchk(value(Key, _), Events)
+    ->  format(atom(Why), 'tick ~d does not give the first value of ~q', [Number, Key]),
+        throw(error(domain_error(start_of_trace, Number), context(_, Why)))
+    ;   true
+    ).
+
+% A trace has the verdict of a declared monitor, and not its states.
+recorded_variable(Variables, variable(_, Name, monitor, derived, _, _), Pair), atom(Name) =>
+    memberchk(variable(Id, monitor(Name, _), _, _, array(Count, _), _), Variables),
+    Pair = Name-verdict(Id, Count).
+recorded_variable(_, variable(Id, Key, _, Storage, _, _), Pair) =>
+    Storage \== derived,
+    Pair = Key-stored(Id).
+
+% Unread has the changes that the ticks with an error have made since the last whole tick.
+replayed([], _, _, pending).
+replayed([tick(Number, Status, Events)|Ticks], Replay, Unread, Verdict) :-
+    (   Status == error
+    ->  append(Unread, Events, More),
+        replayed(Ticks, Replay, More, Verdict)
+    ;   split_at_start(Events, Opening, During),
+        append(Unread, Opening, Earlier),
+        tick_verdict(Replay, Number, Earlier, During, Now),
+        (   Now == pending
+        ->  replayed(Ticks, Replay, [], Verdict)
+        ;   Verdict = Now
+        )
+    ).
+
+% The events of a tick open with what happened since the one before, such as a halt.
+split_at_start(Events, Opening, During) :-
+    append(Opening, During, Events),
+    During = [enter(_)|_],
+    \+ memberchk(halted(_, halt_agent), During),
+    !.
+split_at_start(Events, Events, []).
+
+tick_verdict(replay(Replay, Places, Probes), Number, Earlier, During, Verdict) :-
+    (   Probes \== [],
+        memberchk(truncated, During)
+    ->  domain_error(tick_with_all_visits, Number)
+    ;   true
+    ),
+    maplist(convlist(write_of(Places)), [Earlier, During], [EarlierWrites, Writes]),
+    findall(Input, ( nth0(Input, Probes, Probe), is_met(Probe, During) ), Inputs),
+    replay_tick(Replay, Number, EarlierWrites, Writes, Inputs, Verdict).
+
+write_of(Places, Event, Write) :-
+    event_setting(Event, Key, Value),
+    get_assoc(Key, Places, Place),
+    stored_as(Place, Value, Write).
+
+event_setting(value(Key, Value), Key, Value).
+event_setting(changed(Key, _, Value), Key, Value).
+event_setting(added(Key, Value), Key, Value).
+
+stored_as(stored(Id), Value, Id-Value).
+stored_as(verdict(Id, Count), Verdict, Id-States) :-
+    (   final_state(Verdict, State)
+    ->  true
+    ;   State = 0
+    ),
+    length(States, Count),
+    maplist(=(State), States).
+
+is_met(probe(Ids, Statuses), Events) :-
+    member(leave(Id, Status), Events),
+    memberchk(Id, Ids),
+    memberchk(Status, Statuses),
+    !.
+is_met(halted(Ids), Events) :-
+    member(halt(Id), Events),
+    memberchk(Id, Ids),
+    !.
