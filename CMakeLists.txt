@@ -7,9 +7,12 @@ option(BT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 set(BT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 # The headers and the architecture name come from the SWI-Prolog that will load the module.
-# pack_install/1 names itself with -DSWIPL.
+# pack_install/1 names itself with -DSWIPL. A cross-compilation cannot run it, and gives the answers.
 find_program(SWIPL swipl DOC "The SWI-Prolog to build for")
 function(swipl_flag flag variable)
+  if(DEFINED ${variable})
+    return()
+  endif()
   execute_process(
     COMMAND "${SWIPL}" -f none --no-packs -g "current_prolog_flag(${flag}, V), write(V)" -t halt
     OUTPUT_VARIABLE value
@@ -22,6 +25,18 @@ endfunction()
 swipl_flag(home SWIPL_HOME)
 swipl_flag(arch SWIPL_ARCH)
 
+set(swipl_header "${SWIPL_HOME}/include/SWI-Prolog.h")
+if(NOT EXISTS "${swipl_header}")
+  message(FATAL_ERROR "The SWI-Prolog in ${SWIPL_HOME} was installed without its C headers.")
+endif()
+file(STRINGS "${swipl_header}" version_line REGEX "define[ \t]+PLVERSION[ \t]")
+string(REGEX MATCH "[0-9]+" swipl_version "${version_line}")
+if(swipl_version LESS 90004)
+  message(FATAL_ERROR
+    "behavior_trees needs SWI-Prolog 9.0.4 or later, and the one in ${SWIPL_HOME} is older. "
+    "Install a newer one from https://www.swi-prolog.org/download/stable")
+endif()
+
 set(BT_MODULE_DIR "" CACHE PATH "Where the foreign modules go, if not in lib/<arch>")
 if(NOT BT_MODULE_DIR)
   set(BT_MODULE_DIR "${PROJECT_SOURCE_DIR}/lib/${SWIPL_ARCH}")
@@ -30,6 +45,9 @@ endif()
 # pack_install/1 passes on SWI-Prolog's own build type, which distributions set to "None".
 if(NOT CMAKE_BUILD_TYPE MATCHES "^(Debug|RelWithDebInfo)$")
   set(CMAKE_BUILD_TYPE Release)
+endif()
+if(CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_CONFIGURATION_TYPES ${CMAKE_BUILD_TYPE} CACHE STRING "" FORCE)
 endif()
 
 set(CMAKE_CXX_STANDARD 17)
@@ -40,12 +58,19 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion)
+if(MSVC)
+  add_compile_options(/W3 /permissive- /utf-8 /bigobj /MP $<$<BOOL:${BT_WARNINGS_AS_ERRORS}>:/WX>)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    $<$<BOOL:${BT_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_compile_options(-fno-plt) # a small tick is mostly calls into libswipl
+elseif(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN NOGDI) # SWI-Stream.h includes <windows.h>
 endif()
-if(BT_WARNINGS_AS_ERRORS)
-  add_compile_options(-Werror)
+if(MINGW)
+  add_link_options(-static) # or the compiler's run-time libraries would have to be on PATH
 endif()
 if(BT_SANITIZE)
   add_compile_options(
@@ -61,6 +86,17 @@ add_library(bt_engine STATIC EXCLUDE_FROM_ALL ${engine_sources})
 target_include_directories(bt_engine PUBLIC cpp)
 target_link_libraries(bt_engine PUBLIC Threads::Threads)
 
+# Reading headers is a third of a build. A compiler cache saves more, and works best without this.
+function(bt_precompile target)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <forward_list>
+      <functional> <map> <memory> <mutex> <numeric> <optional> <set> <stdexcept> <string>
+      <unordered_map> <variant> <vector> ${ARGN})
+  endif()
+endfunction()
+bt_precompile(bt_engine cpp/engine/program.hpp)
+
 # pack_install/1 runs make on one core, so there the default target is a second, parallel make.
 if(DEFINED ENV{SWIPL_PACK_VERSION} AND CMAKE_GENERATOR MATCHES "Makefiles")
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
@@ -71,21 +107,31 @@ else()
   add_custom_target(bt_modules ALL)
 endif()
 
-# A foreign module takes the PL_* functions from the process that loads it, so it links no libswipl.
+# A foreign module takes the PL_* functions from the process that loads it. Only Windows wants to
+# be told which library has them.
+if(WIN32)
+  find_library(SWIPL_LIBRARY NAMES libswipl.dll.a libswipl.lib swipl
+    HINTS "${SWIPL_HOME}/bin" "${SWIPL_HOME}/lib" REQUIRED)
+endif()
 function(bt_add_foreign_module name)
   add_library(${name} MODULE EXCLUDE_FROM_ALL ${ARGN})
   add_dependencies(bt_modules ${name})
   target_include_directories(${name} SYSTEM PRIVATE "${SWIPL_HOME}/include")
   target_link_libraries(${name} PRIVATE bt_engine)
-  if(APPLE)
+  if(WIN32)
+    target_link_libraries(${name} PRIVATE "${SWIPL_LIBRARY}")
+  elseif(APPLE)
     target_link_options(${name} PRIVATE "LINKER:-undefined,dynamic_lookup")
   endif()
-  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${BT_MODULE_DIR}")
+  # Given a plain directory, Visual Studio and Xcode would add the name of the configuration.
+  set_target_properties(${name} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY "$<1:${BT_MODULE_DIR}>")
 endfunction()
 
 file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS cpp/swi/*.cpp)
 list(FILTER binding_sources EXCLUDE REGEX "/cpp/swi/neural/[^/]*$")
 bt_add_foreign_module(behavior_trees ${binding_sources})
+bt_precompile(behavior_trees cpp/swi/tick/blackboard.hpp)
 
 if(BT_TESTS)
   find_package(doctest REQUIRED)

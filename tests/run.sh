@@ -9,6 +9,9 @@ need dot graphviz
 need chromium chromium
 need firefox-esr firefox-esr
 install_missing
+# Ubuntu packs the layout that pictures use apart from Graphviz.
+dot -Knop2 <<<'graph {}' &>/dev/null || missing_packages+=(libgvplugin-neato-layout8)
+install_missing
 onnxruntime=$(onnxruntime_prefix) ||
   echo "ONNX Runtime was not installed. The neural tests run only if CMake finds a copy."
 

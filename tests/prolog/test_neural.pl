@@ -385,7 +385,8 @@ test(the_error_says_how_to_get_it,
      [ setup(( tmp_file(modules, Folder), make_directory(Folder) )),
        cleanup(delete_directory_and_contents(Folder))
      ]) :-
-    foreign_module(behavior_trees, Core),
+    foreign_module(behavior_trees, Spec),
+    absolute_file_name(Spec, Core, [file_type(executable), access(read)]),
     copy_file(Core, Folder),
     module_property(bt_neural, file(Library)),
     current_prolog_flag(executable, Prolog),

@@ -50,11 +50,12 @@ test(each_tick_has_its_plan_with_bindings_and_the_file_too) :-
     save_trace(t, Ticks, File),
     load_trace(File, Tree, [_, Second]),
     printed_lines(print_tree(Tree, [tick(Second)]), [_, _, _|Lines]),
-    assertion(Lines == [ "3  RUNNING  └── call_tree(A)",
-                         "4  RUNNING      └── → sequence",
-                         "5  SUCCESS          ├── condition(given(at(B))) ⇒ given(at(desk))",
-                         "6  RUNNING          └── action(go(desk))"
-                       ]),
+    assertion(Lines ==
+              [ "3  RUNNING  └── call_tree(A)",
+                "4  RUNNING      └── → sequence",
+                "5  SUCCESS          ├── condition(given(at(B))) ⇒ given(at(desk))",
+                "6  RUNNING          └── action(go(desk))"
+              ]),
     scratch_file(dot, Dot),
     draw_tree(Tree, Dot, [tick(Second)]),
     file_text(Dot, Text),

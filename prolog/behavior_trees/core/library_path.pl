@@ -5,26 +5,36 @@
 
 /** <module> Find the compiled modules
 
-The modules are looked up beside this source, not on the `foreign` search path, so that a checkout
-works without being attached and never loads the module of an installed copy.
+The modules are looked up beside this source, so that a checkout works without being attached and
+never loads the module of an installed copy.
 */
 
-%!  foreign_module(+Name:atom, -Spec:atom) is det.
+%!  foreign_module(+Name:atom, -Spec:compound) is det.
 %
-%   Spec is the absolute path, for use_foreign_library/1, of the compiled module Name. It is in
+%   Spec is what use_foreign_library/1 takes to load the compiled module Name. It is in
 %   `lib/<arch>/`, or in the directory that the environment variable `BT_MODULE_DIR` names.
+%
+%   qsave_program/2 can only save a module that was loaded as foreign(Name), so that directory is
+%   put first on the `foreign` search path.
 %
 %   @error existence_error(foreign_module, Name) if it has not been built.
 
-foreign_module(Name, Spec) :-
+foreign_module(Name, foreign(Name)) :-
     module_directory(Directory),
     current_prolog_flag(shared_object_extension, Extension),
     file_name_extension(Name, Extension, File),
     directory_file_path(Directory, File, Path),
     (   exists_file(Path)
-    ->  Spec = Path
+    ->  search_first(Directory)
     ;   pack_directory(Pack),
         throw(error(existence_error(foreign_module, Name), bt_not_built(Path, Pack)))
+    ).
+
+search_first(Directory) :-
+    (   once(user:file_search_path(foreign, First)),
+        First == Directory
+    ->  true
+    ;   asserta(user:file_search_path(foreign, Directory))
     ).
 
 module_directory(Directory) :-

@@ -30,8 +30,8 @@ most_calls_shown(8).
 %!  shown_paint(+Call, -Paint:atom) is det.
 %
 %   Node has the bindings that it was called with. Result is the text of its term as it returned, or
-%   of its solutions, or `none` if it bound nothing. Order is '3', '3,5', '3 ×40' after many visits,
-%   or '' after none. Status is in words, and Paint is a key of paint/4.
+%   of its solutions, or `none` if it bound nothing. Order is '3', '3,5', '3 ×40' after many
+%   visits, or '' after none. Status is in words, and Paint is a key of paint/4.
 
 :- record shown(node, result, order, status, paint).
 

@@ -5,7 +5,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(base64), [base64/2]).
-:- use_module(library(filesex), [directory_file_path/3]).
+:- use_module(library(filesex), [directory_member/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module(library(sgml), [xml_quote_cdata/3]).
@@ -97,11 +97,18 @@ script(Script) :-
             Texts),
     atomic_list_concat(['\'use strict\';'|Texts], '\n', Script).
 
-page_file(Name, Text) :-
-    module_property(bt_viewer_page, file(Here)),
+% The files are read when this one is compiled, so that a saved state has them.
+term_expansion(page_files, Clauses) :-
+    prolog_load_context(source, Here),
     file_name_extension(Directory, _, Here),
-    directory_file_path(Directory, Name, File),
-    read_file_to_string(File, Text, [encoding(utf8)]).
+    findall(page_file(Name, Text),
+            ( directory_member(Directory, File, [extensions([css, html, js])]),
+              file_base_name(File, Name),
+              read_file_to_string(File, Text, [encoding(utf8)])
+            ),
+            Clauses).
+
+page_files.
 
 digest(Text, Digest) :-
     sha_hash(Text, Bytes, [algorithm(sha256), encoding(utf8)]),
