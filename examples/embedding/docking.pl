@@ -13,10 +13,8 @@
 
 :- define_tree(docking,
        preemptive_selector([ sequence([condition(battery_below(30)), action(drive_to(dock))]),
-                             sequence([ condition(crate_at(Place)),
-                                        action(drive_to(Place)),
-                                        action(pick_up(Place))
-                                      ])
+                             with(crate_at(Place),
+                                  sequence([action(drive_to(Place)), action(pick_up(Place))]))
                            ])).
 
 behavior_trees:user_condition(battery_below(Limit)) :-
