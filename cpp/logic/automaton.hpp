@@ -67,7 +67,7 @@ class Automaton {
   std::vector<Id> past_parts_;  ///< Each `since`, and what decides its operands.
   std::vector<Id> guessed_;     ///< The future formulas among those.
 
-  std::pmr::map<State, Id> state_ids_;
+  std::map<State, Id, std::less<>, Allocator<std::pair<const State, Id>>> state_ids_;
   Vector<const State*> states_;
   Table known_moves_;
   Vector<Id> first_transition_;

@@ -1,12 +1,10 @@
 #include "logic/budget.hpp"
 
+#include "platform.hpp"
+
 #include <algorithm>
 #include <new>
 #include <utility>
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace bt::logic {
 namespace {
@@ -51,23 +49,23 @@ void Budget::charge(std::size_t bytes) {
   peak_bytes_ = std::max(peak_bytes_, bytes_);
 }
 
-void* Budget::do_allocate(std::size_t bytes, std::size_t alignment) {
+void* Budget::allocate(std::size_t bytes, std::size_t alignment) {
+  const std::size_t peak = peak_bytes_;
   charge(bytes);
   void* block = ::operator new(bytes, block_alignment(bytes, alignment), std::nothrow);
   if (block == nullptr) {
     bytes_ -= bytes;
-    throw LimitReached(Limit::Memory);
+    peak_bytes_ = peak;
+    throw LimitReached(Limit::Allocation);
   }
-#ifdef __linux__
   // Hash tables are read at random, and with small pages most of that time goes on the TLB.
   if (bytes >= huge_page) {
-    madvise(block, bytes, MADV_HUGEPAGE);
+    platform::prefer_huge_pages(block, bytes);
   }
-#endif
   return block;
 }
 
-void Budget::do_deallocate(void* block, std::size_t bytes, std::size_t alignment) {
+void Budget::deallocate(void* block, std::size_t bytes, std::size_t alignment) {
   bytes_ -= bytes;
   ::operator delete(block, block_alignment(bytes, alignment));
 }

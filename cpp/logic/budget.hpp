@@ -6,7 +6,8 @@
 #include <exception>
 #include <functional>
 #include <limits>
-#include <memory_resource>
+#include <memory>
+#include <utility>
 #include <vector>
 
 namespace bt::logic {
@@ -15,11 +16,12 @@ namespace bt::logic {
 using Id = std::uint32_t;
 constexpr Id no_id = std::numeric_limits<Id>::max();
 
-/// A vector whose memory is charged to a Budget.
-template <class T>
-using Vector = std::pmr::vector<T>;
-
-enum class Limit : std::uint8_t { States, Memory, Time };
+enum class Limit : std::uint8_t {
+  States,
+  Memory,
+  Time,
+  Allocation,  ///< The system has no more memory to give, or a table no more ids.
+};
 
 struct Limits {
   std::size_t states = std::numeric_limits<std::size_t>::max();
@@ -39,7 +41,7 @@ class LimitReached : public std::exception {
 
 /// What a search may use. Everything that grows with the state space allocates from here, and every
 /// long loop calls spend(); either throws LimitReached.
-class Budget final : public std::pmr::memory_resource {
+class Budget {
  public:
   /// The heartbeat is called about once a millisecond, and may throw to abandon the search.
   explicit Budget(Limits limits = {}, std::function<void()> heartbeat = {});
@@ -56,18 +58,15 @@ class Budget final : public std::pmr::memory_resource {
   /// Counts memory that is held elsewhere for the rest of the search.
   void charge(std::size_t bytes);
 
+  void* allocate(std::size_t bytes, std::size_t alignment);
+  void deallocate(void* block, std::size_t bytes, std::size_t alignment);
+
   void set_limits(Limits limits) { limits_ = limits; }
   [[nodiscard]] const Limits& limits() const { return limits_; }
   [[nodiscard]] double seconds() const;
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
 
  private:
-  void* do_allocate(std::size_t bytes, std::size_t alignment) override;
-  void do_deallocate(void* block, std::size_t bytes, std::size_t alignment) override;
-  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
-    return this == &other;
-  }
-
   Limits limits_;
   std::function<void()> heartbeat_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
@@ -77,5 +76,51 @@ class Budget final : public std::pmr::memory_resource {
   std::size_t bytes_ = 0;
   std::size_t peak_bytes_ = 0;
 };
+
+/// Charges a container's memory to a Budget, and that of the containers inside it. A container that
+/// is given no budget is not charged, and neither is a copy. It does the work of std::pmr, which
+/// macOS lacks before version 14.
+template <class T>
+class Allocator {
+ public:
+  using value_type = T;
+
+  Allocator(Budget* budget = nullptr) : budget_(budget) {}
+  template <class Other>
+  Allocator(const Allocator<Other>& other) : budget_(other.budget()) {}
+
+  T* allocate(std::size_t count) {
+    return budget_ == nullptr ? std::allocator<T>().allocate(count)
+                              : static_cast<T*>(budget_->allocate(count * item_bytes, alignof(T)));
+  }
+
+  void deallocate(T* block, std::size_t count) {
+    if (budget_ == nullptr) {
+      std::allocator<T>().deallocate(block, count);
+    } else {
+      budget_->deallocate(block, count * item_bytes, alignof(T));
+    }
+  }
+
+  template <class Inner, class... Arguments,
+            class = std::enable_if_t<std::uses_allocator_v<Inner, Allocator>>>
+  void construct(Inner* place, Arguments&&... arguments) {
+    new (place) Inner(std::forward<Arguments>(arguments)..., *this);
+  }
+
+  [[nodiscard]] Allocator select_on_container_copy_construction() const { return {}; }
+  [[nodiscard]] Budget* budget() const { return budget_; }
+
+  friend bool operator==(Allocator a, Allocator b) { return a.budget_ == b.budget_; }
+  friend bool operator!=(Allocator a, Allocator b) { return a.budget_ != b.budget_; }
+
+ private:
+  static constexpr std::size_t item_bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+
+  Budget* budget_;
+};
+
+template <class T>
+using Vector = std::vector<T, Allocator<T>>;
 
 }  // namespace bt::logic

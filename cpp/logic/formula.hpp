@@ -40,6 +40,9 @@ struct Specification {
   Logic logic = Logic::Invariant;
   Id formula = 0;            ///< An atom, for an invariant.
   std::vector<Id> fairness;  ///< The label bits that a fair run sets again and again.
+  /// The earlier specification that this one only comments on, by saying that it holds for want of
+  /// a case. It is not looked at unless that one holds.
+  Id remark_on = no_id;
 };
 
 /// The ids of `root` and of all that is below it, in rising order.

@@ -34,7 +34,7 @@ class Graph {
   /// Adds an edge to the first node that is not closed.
   void add_edge(Edge edge) {
     if (edges_.size() == no_id) {
-      throw LimitReached(Limit::Memory);
+      throw LimitReached(Limit::Allocation);
     }
     edges_.push_back(edge);
   }

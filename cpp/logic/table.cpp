@@ -35,7 +35,7 @@ Id Table::insert(const Word* row, Hash hash, std::size_t at) {
 
 void Table::grow() {
   if (shift_ == 0) {
-    throw LimitReached(Limit::Memory);
+    throw LimitReached(Limit::Allocation);
   }
   Vector<Slot> larger(slots_.size() * 2, slots_.get_allocator());
   --shift_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "logic/budget.hpp"
+#include "platform.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -58,13 +59,13 @@ class Table {
     return static_cast<Hash>((mixed * 0xD6E8FEB86659FD93U) >> 32U);
   }
 
-  void prefetch_slot(Hash hash) const { __builtin_prefetch(&slots_[hash >> shift_]); }
+  void prefetch_slot(Hash hash) const { platform::prefetch(&slots_[hash >> shift_]); }
 
   /// Worth calling some time after prefetch_slot().
   void prefetch_row(Hash hash) const {
     const Slot slot = slots_[hash >> shift_];
     if (!hash_is_exact_ && slot.id != no_id) {
-      __builtin_prefetch(row(slot.id));
+      platform::prefetch(row(slot.id));
     }
   }
 

@@ -48,7 +48,9 @@ Checker::Checker(Budget& budget, System& system, const Formulas& formulas,
       formulas_(formulas),
       specifications_(std::move(specifications)),
       verdicts_(specifications_.size()),
-      open_count_(specifications_.size()),
+      open_count_(static_cast<std::size_t>(
+          std::count_if(specifications_.begin(), specifications_.end(),
+                        [](const Specification& each) { return each.remark_on == no_id; }))),
       explorer_(budget, system, needs_edges(specifications_)) {}
 
 std::vector<Verdict> Checker::run() {
@@ -101,7 +103,9 @@ void Checker::check_invariants() {
 void Checker::check_temporal() {
   for (std::size_t i = 0; i < specifications_.size(); ++i) {
     const Logic logic = specifications_[i].logic;
+    const Id subject = specifications_[i].remark_on;
     if (verdicts_[i].kind == Verdict::Kind::Undecided &&
+        (subject == no_id || verdicts_[subject].kind == Verdict::Kind::Holds) &&
         (logic == Logic::Ltl || (logic == Logic::Ctl && is_complete_))) {
       const double start = budget_.seconds();
       refute(i);
@@ -139,7 +143,7 @@ void Checker::decide(std::size_t index, Verdict verdict) {
   verdict.states = std::min<std::size_t>(explorer_.states().size(), budget_.limits().states);
   verdict.seconds = budget_.seconds() - temporal_seconds_;
   verdicts_[index] = std::move(verdict);
-  --open_count_;
+  open_count_ -= specifications_[index].remark_on == no_id ? 1 : 0;
 }
 
 void Checker::decide_rest(const Verdict& verdict) {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/program.hpp"
 #include "verify/vocabulary.hpp"
 
 #include <cstdint>
+#include <limits>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -22,6 +22,20 @@ struct Divergence : std::runtime_error {
 /// the answers of the run before up to the last one that can still be raised, and 0 after that.
 class Choices {
  public:
+  /// One decision of the present run.
+  struct Point {
+    std::uint64_t value;
+    std::uint64_t count;
+    std::uint64_t serial;
+    bool is_draw = false;  ///< Otherwise it is a choice that was left open.
+    double share = 0;      ///< Of the weights, if the draw has any.
+
+    /// Of a draw's `value`.
+    [[nodiscard]] double probability() const {
+      return share > 0 ? share : 1 / static_cast<double>(count);
+    }
+  };
+
   explicit Choices(Budget& budget) : points_(&budget) {}
 
   /// From 0 to below `count`. Only a real alternative counts as a decision.
@@ -35,6 +49,19 @@ class Choices {
       throw Divergence();
     }
     return points_[next_++].value;
+  }
+
+  /// The same, with odds: even ones, or `count` positive weights.
+  std::uint64_t draw(std::uint64_t count, const double* weights) {
+    const std::uint64_t value = choose(count);
+    if (count > 1) {
+      Point& point = points_[next_ - 1];
+      point.is_draw = true;
+      if (weights != nullptr) {
+        point.share = weights[value] / std::accumulate(weights, weights + count, 0.0);
+      }
+    }
+    return value;
   }
 
   /// Prepares the next run. Returns false, and is as new, when there is none.
@@ -69,80 +96,25 @@ class Choices {
   /// How many decisions this run has taken.
   [[nodiscard]] std::size_t depth() const { return next_; }
 
+  /// Whether this run's first `depth` decisions are those of the run before. If so, what they led
+  /// to need not be done again, and the run may skip them.
+  [[nodiscard]] bool repeats(std::size_t depth) const { return depth < points_.size(); }
+  void skip_to(std::size_t depth) { next_ = depth; }
+
   /// Equal in two runs only if their decisions so far are equal.
   [[nodiscard]] std::uint64_t path_id() const { return next_ == 0 ? 0 : points_[next_ - 1].serial; }
 
-  void append_decisions(Decisions& decisions) const {
-    for (std::size_t i = 0; i < next_; ++i) {
-      decisions.push_back(points_[i].value);
-    }
+  void append_path(std::vector<Point>& path) const {
+    path.insert(path.end(), points_.begin(), points_.begin() + static_cast<std::ptrdiff_t>(next_));
   }
 
  private:
   static constexpr std::size_t still_wanted = std::numeric_limits<std::size_t>::max();
 
-  struct Point {
-    std::uint64_t value;
-    std::uint64_t count;
-    std::uint64_t serial;
-  };
-
   Vector<Point> points_;
   std::size_t next_ = 0;
   std::uint64_t serial_ = 0;
   std::size_t abandoned_at_ = still_wanted;
-};
-
-/// Makes decisions of draws and timers. Search and replay share it, so that they number the
-/// outcomes alike.
-class Decider : public Chance, public Clock {
- public:
-  /// From 0 to below `count`.
-  virtual std::uint64_t decide(std::uint64_t count) = 0;
-
-  std::uint64_t choose(std::uint64_t count, Cell& /*generator*/) override { return decide(count); }
-
-  std::size_t choose_weighted(const double* /*weights*/, std::size_t count,
-                              Cell& /*generator*/) override {
-    return decide(count);
-  }
-
-  bool expired(NodeId /*timer*/, Time /*start*/, Time /*duration*/) override {
-    return decide(2) == 0;
-  }
-};
-
-/// Hooks that may give any answer. The steps of custom nodes go on to `steps`.
-class OpenLeaves final : public Leaves {
- public:
-  OpenLeaves(const Program& program, Decider& decider, Leaves& steps)
-      : program_(program), decider_(decider), steps_(steps) {}
-
-  bool condition(NodeId /*leaf*/) override { return decider_.decide(2) == 0; }
-  Status action(NodeId /*leaf*/, bool /*first_tick*/) override {
-    return static_cast<Status>(decider_.decide(3));
-  }
-  void halt_action(NodeId /*leaf*/) override {}
-  Command step(NodeId custom, Event event) override { return steps_.step(custom, event); }
-
-  // Any of a utility selector's children in any order, since one without a score is left out.
-  std::vector<std::uint32_t> rank(NodeId selector) override {
-    std::vector<std::uint32_t> positions(program_.node(selector).child_count);
-    std::iota(positions.begin(), positions.end(), 0);
-    return positions;
-  }
-  std::uint32_t next_ranked(std::uint32_t count) override {
-    return static_cast<std::uint32_t>(decider_.decide(std::uint64_t{count} + 1));
-  }
-
-  std::exception_ptr keep_exception(const std::exception_ptr& earlier) override {
-    return steps_.keep_exception(earlier);
-  }
-
- private:
-  const Program& program_;
-  Decider& decider_;
-  Leaves& steps_;
 };
 
 }  // namespace bt::verify

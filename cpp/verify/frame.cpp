@@ -1,6 +1,21 @@
 #include "verify/frame.hpp"
 
+#include <utility>
+
 namespace bt::verify {
+namespace {
+
+std::pair<Cell, Cell> range_of(const Program& program, const Timers& timers, CellIndex cell) {
+  if (cell >= program.cell_count()) {
+    return {0, no_id};  // the number of a term
+  }
+  const CellInfo& info = program.cells()[cell];
+  return info.role == Role::Timer
+             ? std::pair<Cell, Cell>(timers.lowest_value(program.node(info.owner)), 0)
+             : std::pair(info.low, info.high);
+}
+
+}  // namespace
 
 FrameLayout::FrameLayout(const Program& program)
     : first_term_(static_cast<CellIndex>(program.cell_count())),
@@ -19,16 +34,19 @@ FrameLayout::FrameLayout(const Program& program)
   host_cell_ = next;
 }
 
-Packing::Packing(const Program& program, const std::vector<bool>& is_kept) {
+Packing::Packing(const Program& program, const Timers& timers, const std::vector<bool>& is_kept) {
   std::size_t shift = 0;
   for (CellIndex cell = 0; cell < is_kept.size(); ++cell) {
-    const bool is_term = cell >= program.cell_count();
-    const Word low = is_term ? 0 : static_cast<Word>(program.cells()[cell].low);
-    const Word span = is_term ? no_id : static_cast<Word>(program.cells()[cell].high) - low;
     if (!is_kept[cell]) {
       continue;
     }
-    const std::size_t bits = word_bits - static_cast<std::size_t>(__builtin_clzll(span | 1U));
+    const auto [lowest, highest] = range_of(program, timers, cell);
+    const auto low = static_cast<Word>(lowest);
+    const Word span = static_cast<Word>(highest) - low;
+    std::size_t bits = 1;
+    while (bits < word_bits && span >> bits != 0) {
+      ++bits;
+    }
     if (shift + bits > word_bits) {
       fields_in_word_.push_back(0);
       shift = 0;
@@ -38,6 +56,18 @@ Packing::Packing(const Program& program, const std::vector<bool>& is_kept) {
     shift += bits;
   }
   bits_ = (fields_in_word_.size() - 1) * word_bits + shift;
+}
+
+FrameCopier::FrameCopier(const std::vector<bool>& is_wanted) {
+  constexpr CellIndex widest_gap = 64;
+  for (CellIndex cell = 0; cell < is_wanted.size(); ++cell) {
+    if (is_wanted[cell]) {
+      if (ranges_.empty() || cell - ranges_.back().last > widest_gap) {
+        ranges_.push_back({cell, cell});
+      }
+      ranges_.back().last = cell + 1;
+    }
+  }
 }
 
 }  // namespace bt::verify

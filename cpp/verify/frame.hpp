@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/program.hpp"
+#include "verify/timers.hpp"
 #include "verify/vocabulary.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace bt::verify {
@@ -37,7 +39,7 @@ class FrameLayout {
 /// Some cells of a frame, each in as many bits as its range needs.
 class Packing {
  public:
-  Packing(const Program& program, const std::vector<bool>& is_kept);
+  Packing(const Program& program, const Timers& timers, const std::vector<bool>& is_kept);
 
   [[nodiscard]] std::size_t bits() const { return bits_; }
   [[nodiscard]] std::size_t width() const { return words_for(bits_); }
@@ -75,6 +77,21 @@ class Packing {
   std::vector<Field> fields_;
   std::vector<std::size_t> fields_in_word_{0};
   std::size_t bits_ = 0;
+};
+
+/// Copies some cells of a frame, and the few others between them.
+class FrameCopier {
+ public:
+  explicit FrameCopier(const std::vector<bool>& is_wanted);
+
+  void copy(const Cell* from, Cell* to) const {
+    for (const IdRange cells : ranges_) {
+      std::copy(from + cells.first, from + cells.last, to + cells.first);
+    }
+  }
+
+ private:
+  std::vector<IdRange> ranges_;
 };
 
 }  // namespace bt::verify

@@ -1,6 +1,7 @@
 #include "verify/merger.hpp"
 
-#include "verify/relevance.hpp"
+#include <algorithm>
+#include <utility>
 
 namespace bt::verify {
 namespace {
@@ -13,29 +14,49 @@ Progress progress_of(const Node& node) {
   return is_too_wide ? Progress::Unknown : node.progress;
 }
 
+/// In a shorter one, ticking the children again costs no more than a checkpoint does.
+bool is_long_chain(const Node& node) {
+  constexpr std::uint32_t fewest_children = 6;
+  return node.child_count >= fewest_children &&
+         (node.kind == NodeKind::Sequence || node.kind == NodeKind::Selector ||
+          node.kind == NodeKind::PreemptiveSelector);
+}
+
 }  // namespace
 
-Merger::Merger(Budget& budget, const Program& program, const FrameLayout& layout, const Cell* frame,
+Merger::Merger(Budget& budget, const Program& program, Packing packing, Cell* frame,
                Choices& choices, ProbeObserver& probes)
     : program_(program),
       frame_(frame),
       choices_(choices),
       probes_(probes),
-      packing_(program, cells_within_tick(program, layout)),
+      packing_(std::move(packing)),
       contexts_(budget, 2 * word_bits),
       points_(budget, (1 + packing_.width()) * word_bits + probes.inputs().size()),
       key_(points_.width()),
+      checkpoints_(&budget),
+      rows_(&budget),
       precedes_decision_(program.nodes().size()) {}
 
 void Merger::begin_state() {
   contexts_.clear();
   points_.clear();
+  checkpoints_.clear();
 }
 
 void Merger::begin_run() {
   visits_.clear();
+  visit_count_ = 0;
   clean_up_depth_ = 0;
   depth_at_entry_ = 0;
+
+  while (!checkpoints_.empty() && !choices_.repeats(checkpoints_.back().depth)) {
+    checkpoints_.pop_back();
+  }
+  way_back_.clear();
+  for (Id id = static_cast<Id>(checkpoints_.size() - 1); id != no_id; id = checkpoints_[id].outer) {
+    way_back_.push_back(id);
+  }
 }
 
 void Merger::end_run() {
@@ -44,21 +65,60 @@ void Merger::end_run() {
 }
 
 void Merger::enter(NodeId node) {
-  probes_.enter(node);
   note_decisions();
-  if (clean_up_depth_ > 0 ||
-      (!visits_.empty() && program_.node(node).parent != visits_.back().node)) {
+  const Node& entered = program_.node(node);
+  if (clean_up_depth_ > 0 || entered.parent != (visits_.empty() ? none : visits_.back().node)) {
+    probes_.enter(node);
     ++clean_up_depth_;
     return;
   }
   last_entered_ = node;
-  if (!visits_.empty() && progress_of(program_.node(visits_.back().node)) == Progress::Unknown) {
-    visits_.back().progress = choices_.path_id();
+  Id checkpoint = no_id;
+  if (!visits_.empty()) {
+    const Node& parent = program_.node(entered.parent);
+    if (progress_of(parent) == Progress::Unknown) {
+      visits_.back().progress = choices_.path_id();
+    } else if (is_long_chain(parent) && way_back_.empty()) {
+      add_checkpoint(entered);
+    }
+    checkpoint = visits_.back().checkpoint;
   }
   if (precedes_decision_[node] != 0) {
     abandon_if_seen(node);
   }
-  visits_.push_back({node, 0});
+  probes_.enter(node);
+  visits_.push_back({node, 0, visit_count_++, checkpoint});
+}
+
+void Merger::add_checkpoint(const Node& child) {
+  const bool is_known = !checkpoints_.empty() && checkpoints_.back().visit_count == visit_count_;
+  if (is_known || choices_.is_abandoned()) {
+    return;
+  }
+  Visit& chain = visits_.back();
+  const Id outer = visits_.size() > 1 ? visits_[visits_.size() - 2].checkpoint : no_id;
+  chain.checkpoint = static_cast<Id>(checkpoints_.size());
+  checkpoints_.push_back({chain.number, visit_count_, choices_.depth(), child.position, outer});
+  rows_.resize(checkpoints_.size() * key_.size());
+  pack(&rows_[chain.checkpoint * key_.size()]);
+}
+
+std::uint32_t Merger::first_child(NodeId /*chain*/, std::uint32_t position) {
+  if (clean_up_depth_ > 0 || way_back_.empty() ||
+      checkpoints_[way_back_.back()].chain_visit != visits_.back().number) {
+    return position;
+  }
+  const Id id = visits_.back().checkpoint = way_back_.back();
+  way_back_.pop_back();
+  const Checkpoint& checkpoint = checkpoints_[id];
+  const Word* row = &rows_[id * key_.size()];
+  packing_.unpack(row + 1, frame_);
+  for (std::size_t input = 0; input < probes_.inputs().size(); ++input) {
+    probes_.inputs()[input] = test_bit(row + 1 + packing_.width(), input) ? 1 : 0;
+  }
+  visit_count_ = checkpoint.visit_count;
+  choices_.skip_to(depth_at_entry_ = checkpoint.depth);
+  return checkpoint.position;
 }
 
 void Merger::leave(NodeId node, Status status) {
@@ -99,16 +159,21 @@ void Merger::abandon_if_seen(NodeId node) {
       context = contexts_.intern(link.data()).id;
     }
   }
-  std::fill(key_.begin(), key_.end(), 0);
+  pack(key_.data());
   key_[0] = pair_word(context, node);
-  packing_.pack(frame_, &key_[1]);
-  for (std::size_t input = 0; input < probes_.inputs().size(); ++input) {
-    if (probes_.inputs()[input] != 0) {
-      set_bit(&key_[1 + packing_.width()], input);
-    }
-  }
   if (!points_.intern(key_.data()).is_new) {
     choices_.abandon();
+  }
+}
+
+/// A word that is left free, then the cells, then the probes.
+void Merger::pack(Word* row) const {
+  std::fill_n(row, key_.size(), 0);
+  packing_.pack(frame_, row + 1);
+  for (std::size_t input = 0; input < probes_.inputs().size(); ++input) {
+    if (probes_.inputs()[input] != 0) {
+      set_bit(row + 1 + packing_.width(), input);
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #include "verify/relevance.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <map>
@@ -141,6 +142,20 @@ class RoutineReads {
   Reads exposed_;
 };
 
+/// A node reads its limit, and the weights or scores of its children, before it ticks any child.
+void follow_parameters(const Program& program, const Node& node, const CellSet& written,
+                       RoutineReads& reads) {
+  const auto follow = [&](Address routine) {
+    if (routine != none) {
+      reads.follow(routine, written);
+    }
+  };
+  follow(node.limit_routine);
+  for (std::uint32_t position = 0; position < node.child_count; ++position) {
+    follow(program.child(node, position).weight_routine);
+  }
+}
+
 Outcomes follow(const Program& program, const Node& node, CellSet written, RoutineReads& reads) {
   const auto follow_child = [&](std::uint32_t position) {
     return follow(program, program.child(node, position), written, reads);
@@ -169,6 +184,7 @@ Outcomes follow(const Program& program, const Node& node, CellSet written, Routi
     outcomes[go_on] = written;
   } else {
     outcomes = {written, written, written};
+    follow_parameters(program, node, written, reads);
     if (node.has(NodeTraits::TicksWhenHalted)) {
       written.reset();  // it may tick a child when it is halted, anywhere in a tick
     }
@@ -195,59 +211,67 @@ CellSet live_cells(const Program& program, const FrameLayout& layout,
 
 /// Whether, its children aside, the node does the same whether it was running or not.
 bool is_forgetful(const Node& node) {
-  return node.has(NodeTraits::Reactive) && node.memory == Memory::None && node.count == none;
+  return node.has(NodeTraits::Reactive) && node.memory == Memory::None && node.count == none &&
+         node.limit_routine == none;
 }
 
-/// The search's clock stands still and it never draws, so timers and the generator stay 0.
-std::vector<bool> changing_cells(const Program& program, const FrameLayout& layout) {
-  std::vector<bool> is_kept(layout.size(), true);
-  for (CellIndex cell = 0; cell < program.cell_count(); ++cell) {
-    const Role role = program.cells()[cell].role;
-    is_kept[cell] = role != Role::Timer && role != Role::Generator;
-  }
-  return is_kept;
+/// Whether a monitor, or an on_halt that owes a clean-up for it, is told when the node is halted.
+bool is_followed(const Program& program, const Node& node) {
+  return node.outcomes != none ||
+         (node.parent != none && program.node(node.parent).kind == NodeKind::OnHalt);
 }
 
-void drop_transients(const Program& program, std::vector<bool>& is_kept) {
-  for (CellIndex cell = 0; cell < program.cell_count(); ++cell) {
-    is_kept[cell] = is_kept[cell] && program.cells()[cell].role != Role::Transient;
-  }
-}
-
-}  // namespace
-
-std::vector<bool> cells_for_real_hooks(const Program& program, const FrameLayout& layout) {
-  std::vector<bool> is_kept = changing_cells(program, layout);
-  drop_transients(program, is_kept);
-  return is_kept;
-}
-
-// That a node runs only matters if halting it would clear something.
-std::vector<bool> cells_within_tick(const Program& program, const FrameLayout& layout) {
-  std::vector<bool> is_kept = changing_cells(program, layout);
-  is_kept[layout.host_cell()] = false;
+// That a node runs only matters if halting it would clear something, or set a probe.
+void drop_running_marks(const Program& program, const std::vector<Probe>& probes,
+                        std::vector<bool>& is_kept) {
   std::vector<bool> remembers(program.nodes().size());
+  for (const Probe& probe : probes) {
+    for (const NodeId node : probe.nodes) {
+      remembers[node] = remembers[node] || probe.halt;
+    }
+  }
   for (auto node = program.nodes().rbegin(); node != program.nodes().rend(); ++node) {
-    if (remembers[node->id] || !is_forgetful(*node)) {
+    if (remembers[node->id] || !is_forgetful(*node) || is_followed(program, *node)) {
       remembers[node->parent == none ? node->id : node->parent] = true;
     } else if (node->running != none) {
       is_kept[node->running] = false;
     }
   }
-  return is_kept;
 }
 
-std::vector<bool> cells_between_ticks(const Program& program, const FrameLayout& layout,
-                                      const Propositions& propositions) {
-  std::vector<bool> is_kept = cells_within_tick(program, layout);
-  drop_transients(program, is_kept);
-  const CellSet live = live_cells(program, layout, propositions);
-  for (CellIndex cell = 0; cell < std::min(program.cell_count(), tracked_cells); ++cell) {
-    if (program.cells()[cell].role == Role::Variable && !live[cell]) {
-      is_kept[cell] = false;
+}  // namespace
+
+Relevance::Relevance(const Program& program, const FrameLayout& layout,
+                     const Propositions& propositions, const Given& given)
+    : at_start(layout.size(), true) {
+  const auto drop_if = [&](std::vector<bool>& is_kept, auto is_irrelevant) {
+    for (CellIndex cell = 0; cell < program.cell_count(); ++cell) {
+      is_kept[cell] = is_kept[cell] && !is_irrelevant(program.cells()[cell], cell);
     }
+  };
+  const bool knows_all_reads = given.is_wanted && !given.calls_hooks;
+
+  at_start[layout.host_cell()] = given.calls_hooks;
+  if (knows_all_reads) {
+    drop_running_marks(program, given.probes, at_start);
   }
-  return is_kept;
+
+  // The search never draws from the generator, and without a period its clock stands still.
+  within_tick = at_start;
+  drop_if(within_tick, [&](const CellInfo& info, CellIndex) {
+    return info.role == Role::Generator || (info.role == Role::Timer && !given.counts_time);
+  });
+  for (const VariableId id : given.idle_variables) {
+    const Variable& variable = program.variables()[id];
+    std::fill_n(within_tick.begin() + variable.first, variable.size, false);
+  }
+
+  between_ticks = within_tick;
+  const CellSet live = knows_all_reads ? live_cells(program, layout, propositions) : ~CellSet();
+  drop_if(between_ticks, [&](const CellInfo& info, CellIndex cell) {
+    return info.role == Role::Transient ||
+           (info.role == Role::Variable && cell < tracked_cells && !live[cell]);
+  });
 }
 
 }  // namespace bt::verify

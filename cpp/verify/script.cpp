@@ -29,20 +29,28 @@ class Finder final : public Sink {
   bool is_found_ = false;
 };
 
+Decisions decisions_of(const TreeSystem& system) {
+  Decisions decisions;
+  for (const Choices::Point& point : system.path()) {
+    decisions.push_back(point.value);
+  }
+  return decisions;
+}
+
 }  // namespace
 
 std::vector<Decisions> script_for(TreeSystem& system, const Explorer& explorer,
                                   const std::vector<Step>& steps) {
   Finder start(explorer, steps.front().source, no_id);
   system.initial_states(start);
-  std::vector<Decisions> script{system.decisions()};
+  std::vector<Decisions> script{decisions_of(system)};
   for (const Step& step : steps) {
     Finder finder(explorer, step.target, step.label);
     const bool has_failed = !system.ticks(explorer.states().row(step.source), finder);
     if (step.target == no_id ? !has_failed : !finder.is_found()) {
       throw Divergence();
     }
-    script.push_back(system.decisions());
+    script.push_back(decisions_of(system));
   }
   return script;
 }

@@ -1,56 +1,57 @@
 #include "verify/tree_system.hpp"
 
-#include "verify/relevance.hpp"
-
 #include <algorithm>
+#include <limits>
 
 namespace bt::verify {
 namespace {
 
-/// Merging slows a run down, so it waits until a state has shown that it has many.
-constexpr std::size_t runs_before_merging = 12;
-
-/// Ends an abandoned run that might not end by itself.
-struct Abandoned : std::exception {};
-
-bool has_custom_node(const Program& program) {
-  return std::any_of(program.nodes().begin(), program.nodes().end(),
-                     [](const Node& node) { return node.kind == NodeKind::Custom; });
+/// Merging slows a run down, so it waits until a state has shown that it has many. But a custom
+/// node, or one over open solutions, may go round without end, and only merging stops that.
+std::size_t first_merged_run(const Program& program, bool merges) {
+  constexpr std::size_t runs_before_merging = 12;
+  const auto may_go_round = [](const Node& node) {
+    return node.kind == NodeKind::Custom || node.kind == NodeKind::ForSome ||
+           node.kind == NodeKind::ForEach;
+  };
+  if (!merges) {
+    return std::numeric_limits<std::size_t>::max();
+  }
+  return std::any_of(program.nodes().begin(), program.nodes().end(), may_go_round)
+             ? 0
+             : runs_before_merging;
 }
 
 }  // namespace
 
-void TreeSystem::SearchDecider::poll() {
-  budget_.spend();
-  if (choices_.is_abandoned()) {
-    throw Abandoned();
-  }
-}
-
 TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atoms, Terms& terms,
-                       Options options)
+                       const Options& options)
     : budget_(budget),
       program_(program),
       hooks_(options.hooks),
       atom_count_(atoms.tests.size()),
       layout_(program),
+      timers_(program, options.period),
       propositions_(program, layout_.size(), atoms.tests),
-      packing_(program, hooks_ != nullptr ? cells_for_real_hooks(program, layout_)
-                                          : cells_between_ticks(program, layout_, propositions_)),
+      relevance_(program, layout_, propositions_,
+                 {hooks_ != nullptr, options.period.has_value(), options.drops_irrelevant_cells,
+                  options.idle_variables, atoms.probes}),
+      packing_(program, timers_, relevance_.between_ticks),
+      copier_(relevance_.at_start),
       frames_(std::size_t{2} * layout_.size()),
-      after_tree_(layout_.size()),
+      saved_(layout_.size()),
       row_(packing_.width() + words_for(atom_count_)),
       terms_(budget, terms),
       tree_choices_(budget),
       environment_choices_(budget),
-      tree_decider_(budget, tree_choices_),
-      environment_decider_(budget, environment_choices_),
+      tree_decider_(budget, tree_choices_, options.period),
+      environment_decider_(budget, environment_choices_, options.period),
       frame_terms_(layout_, frame(), terms_),
       open_leaves_(program, tree_decider_, frame_terms_),
       probes_(program, atoms, options.notes_coverage),
-      merger_(budget, program, layout_, frame(), tree_choices_, probes_),
-      // A custom node may go round for as long as its child fails, and only merging ends that.
-      always_merges_(has_custom_node(program)),
+      merger_(budget, program, Packing(program, timers_, relevance_.within_tick), frame(),
+              tree_choices_, probes_),
+      first_merged_run_(first_merged_run(program, options.merges)),
       workspace_(program.new_workspace()),
       plain_ticker_(program, host(tree_decider_), workspace_),
       watched_ticker_(program, host(tree_decider_), workspace_, &probes_),
@@ -63,11 +64,11 @@ TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atom
   atoms_.set_inputs(probes_.inputs().data());
 }
 
-Decisions TreeSystem::decisions() const {
-  Decisions decisions;
-  tree_choices_.append_decisions(decisions);
-  environment_choices_.append_decisions(decisions);
-  return decisions;
+std::vector<Choices::Point> TreeSystem::path() const {
+  std::vector<Choices::Point> path;
+  tree_choices_.append_path(path);
+  environment_choices_.append_path(path);
+  return path;
 }
 
 void TreeSystem::initial_states(Sink& sink) {
@@ -79,6 +80,8 @@ void TreeSystem::initial_states(Sink& sink) {
     budget_.spend();
     plain_ticker_.initialise(frame(), 0);
     packing_.pack(frame(), row_.data());
+    // A cell that is no part of the state keeps this value, which is one of its type.
+    std::copy_n(frame(), layout_.size(), start_frame());
   } while (sink.add(row_.data()) && tree_choices_.advance());
 }
 
@@ -108,22 +111,23 @@ void TreeSystem::load(const Word* state) {
 }
 
 void TreeSystem::ticks_with_hooks(Sink& sink) {
+  copier_.copy(start_frame(), saved_.data());
   do {
-    std::copy_n(start_frame(), layout_.size(), frame());
+    copier_.copy(saved_.data(), start_frame());
+    copier_.copy(saved_.data(), frame());
     probes_.begin_tick();
-    hooks_->tick(layout_, frame(), tree_choices_, probes_);
+    hooks_->tick({layout_, frame(), start_frame(), tree_choices_, probes_});
   } while (emit(sink) && tree_choices_.advance());
 }
 
 void TreeSystem::ticks_without_hooks(Sink& sink) {
-  const std::size_t first_merged = always_merges_ ? 0 : runs_before_merging;
   std::size_t runs = 0;
   bool has_ended = false;
   do {
-    if (runs == first_merged) {
+    if (runs == first_merged_run_) {
       merger_.begin_state();
     }
-    if (run_tree(runs++ >= first_merged)) {
+    if (run_tree(runs++ >= first_merged_run_)) {
       has_ended = true;
       if (!update_environment(sink)) {
         return;
@@ -137,7 +141,7 @@ void TreeSystem::ticks_without_hooks(Sink& sink) {
 
 /// Returns false if the run was merged into another.
 bool TreeSystem::run_tree(bool merges) {
-  std::copy_n(start_frame(), layout_.size(), frame());
+  copier_.copy(start_frame(), frame());
   probes_.begin_tick();
   if (!merges) {
     Ticker& ticker = probes_.must_observe() ? watched_ticker_ : plain_ticker_;
@@ -160,7 +164,7 @@ bool TreeSystem::update_environment(Sink& sink) {
   if (program_.environment_update() == none) {
     return emit(sink);
   }
-  std::copy_n(frame(), layout_.size(), after_tree_.data());
+  copier_.copy(frame(), saved_.data());
   for (;;) {
     routines_.run(program_.environment_update());
     if (!emit(sink)) {
@@ -169,12 +173,13 @@ bool TreeSystem::update_environment(Sink& sink) {
     if (!environment_choices_.advance()) {
       return true;
     }
-    std::copy_n(after_tree_.data(), layout_.size(), frame());
+    copier_.copy(saved_.data(), frame());
   }
 }
 
 bool TreeSystem::emit(Sink& sink) {
   budget_.spend();
+  timers_.advance(frame());
   packing_.pack(frame(), row_.data());
   propositions_.evaluate(atoms_, &row_[packing_.width()]);
   return sink.add(row_.data());

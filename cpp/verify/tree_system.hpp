@@ -1,8 +1,9 @@
 #pragma once
 
 #include "engine/ticker.hpp"
-#include "verify/choices.hpp"
+#include "verify/decider.hpp"
 #include "verify/merger.hpp"
+#include "verify/relevance.hpp"
 #include "verify/system.hpp"
 #include "verify/terms.hpp"
 
@@ -14,14 +15,22 @@ namespace bt::verify {
 /// Runs ticks that call the real hooks.
 class RealHooks {
  public:
+  /// One run of a tick. Both frames begin as the state that it leaves.
+  struct Run {
+    const FrameLayout& layout;
+    Cell* frame;
+    Cell* start;  ///< what before/1 sees, so the changes of an environment go here as well
+    Choices& choices;
+    ProbeObserver& probes;
+  };
+
   virtual ~RealHooks() = default;
 
   /// The value of the host cell before the first tick.
   virtual Cell first_state() = 0;
 
   /// One whole tick, which also sets the host cell and the host's inputs.
-  virtual void tick(const FrameLayout& layout, Cell* frame, Choices& choices,
-                    ProbeObserver& probes) = 0;
+  virtual void tick(const Run& run) = 0;
 };
 
 /// The ticks of a program, found by running the engine once for each way through its choices.
@@ -29,35 +38,29 @@ class TreeSystem final : public System {
  public:
   struct Options {
     RealHooks* hooks = nullptr;  ///< Without them, a hook may give any answer.
+    std::optional<Period> period{};
+    std::vector<VariableId> idle_variables{};
     bool notes_coverage = false;
+    /// Without merging, the sink gets a row for every path, and so the odds are complete.
+    bool merges = true;
+    bool drops_irrelevant_cells = true;
   };
 
   TreeSystem(Budget& budget, const Program& program, const Atoms& atoms, Terms& terms,
-             Options options);
+             const Options& options);
 
   [[nodiscard]] std::size_t state_bits() const override { return packing_.bits(); }
   [[nodiscard]] std::size_t atom_count() const override { return atom_count_; }
   void initial_states(Sink& sink) override;
   bool ticks(const Word* state, Sink& sink) override;
 
-  /// Those that led to the row that the sink was last given, or to the error.
-  [[nodiscard]] Decisions decisions() const;
+  /// The decisions that led to the row that the sink was last given, or to the error. The rows of
+  /// one state come in the lexicographic order of these.
+  [[nodiscard]] std::vector<Choices::Point> path() const;
 
   [[nodiscard]] bool was_ticked(NodeId node) const { return probes_.was_ticked(node); }
 
  private:
-  class SearchDecider final : public Decider {
-   public:
-    SearchDecider(Budget& budget, Choices& choices) : budget_(budget), choices_(choices) {}
-
-    std::uint64_t decide(std::uint64_t count) override { return choices_.choose(count); }
-    void poll() override;
-
-   private:
-    Budget& budget_;
-    Choices& choices_;
-  };
-
   Host host(Decider& decider) { return {open_leaves_, frame_terms_, decider, decider}; }
   void load(const Word* state);
   void ticks_with_hooks(Sink& sink);
@@ -73,10 +76,13 @@ class TreeSystem final : public System {
   RealHooks* hooks_;
   std::size_t atom_count_;
   FrameLayout layout_;
+  Timers timers_;
   Propositions propositions_;
+  Relevance relevance_;
   Packing packing_;
+  FrameCopier copier_;
   std::vector<Cell> frames_;  ///< The one being ticked, then the start of the tick.
-  std::vector<Cell> after_tree_;
+  std::vector<Cell> saved_;   ///< The frame that several runs go on from.
   std::vector<Word> row_;
 
   RememberedTerms terms_;
@@ -88,7 +94,7 @@ class TreeSystem final : public System {
   OpenLeaves open_leaves_;
   ProbeObserver probes_;
   Merger merger_;
-  bool always_merges_;
+  std::size_t first_merged_run_;
 
   Workspace workspace_;
   Ticker plain_ticker_;

@@ -157,6 +157,8 @@ inexpressible(variable(Key, Type)) -->
     ].
 inexpressible(term(Term)) -->
     [ 'the Prolog term ~p'-[Term] ].
+inexpressible(proposition(Source)) -->
+    [ 'the proposition ~p'-[Source] ].
 inexpressible(goal(Goal)) -->
     [ 'goal(~p), which asks Prolog'-[Goal] ].
 inexpressible(integers(Low, High)) -->

@@ -9,12 +9,14 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(option), [option/2]).
 :- use_module(core/library_api, [checked_options/4, tree_model/2]).
+:- use_module(verify/assumptions, [is_doubt/1]).
 :- use_module(verify/replay, [replay_trace/2]).
-:- use_module(verify/report, [print_report/5]).
+:- use_module(verify/report, [print_report/4]).
 :- use_module(verify/search, [search/5]).
+:- use_module(verify/setup, [search_option/1]).
 
 /** <module> Prove things about a tree
 
@@ -37,8 +39,9 @@ The checker runs the engine that runs your agents, once for every way in which a
     verify_report(+, :).
 
 :- predicate_options(verify/4, 4,
-                     [ facts(list), max_states(any), max_memory(any), max_time(any),
-                       statistics(-any)
+                     [ facts(list), environment(callable), stubs(list), unordered(list),
+                       tick_period(any), max_states(any), max_memory(any), max_time(any),
+                       statistics(-any), assumptions(-any)
                      ]).
 :- predicate_options(verify_all/3, 3, [specifications(list), pass_to(verify/4, 4)]).
 :- predicate_options(verify_report/2, 2, [pass_to(verify_all/3, 3)]).
@@ -54,13 +57,27 @@ The checker runs the engine that runs your agents, once for every way in which a
 %       run-time error. If a tick has the event `loop_start`, the ticks from there repeat for ever.
 %     - unknown(Limit)
 %       The search stopped at this limit, which has the form of the option. It is
-%       `trace_length(Count)` if a counterexample was found but is too large to keep.
+%       `system_memory(Bytes)` if the system had no more to give, and `trace_length(Count)` if a
+%       counterexample was found but is too large to keep.
+%
+%   A warning is printed if `holds` may mean less than it seems to.
 %
 %   Options, where a limit may be `inf`:
 %
 %     - facts(+Predicates:list)
 %       Call the hooks, with these dynamic predicates as part of the state. By default no action,
 %       condition or score is called, and each may give any answer.
+%     - environment(:Goal)
+%       With `facts`: called before each tick. Each solution is one way in which the world can go.
+%     - stubs(+Pairs:list)
+%       With `facts`: for each `Predicate-Replacement`, calls of the first go to the second.
+%     - unordered(+Predicates:list)
+%       The order of the clauses of these facts is not part of the state.
+%     - tick_period(+Seconds)
+%       Timers are exact, as on a clock that goes on this much a tick, or `between(Low, High)`. By
+%       default a timer may expire in any later tick.
+%     - assumptions(-List)
+%       What a `holds` rests on.
 %     - max_states(+Count)
 %       Default 100,000,000.
 %     - max_memory(+Bytes)
@@ -93,17 +110,31 @@ verify(Tree, Spec, Result, Module:Given) :-
 verify_all(Tree, Results) :-
     verify_all(Tree, Results, []).
 
-verify_all(Tree, Results, Options) :-
-    subject(Tree, Options, Model, Specs),
+verify_all(Tree, Results, Given) :-
+    subject(Tree, Given, Options, Model, Specs),
     (   Specs == [],
-        \+ wants_statistics(Options)
+        \+ wants_summary(Options)
     ->  Results = []
-    ;   search(Model, Specs, Options, Verdicts, _),
-        maplist(arg(1), Verdicts, Results)
+    ;   search(Model, Specs, Options, Verdicts, Summary),
+        maplist(arg(1), Verdicts, Found),
+        (   memberchk(holds, Found)
+        ->  warn_of_doubts(Model, Summary)
+        ;   true
+        ),
+        Results = Found
     ).
 
-wants_statistics(_:Options) :-
-    option(statistics(_), Options).
+warn_of_doubts(Model, Summary) :-
+    get_dict(name, Model, Name),
+    get_dict(assumptions, Summary, Assumptions),
+    forall(( member(Assumption, Assumptions), is_doubt(Assumption) ),
+           print_message(warning, behavior_trees(verify_doubt(Name, Assumption)))).
+
+wants_summary(_:Options) :-
+    (   option(statistics(_), Options)
+    ->  true
+    ;   option(assumptions(_), Options)
+    ).
 
 %!  verify_report(+Tree) is semidet.
 %!  verify_report(+Tree, :Options) is semidet.
@@ -115,18 +146,18 @@ wants_statistics(_:Options) :-
 verify_report(Tree) :-
     verify_report(Tree, []).
 
-verify_report(Tree, Module:Options) :-
-    subject(Tree, Module:Options, Model, Given),
+verify_report(Tree, Unchecked) :-
+    subject(Tree, Unchecked, Module:Options, Model, Given),
     (   Given == []
     ->  Specs = [named('no run-time error', invariant(true))]
     ;   Specs = Given
     ),
     append(Options, [statistics(_)], All),
     search(Model, Specs, Module:All, Verdicts, Summary),
-    print_report(Model, Options, Specs, Verdicts, Summary),
+    print_report(Model, Specs, Verdicts, Summary),
     maplist(subsumes_term(verdict(holds, _, _)), Verdicts).
 
-subject(Tree, _:Given, Model, Specs) :-
+subject(Tree, Module:Given, Module:Options, Model, Specs) :-
     verify_options([specifications], Given, Options),
     tree_model(Tree, Model),
     (   option(specifications(Specs), Options)
@@ -135,14 +166,15 @@ subject(Tree, _:Given, Model, Specs) :-
     ).
 
 verify_options(Further, Given, Options) :-
-    checked_options(verify_option, [facts, max_states, max_memory, max_time, statistics|Further],
-                    Given, Options).
+    findall(Name, search_option(Name), Names, [statistics, assumptions|Further]),
+    checked_options(verify_option, Names, Given, Options).
 
 %!  replay_counterexample(+Agent, +Ticks:list) is semidet.
 %
 %   Resets Agent and ticks it once for each of Ticks, with the choices that they record. Fails at
 %   the first tick that does not go as recorded. The hooks are called only if the search called
-%   them. If the counterexample ends in an error, that error is raised.
+%   them, and with its stubs and environment. If the counterexample ends in an error, that error is
+%   raised.
 
 replay_counterexample(Agent, Ticks) :-
     replay_trace(Agent, Ticks).

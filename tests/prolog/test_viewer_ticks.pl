@@ -45,8 +45,7 @@ halting(exception, parallel(success_on_all, [action(drive), action(crash)]), tru
                         cleanup(stop_browser)
                       ]).
 
-test(a_counterexample_opens_at_the_tick_that_broke_it,
-     blocked('the recorder does not write this yet')) :-
+test(a_counterexample_opens_at_the_tick_that_broke_it) :-
     define_tree(t, update([n := min(n + 1, 5)]), [blackboard([var(n, between(0, 5), 0)])]),
     verify(t, named(small, invariant(n < 3)), violated(Ticks)),
     replay(t, Ticks),
@@ -60,8 +59,7 @@ test(a_counterexample_opens_at_the_tick_that_broke_it,
     at_tick(Last),
     no_errors.
 
-test(a_counterexample_with_a_loop_says_so,
-     blocked('the recorder does not write this yet')) :-
+test(a_counterexample_with_a_loop_says_so) :-
     define_tree(t, update([n := 1 - n]), [blackboard([var(n, between(0, 2), 0)])]),
     verify(t, ltl(eventually(n =:= 2)), violated(Ticks)),
     replay(t, Ticks),

@@ -4,10 +4,15 @@
 
 namespace bt::swi::callback {
 
-inline const Callback has_drawn("bt_verify_draws", "has_drawn", 0);
-inline const Callback isolated_tick("bt_verify_facts", "isolated_tick", 4);
-inline const Callback refuse("bt_verify_hooks", "refuse", 3);
+// The facts, before and after a tick.
+inline const Callback ways_of_world("bt_verify_facts", "ways_of_world", 3);
+inline const Callback begin_tick("bt_verify_facts", "begin_tick", 2);
+inline const Callback end_tick("bt_verify_facts", "end_tick", 6);
+inline const Callback watched_nodes("bt_verify_facts", "watched_nodes", 3);
+inline const Callback check_effects("bt_verify_sandbox", "check_effects", 1);
+
 inline const Callback is_run_time_error("bt_verify_hooks", "is_run_time_error", 1);
+inline const Callback refuse("bt_verify_messages", "refuse", 1);
 inline const Callback term_number("bt_verify_hooks", "term_number", 5);
 inline const Callback report_progress("bt_verify_search", "report_progress", 3);
 

@@ -1,162 +1,198 @@
 #include "swi/verify/fact_hooks.hpp"
-#include "swi/verify/callbacks.hpp"
 
+#include <algorithm>
+#include <exception>
 #include <utility>
+
+#include "swi/prolog/predicate.hpp"
+#include "swi/tick/node_state.hpp"
+#include "swi/verify/callbacks.hpp"
 
 namespace bt::swi {
 namespace {
 
-using Stored = StoredTerms::Kind;
+StoredTerms::Key slot_key(CellIndex slot) { return {StoredTerms::Kind::Variable, slot}; }
 
-thread_local const std::function<void()>* prepared_tick = nullptr;
-
-StoredTerms::Key slot_key(CellIndex slot) { return {Stored::Variable, slot}; }
-
-/// What ends a search from inside a hook is also put in `error`, since the hook might catch it.
-class FactSupervisor final : public verify::Decider, public HookSupervisor {
+/// A hook draws through Prolog, and might catch the exception of a limit on its way back.
+class HookDecider final : public verify::SearchDecider {
  public:
-  FactSupervisor(logic::Budget& budget, verify::Choices& choices, std::exception_ptr& error)
-      : budget_(budget), choices_(choices), error_(error) {}
+  using SearchDecider::SearchDecider;
 
-  std::uint64_t decide(std::uint64_t count) override {
-    return noting_error([&] {
-      budget_.spend();
-      return choices_.choose(count);
-    });
-  }
-
-  Time now() override {
-    if (const HookCaller& caller = *HookCaller::innermost();
-        caller.current_call().hook != HookCaller::Call::Hook::None) {
-      refuse_in(caller, "clock");
-    }
-    return 0;
-  }
-
-  void poll() override { decide(1); }
-  void before_using_agent(HookCaller& caller) override { refuse_in(caller, "other_agent"); }
-
-  /// The whole tick is checked as well, but here the error can name the leaf.
-  void after_hook(HookCaller& caller) override {
-    if (callback::has_drawn({})) {
-      refuse_in(caller, "randomness");
-    }
-  }
-
- private:
-  void refuse_in(const HookCaller& caller, const char* what) {
-    noting_error([&] { refuse(caller.tree(), caller.current_call().node, what); });
-  }
-
-  template <class Body>
-  auto noting_error(Body body) -> decltype(body()) {
+  std::uint64_t draw(std::uint64_t count, const double* weights) override {
     try {
-      return body();
+      poll();
+      return SearchDecider::draw(count, weights);
     } catch (const std::exception&) {
       error_ = error_ ? error_ : std::current_exception();
       throw;
     }
   }
 
-  logic::Budget& budget_;
-  verify::Choices& choices_;
-  std::exception_ptr& error_;
+  /// Calls `body`, and then throws what a draw has thrown meanwhile.
+  template <class Body>
+  void supervise(Body body) {
+    try {
+      body();
+    } catch (const std::exception&) {
+      error_ = error_ ? error_ : std::current_exception();
+    }
+    if (error_) {
+      std::rethrow_exception(error_);
+    }
+  }
+
+ private:
+  std::exception_ptr error_;
 };
 
-PlTerm kept_term(const StoredTerms& stored) {
+PlTerm list_of(const std::vector<Record>& records) {
   ListBuilder list;
-  for (const auto& entry : stored.terms) {
-    const StoredTerms::Key& key = entry.first;
-    list.add([&] {
-      return compound("kept",
-                      {integer_term(static_cast<std::int64_t>(key.kind)), integer_term(key.owner),
-                       integer_term(key.child), entry.second.term()});
-    });
-  }
-  for (const auto& entry : stored.entries) {
-    list.add([&] { return entry.second.term(); });
+  for (const Record& record : records) {
+    list.add([&] { return record.term(); });
   }
   return list.close();
 }
 
+/// The timers of plans are not in the frame, where the search advances the others.
+void advance_timers(StoredTerms& stored, const verify::Period& period) {
+  for (auto& [call, plan] : stored.plans) {
+    verify::Timers(plan.tree->program(), period).advance(plan.cells.data());
+    advance_timers(plan.stored, period);
+  }
+}
+
 }  // namespace
 
-FactHooks::FactHooks(logic::Budget& budget, const Tree& tree, PlTerm name, PrologTerms& terms,
-                     PlTerm facts)
+FactHooks::FactHooks(logic::Budget& budget, const Subject& subject, PrologTerms& terms,
+                     std::optional<verify::Period> period, PlTerm facts)
     : budget_(budget),
-      tree_(tree),
-      name_(name),
+      subject_(subject),
       terms_(terms),
-      facts_(facts),
-      workspace_(tree.program().new_workspace()) {}
+      period_(period),
+      has_environment_(facts[1].as_bool()),
+      watched_(subject.sandbox, facts[2].as_bool()),
+      workspace_(subject.tree.program().new_workspace()),
+      states_(budget, logic::word_bits) {}
 
-Cell FactHooks::first_state() {
-  const PlFrame frame;
-  return state_number(facts_[2], {});
-}
+Cell FactHooks::first_state() { return state_number(0, {}); }
 
-Cell FactHooks::state_number(PlTerm clauses, const StoredTerms& stored) {
-  const Cell state = terms_.number(compound("state", {clauses, kept_term(stored)}));
-  kept_by_state_.try_emplace(state, stored);
-  return state;
-}
-
-void FactHooks::tick(const verify::FrameLayout& layout, Cell* frame, verify::Choices& choices,
-                     logic::ProbeObserver& probes) {
+void FactHooks::tick(const Run& run) {
   PlFrame terms_frame;
-  Cell& state = frame[layout.host_cell()];
-  StoredTerms stored = kept_by_state_.at(state);
-  for (CellIndex slot = 0; slot < layout.term_count(); ++slot) {
-    stored.terms[slot_key(slot)] = terms_.term(frame[layout.term_cell(slot)]);
+  Cell& state = run.frame[run.layout.host_cell()];
+  const logic::Word parts = *states_.row(static_cast<logic::Id>(state));
+  StoredTerms stored = stored_by_number_.at(static_cast<logic::Id>(parts));
+  for (CellIndex slot = 0; slot < run.layout.term_count(); ++slot) {
+    stored.terms[slot_key(slot)] = terms_.term(run.frame[run.layout.term_cell(slot)]);
   }
 
-  std::exception_ptr error;
-  const std::function<void()> body = [&] { run_tick(frame, stored, choices, probes, error); };
-  prepared_tick = &body;
-  const PlTerm_var clauses;
-  const PlTerm_var truths;
-  check(callback::isolated_tick({facts_[1], terms_.term(state).term()[1], clauses, truths}));
-  if (error) {
-    std::rethrow_exception(error);
+  HookDecider decider(budget_, run.choices, period_);
+  HookCaller caller({subject_.tree, run.frame, stored, workspace_}, decider, decider,
+                    &subject_.sandbox);
+  caller.bindings().bind_name(subject_.name);
+  auto before = static_cast<logic::Id>(parts >> 32U);
+  if (has_environment_) {
+    decider.supervise([&] { before = let_world_go(run, caller, before); });
   }
 
-  for (CellIndex slot = 0; slot < layout.term_count(); ++slot) {
-    frame[layout.term_cell(slot)] = terms_.number(stored.take(slot_key(slot)).term());
-  }
-  state = state_number(clauses, stored);
-  for_each_item(truths, [&](PlTerm input) { probes.inputs().at(input.as_size_t()) = 1; });
-  terms_frame.rewind();
-}
-
-void FactHooks::run_prepared_tick() {
-  if (const auto* tick = std::exchange(prepared_tick, nullptr)) {
-    (*tick)();
-  }
-}
-
-void FactHooks::run_tick(Cell* frame, StoredTerms& stored, verify::Choices& choices,
-                         Observer& observer, std::exception_ptr& error) {
-  FactSupervisor supervisor(budget_, choices, error);
-  HookCaller caller({tree_, frame, stored, workspace_}, supervisor, supervisor, &supervisor);
-  caller.bindings().bind_name(name_);
-  try {
+  const PlTerm box = subject_.sandbox.box();
+  const PlTerm facts_before = integer_term(before);
+  check(callback::begin_tick({box, facts_before}));
+  std::vector<Record> visits;
+  VisitObserver observer(caller, watched_, visits, &run.probes);
+  decider.supervise([&] {
     try {
-      Ticker(tree_.program(), caller.host(), workspace_, &observer).tick(frame);
+      Ticker(subject_.tree.program(), caller.host(), workspace_, &observer).tick(run.frame);
     } catch (const Raised& raised) {
       rethrow_from_hook(raised);
     }
-  } catch (const std::exception&) {
-    error = error ? error : std::current_exception();
+  });
+
+  const PlTerm_var after;
+  const PlTerm_var truths;
+  const PlTerm_var bytes;
+  check(callback::end_tick({box, facts_before, list_of(visits), after, truths, bytes}));
+  budget_.charge(bytes.as_size_t());
+  for_each_item(truths, [&](PlTerm input) { run.probes.inputs().at(input.as_size_t()) = 1; });
+  number_variables(run.layout, stored, run.frame);
+  for (CellIndex slot = 0; slot < run.layout.term_count(); ++slot) {
+    stored.take(slot_key(slot));
   }
-  try {
-    if (error) {
-      std::rethrow_exception(error);
+  if (period_) {
+    advance_timers(stored, *period_);
+  }
+  state = state_number(after.as_uint32_t(), std::move(stored));
+  terms_frame.rewind();
+}
+
+/// Takes one of the environment's solutions, and returns the number of the facts that it leaves.
+logic::Id FactHooks::let_world_go(const Run& run, HookCaller& caller, logic::Id facts) {
+  if (run.choices.repeats(ways_depth_)) {
+    run.choices.skip_to(ways_depth_);
+  } else {
+    const PlTerm_var ways;
+    check(callback::ways_of_world({subject_.sandbox.box(), integer_term(facts), ways}));
+    ways_depth_ = run.choices.depth();
+    ways_.clear();
+    for_each_item(ways, [&](PlTerm way) {
+      ways_.push_back({way[1].as_uint32_t(), is_nil(way[2]) ? Record() : Record(way[2])});
+    });
+  }
+  const Way& way = ways_[run.choices.choose(ways_.size())];
+  if (!way.writes.empty()) {
+    for_each_item(way.writes.term(),
+                  [&](PlTerm pair) { caller.blackboard().set(pair[1], pair[2]); });
+    number_variables(run.layout, caller.stored(), run.frame);
+    std::copy_n(run.frame, run.layout.size(), run.start);
+  }
+  return way.facts;
+}
+
+void FactHooks::number_variables(const verify::FrameLayout& layout, const StoredTerms& stored,
+                                 Cell* frame) {
+  for (CellIndex slot = 0; slot < layout.term_count(); ++slot) {
+    const Record value = stored.find(slot_key(slot));
+    Cell& number = frame[layout.term_cell(slot)];
+    if (!(value == terms_.term(number))) {
+      number = terms_.number(value.term());
     }
-  } catch (const Raised&) {
-    throw;
-  } catch (const std::exception&) {
-    return;  // It cannot pass through Prolog, so tick() throws it afterwards.
   }
+}
+
+Cell FactHooks::state_number(logic::Id facts, StoredTerms stored) {
+  logic::Id number = 0;
+  if (const PlTerm items = stored_items(stored); !is_nil(items) || !stored.entries.empty()) {
+    ListBuilder entries;
+    for (const auto& entry : stored.entries) {
+      entries.add([&] { return entry.second.term(); });
+    }
+    number = terms_.number(compound("stored", {items, entries.close()}));
+  }
+  stored_by_number_.try_emplace(number, std::move(stored));
+  const logic::Word parts = logic::pair_word(facts, number);
+  return states_.intern(&parts).id;
+}
+
+// draw(+Outcomes, -Index) is semidet: Outcomes is a count, or a list of positive weights. Fails
+// unless a search or a replay is calling a hook or the environment.
+BT_PREDICATE_OF(bt_verify_foreign, draw, 2) {
+  const HookCaller* caller = HookCaller::innermost();
+  auto* decider = caller == nullptr ? nullptr : dynamic_cast<verify::Decider*>(&caller->chance());
+  if (decider == nullptr) {
+    return false;
+  }
+  if (A1.is_integer()) {
+    return unify(A2, count_term(decider->draw(A1.as_size_t(), nullptr)));
+  }
+  std::vector<double> weights;
+  for_each_item(A1, [&](PlTerm weight) { weights.push_back(weight.as_float()); });
+  return unify(A2, count_term(decider->draw(weights.size(), weights.data())));
+}
+
+// calling_node(-Id): the node whose hook this thread is in. It is 0 outside, and in a plan.
+BT_PREDICATE_OF(bt_verify_foreign, calling_node, 1) {
+  const HookCaller* caller = HookCaller::innermost();
+  return unify(
+      A1, id_term(caller == nullptr ? none : outside_plans(*caller, caller->current_call().node)));
 }
 
 }  // namespace bt::swi

@@ -1,40 +1,51 @@
 #pragma once
 
-#include <exception>
-#include <functional>
+#include <optional>
 #include <unordered_map>
+#include <vector>
 
 #include "swi/verify/prolog_terms.hpp"
+#include "swi/verify/visits.hpp"
 #include "verify/tree_system.hpp"
 
 namespace bt::swi {
 
-/// The real hooks over some dynamic predicates. The host cell numbers the clauses of those together
-/// with what the agent keeps. verify/facts.pl puts each tick in a snapshot of the database.
+/// The real hooks over some dynamic predicates, which verify/facts.pl keeps. The host cell numbers
+/// the state of those together with the terms that the agent stores.
 class FactHooks final : public verify::RealHooks {
  public:
-  /// `facts` is `facts(Context, FirstClauses)`. The arguments must outlive this object.
-  FactHooks(logic::Budget& budget, const Tree& tree, PlTerm name, PrologTerms& terms, PlTerm facts);
+  /// `facts` is `facts(HasEnvironment, WatchesVisits)`. The references must outlive this object.
+  FactHooks(logic::Budget& budget, const Subject& subject, PrologTerms& terms,
+            std::optional<verify::Period> period, PlTerm facts);
 
   Cell first_state() override;
-  void tick(const verify::FrameLayout& layout, Cell* frame, verify::Choices& choices,
-            logic::ProbeObserver& probes) override;
-
-  /// Prolog calls back for the tick itself, once the snapshot is ready.
-  static void run_prepared_tick();
+  void tick(const Run& run) override;
 
  private:
-  void run_tick(Cell* frame, StoredTerms& stored, verify::Choices& choices, Observer& observer,
-                std::exception_ptr& error);
-  Cell state_number(PlTerm clauses, const StoredTerms& stored);
+  /// One solution of the environment.
+  struct Way {
+    logic::Id facts;
+    Record writes;  ///< to the blackboard, as a list of `Key-Value`; empty if there are none
+  };
+
+  logic::Id let_world_go(const Run& run, HookCaller& caller, logic::Id facts);
+  void number_variables(const verify::FrameLayout& layout, const StoredTerms& stored, Cell* frame);
+  Cell state_number(logic::Id facts, StoredTerms stored);
 
   logic::Budget& budget_;
-  const Tree& tree_;
-  PlTerm name_;
+  const Subject& subject_;
   PrologTerms& terms_;
-  PlTerm facts_;
+  std::optional<verify::Period> period_;
+  bool has_environment_;
+  WatchedNodes watched_;
   Workspace workspace_;
-  std::unordered_map<Cell, StoredTerms> kept_by_state_;
+
+  logic::Table states_;  ///< pairs of the facts' number and the stored terms' number
+  std::unordered_map<logic::Id, StoredTerms> stored_by_number_;
+
+  // The environment's solutions, and how many decisions it took to get them.
+  std::vector<Way> ways_;
+  std::size_t ways_depth_ = 0;
 };
 
 }  // namespace bt::swi

@@ -51,6 +51,10 @@ logic::Formula read_formula(PlTerm term) {
 logic::Probe read_probe(PlTerm term) {
   logic::Probe probe;
   for_each_item(term[1], [&](PlTerm node) { probe.nodes.push_back(read_id(node)); });
+  if (name_of(term) == "halted") {
+    probe.halt = true;
+    return probe;
+  }
   for_each_item(term[2], [&](PlTerm status) {
     probe.statuses.at(static_cast<std::size_t>(status_of(status).value())) = true;
   });
@@ -74,8 +78,9 @@ Problem read_problem(PlTerm problem, Symbols& symbols) {
   for_each_item(problem[1], [&](PlTerm item) { result.formulas.push_back(read_formula(item)); });
   require_c_stack(depth_of(result.formulas));
   for_each_item(problem[2], [&](PlTerm item) {
-    result.specifications.push_back(
-        {logics.at(name_of(item[1])), item[2].as_uint32_t(), read_numbers(item[3])});
+    result.specifications.push_back({logics.at(name_of(item[1])), item[2].as_uint32_t(),
+                                     read_numbers(item[3]),
+                                     item.arity() > 3 ? item[4].as_uint32_t() : logic::no_id});
   });
   ExpressionReader reader(symbols);
   for_each_item(problem[3],

@@ -1,30 +1,8 @@
 #include "swi/verify/prolog_terms.hpp"
 
 #include "swi/verify/callbacks.hpp"
-#include "verify/tree_system.hpp"
 
 namespace bt::swi {
-namespace {
-
-/// The answer of a step is remembered, so it may depend on nothing but the hook's arguments.
-class StepSupervisor final : public HookSupervisor, public Clock {
- public:
-  void before_using_blackboard(HookCaller& caller) override { refuse_in(caller, "impure_step"); }
-  void before_using_agent(HookCaller& caller) override { refuse_in(caller, "other_agent"); }
-  Time now() override { refuse_in(*HookCaller::innermost(), "clock"); }
-
- private:
-  [[noreturn]] static void refuse_in(const HookCaller& caller, const char* what) {
-    refuse(caller.tree(), caller.current_call().node, what);
-  }
-};
-
-}  // namespace
-
-void refuse(const Tree& tree, NodeId node, const char* what) {
-  callback::refuse({atom_term(what), tree.model(), id_term(node)});
-  throw std::logic_error("refuse/3 returned");
-}
 
 void rethrow_from_hook(const Raised& raised) {
   const PlFrame frame;
@@ -34,14 +12,19 @@ void rethrow_from_hook(const Raised& raised) {
   throw;
 }
 
-PrologTerms::PrologTerms(logic::Budget& budget, const Tree& tree, const Symbols& symbols,
-                         PlTerm name, PlTerm trie)
+void require_finite_draws(const Program& program) {
+  if (program.code().draws_floats) {
+    callback::refuse({atom_term("float_draw")});
+  }
+}
+
+PrologTerms::PrologTerms(logic::Budget& budget, const Subject& subject, const Symbols& symbols,
+                         PlTerm trie)
     : budget_(budget),
-      tree_(tree),
+      subject_(subject),
       symbols_(symbols),
-      name_(name),
       trie_(trie),
-      workspace_(tree.program().new_workspace()) {
+      workspace_(subject.tree.program().new_workspace()) {
   number(ListBuilder().close());
 }
 
@@ -71,11 +54,12 @@ verify::Terms::Reply PrologTerms::step(NodeId custom, logic::Id state, Event eve
   const StoredTerms::Key key{StoredTerms::Kind::NodeState, custom};
   StoredTerms stored;
   stored.terms[key] = terms_[state];
-  StepSupervisor supervisor;
-  HookCaller caller({tree_, nullptr, stored, workspace_}, supervisor, random_draws, &supervisor);
-  caller.bindings().bind_name(name_);
+  HookCaller caller({subject_.tree, nullptr, stored, workspace_}, stopped_clock, random_draws,
+                    &subject_.sandbox);
+  caller.bindings().bind_name(subject_.name);
   try {
     const Command command = caller.step(custom, event);
+    check(callback::check_effects({subject_.sandbox.box()}));
     const Record after = stored.find(key);
     const Reply reply{after.empty() ? 0 : number(after.term()), command};
     frame.rewind();

@@ -2,24 +2,30 @@
 
 #include <vector>
 
-#include "swi/tick/hook_caller.hpp"
+#include "swi/verify/sandbox.hpp"
 #include "verify/terms.hpp"
 
 namespace bt::swi {
 
-/// Throws the error for something that a hook does and that a search cannot model.
-[[noreturn]] void refuse(const Tree& tree, NodeId node, const char* what);
+/// What a search is about.
+struct Subject {
+  const Tree& tree;
+  PlTerm name;  ///< of the tree, with its parameters
+  Sandbox& sandbox;
+};
 
 /// Call while handling a Raised from a hook: throws TickError if it is the tree's own fault, and
 /// else throws it again.
 [[noreturn]] void rethrow_from_hook(const Raised& raised);
 
+/// Refuses a tree or a plan that draws a float.
+void require_finite_draws(const Program& program);
+
 /// Numbers Prolog terms, giving variants the same number.
 class PrologTerms final : public verify::Terms {
  public:
-  /// `name` is the tree's name, and `trie` an empty trie. All must outlive this object.
-  PrologTerms(logic::Budget& budget, const Tree& tree, const Symbols& symbols, PlTerm name,
-              PlTerm trie);
+  /// `trie` is an empty trie. All the arguments must outlive this object.
+  PrologTerms(logic::Budget& budget, const Subject& subject, const Symbols& symbols, PlTerm trie);
 
   logic::Id number(PlTerm term);
   [[nodiscard]] const Record& term(Cell number) const { return terms_[number]; }
@@ -29,9 +35,8 @@ class PrologTerms final : public verify::Terms {
 
  private:
   logic::Budget& budget_;
-  const Tree& tree_;
+  const Subject& subject_;
   const Symbols& symbols_;
-  PlTerm name_;
   PlTerm trie_;
   Workspace workspace_;
   std::vector<Record> terms_;

@@ -5,7 +5,7 @@
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth1/3, numlist/3, reverse/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
-:- use_module('../verify/formula', [map_propositions/5, normal_specification/2]).
+:- use_module('../verify/formula', [map_propositions/5, normal_specification/2, without_foralls/2]).
 :- use_module('../verify/problem', [search_problem/5]).
 :- use_module(circuit,
               [ at_site//3, count_work//1, declare//4, define//3, emit//2, field//2, fresh_name//2,
@@ -25,13 +25,16 @@ The model checker's own front end parses and types them, so that both mean the s
 
 specifications(Model) -->
     { get_dict(specifications, Model, Specs),
-      search_problem(Model, Specs, problem(_, _, Tests, Probes), Propositions, Goals),
-      maplist(normal_specification, Specs, Normals)
+      maplist(without_foralls, Specs, Plain),
+      search_problem(Model, Plain, problem(_, _, Tests, Probes), Propositions, Goals),
+      maplist(normal_specification, Plain, Normals)
     },
     at_site(0, [], spec),
     emit(definitions, comment(specifications)),
     (   { Goals = [_-goal(_, Goal)|_] }
     ->  refuse(goal(Goal))
+    ;   { Goals = [_-query(Source, _)|_] ; memberchk(halted(_), Probes), Source = halted/1 }
+    ->  refuse(proposition(Source))
     ;   []
     ),
     probes(Probes),

@@ -1,211 +1,163 @@
 :- module(bt_verify_facts,
-          [ state_predicates/2,         % :Indicators, -Heads
-            fact_values/2,              % +Heads, -Values
-            with_facts/4,               % +Heads, :Goals, -Hooks, :Goal
-            without_effects/1           % :Goal
+          [ prepare_ticks/2,            % +Box, :Goals
+            facts_number/2,             % +Box, -Number
+            install_facts/2,            % +Box, +Number
+            ways_of_world/3             % +Box, +Number, -Ways
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(error), [must_be/2, permission_error/3, type_error/2]).
-:- use_module(library(gensym), [gensym/2]).
-:- use_module(library(lists), [append/3, member/2]).
-:- use_module(library(modules), [in_temporary_module/3]).
-:- use_module(foreign, [run_prepared_tick/0]).
-:- use_module(draws, [must_not_draw/1, with_draws_as_choices/1, without_entropy/1]).
-:- use_module(messages, [refuse/1]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [list_to_set/2, member/2]).
+:- use_module(queries, [query_part/2]).
+:- use_module(references, [watched_node/4]).
+:- use_module(sandbox, [check_effects/1]).
+:- use_module(sandbox/box,
+              [box_setting/2, box_variable/3, note/2, refuse_hook/2, set_box_variable/3]).
+:- use_module(sandbox/environment, [environment_solution/3]).
+:- use_module(sandbox/store, [install_versions/2, present_versions/2, take_new_bytes/2]).
+:- use_module(sandbox/translate, [safe_goal/4]).
 
-/** <module> Real hooks, with some dynamic predicates as part of the state
+/** <module> What Prolog does before and after each tick of a search with real hooks
 
-Each tick runs in a snapshot/1 of its own. So no other thread sees its changes, and nothing needs
-to be put back, however the search ends.
+The search knows each state of the facts by a number, which stands for one version of each
+predicate. The first state is number 0. `cpp/swi/verify/fact_hooks.cpp` calls these.
 */
 
-:- meta_predicate
-    state_predicates(:, -),
-    with_facts(+, :, -, 0),
-    without_effects(0),
-    silently(+, 0).
+:- meta_predicate prepare_ticks(+, :).
 
-:- public isolated_tick/4.
+:- public begin_tick/2, end_tick/6, watched_nodes/3, visited/3, at_start/5.
 
-%!  state_predicates(:Indicators:list, -Heads:list) is det.
+%!  prepare_ticks(+Box, :Goals) is det.
 %
-%   Heads are the most general goals of these predicates, in the modules that define them.
-%
-%   @error permission_error(modify, static_procedure, Indicator) unless it is dynamic.
+%   Goals come from search_problem/5. They become two clauses, for the start and the end of a tick,
+%   which list the inputs that are true.
 
-state_predicates(Module:Indicators, Heads) :-
-    must_be(list, Indicators),
-    maplist(defining_indicator(Module), Indicators, Qualified),
-    sort(Qualified, Distinct),
-    maplist(indicator_head, Distinct, Heads).
-
-defining_indicator(Context, Indicator, Definer:Name/Arity) :-
-    must_be(ground, Indicator),
-    strip_module(Context:Indicator, Module, Plain),
-    (   Plain = Name/Arity
-    ->  indicator_head(Module:Name/Arity, Head)
-    ;   type_error(predicate_indicator, Indicator)
-    ),
-    (   predicate_property(Head, dynamic)
-    ->  predicate_property(Head, implementation_module(Definer))
-    ;   predicate_property(Head, defined)
-    ->  permission_error(modify, static_procedure, Module:Name/Arity)
-    ;   throw(error(existence_error(procedure, Module:Name/Arity), _))
-    ).
-
-indicator_head(Module:Name/Arity, Module:Head) :-
-    must_be(atom, Name),
-    must_be(nonneg, Arity),
-    functor(Head, Name, Arity).
-
-%!  fact_values(+Heads, -Values:list(pair)) is det.
-%
-%   Values has `Indicator-Clauses` for each predicate, as it is now and as a trace shows it.
-
-fact_values(Heads, Values) :-
-    maplist(fact_value, Heads, Values).
-
-fact_value(Module:Head, (Module:Name/Arity)-Clauses) :-
-    functor(Head, Name, Arity),
-    findall(Clause,
-            ( clause(Module:Head, Body),
-              (   Body == true
-              ->  Clause = Head
-              ;   Clause = (Head :- Body)
-              )
-            ),
-            Clauses).
-
-%!  with_facts(+Heads, :Goals, -Hooks, :Goal) is semidet.
-%
-%   Calls Goal once, with Hooks as the foreign search wants it. Goals are to be asked in every tick,
-%   and come from search_problem/5.
-
-with_facts(Heads, Module:Goals, facts(context(Heads, Present, Viewer:Goals, Silence), Present),
-           Goal) :-
-    fact_values(Heads, Present),
-    gensym(bt_verify_goals_, Viewer),
-    setup_call_cleanup(open_null_stream(Silence),
-                       in_temporary_module(Viewer, open_view(Viewer, Module, Heads),
-                                           without_entropy(Goal)),
-                       close(Silence)).
-
-% A goal sees what the caller's module sees, and the facts, which are seldom exported.
-open_view(Viewer, Module, Heads) :-
-    set_module(Viewer:base(Module)),
-    forall(( member(Owner:Head, Heads), \+ current_predicate(_, Module:Head) ),
-           assertz(Viewer:(Head :- Owner:Head))).
-
-%!  without_effects(:Goal) is semidet.
-%
-%   Calls Goal once, and discards its output and its changes to the database.
-
-without_effects(Goal) :-
-    setup_call_cleanup(open_null_stream(Silence),
-                       snapshot(silently(Silence, Goal)),
-                       close(Silence)).
-
-% Called by the search. Truths are the inputs whose goals succeed.
-isolated_tick(context(Heads, Present, Goals, Silence), Before, After, Truths) :-
-    global_state(Globals),
-    snapshot(( maplist(install, Heads, Present, Before),
-               silently(Silence, must_not_draw(tick(Goals, Truths))),
-               fact_values(Heads, After),
-               other_changes(Heads, Changes)
-             )),
-    maplist(keep_or_refuse, Changes),
-    must_be_unchanged(Globals).
-
-tick(Goals, Truths) :-
-    ask(start, Goals, AtStart),
-    with_draws_as_choices(run_prepared_tick),
-    ask(end, Goals, AtEnd),
-    append(AtStart, AtEnd, Truths).
-
-ask(When, Module:Goals, Truths) :-
-    findall(Input, ( member(Input-goal(When, Goal), Goals), snapshot(Module:Goal) ), Truths).
-
-install(Module:Head, _-Present, _-Wanted) :-
-    (   Present =@= Wanted
-    ->  true
-    ;   retractall(Module:Head),
-        forall(member(Clause, Wanted), assertz(Module:Clause))
-    ).
-
-silently(Silence, Goal) :-
-    current_output(Current),
-    stream_property(Output, alias(user_output)),
-    stream_property(Error, alias(user_error)),
-    (   stream_property(Error, tty(true))       % Ctrl-C asks its question there
-    ->  Prompt = Error
-    ;   Prompt = Silence
-    ),
-    setup_call_cleanup(redirect(Silence, Silence, Prompt),
-                       once(Goal),
-                       redirect(Current, Output, Error)).
-
-redirect(Current, Output, Error) :-
-    set_stream(Output, alias(user_output)),
-    set_stream(Error, alias(user_error)),
-    set_output(Current).
-
-other_changes(Heads, Changes) :-
-    transaction_updates(Updates),
-    findall(Change, ( member(Update, Updates), other_change(Heads, Update, Change) ), Changes).
-
-% A hook may autoload a library, whose dynamic clauses must outlast the snapshot.
-other_change(Heads, Update, Change) :-
-    arg(1, Update, Reference),
-    clause_property(Reference, predicate(Indicator)),
-    indicator_head(Indicator, Module:Head),
-    \+ memberchk(Module:Head, Heads),
-    (   Update = asserted(_),
-        (   clause_property(Reference, file(_))
-        ;   is_system_module(Module)
-        )
-    ->  clause(Module:Head, Body, Reference),
-        Change = keep(Module:(Head :- Body))
-    ;   \+ is_system_module(Module),
-        Change = refuse(Indicator)
-    ).
-
-is_system_module(Module) :-
-    module_property(Module, class(Class)),
-    memberchk(Class, [system, library]).
-
-keep_or_refuse(keep(Clause)) :-
-    assertz(Clause).
-keep_or_refuse(refuse(Indicator)) :-
-    refuse(undeclared_predicate(Indicator)).
-
-% State that a snapshot does not cover. Keys that start with `$` belong to the system,
-% except for the counters of gensym/2.
-global_state(State) :-
-    findall(Key-Value, ( global(Key, Value), \+ is_system_key(Key) ), Pairs),
-    msort(Pairs, State).
-
-global(global_variable(Key), Value) :-
-    nb_current(Key, Value).
-global(flag(Key), Value) :-
-    current_flag(Key),
-    get_flag(Key, Value).
-global(record(Key), Value) :-
-    current_key(Key),
-    recorded(Key, Value).
-
-is_system_key(Global) :-
-    arg(1, Global, Key),
-    atom(Key),
-    sub_atom(Key, 0, _, _, $),
-    \+ sub_atom(Key, 0, _, _, '$gs_').
-
-must_be_unchanged(Before) :-
-    global_state(After),
-    (   ( member(Pair, After), Others = Before
-        ; member(Pair, Before), Others = After
-        ),
-        \+ ( member(Other, Others), Other =@= Pair )
-    ->  Pair = Key-_,
-        refuse(global_state(Key))
+prepare_ticks(Box, Module:Goals) :-
+    dynamic([Box:'$facts'/2, Box:'$watched'/1]),
+    facts_number(Box, 0),
+    forall(member(When, [start, end]), add_questions(Box, Module, Goals, When)),
+    forall(( member(_-query(_, Query), Goals), query_part(Query, visit(Reference, _)) ),
+           assertz(Box:'$watched'(Reference))),
+    (   box_setting(Box, environment(Goal))
+    ->  safe_goal(Box, undoable, Goal, Safe),
+        assertz(Box:('$environment' :- Safe))
     ;   true
     ).
+
+add_questions(Box, Module, Goals, When) :-
+    findall(Input-Query, ( member(Input-Goal, Goals), asked(Goal, When, Query) ), Queries),
+    Tick = tick(Box, Module, Visits, Before, After),
+    foldl(question(Tick), Queries, true-Truths, Body-Rest),
+    assertz(Box:('$truths'(When, Visits, Before, After, Truths, Rest) :- Body)).
+
+asked(goal(When, Goal), When, goal(end, Goal)).
+asked(query(_, Query), end, Query).
+
+question(Tick, Input-Query, Earlier-Truths,
+         ( Earlier, ( \+ Test -> Truths = Rest ; Truths = [Input|Rest] ) )-Rest) :-
+    test(Query, Tick, Test).
+
+test(goal(end, Goal), tick(Box, Module, _, _, _), Test) =>
+    safe_goal(Box, asking, Module:call(Goal), Test).
+test(goal(start, Goal), tick(Box, Module, _, Before, After), Test) =>
+    safe_goal(Box, asking_of_past, Module:call(Goal), Safe),
+    Test = bt_verify_facts:at_start(Box, Before, After, Goal, Safe).
+test(visit(Reference, Outcomes), tick(_, _, Visits, _, _), Test) =>
+    Test = bt_verify_facts:visited(Reference, Outcomes, Visits).
+test(Control, Tick, Test) =>
+    Control =.. [Name|Operands],
+    maplist(operand_test(Tick), Operands, Tests),
+    Test =.. [Name|Tests].
+
+operand_test(Tick, Operand, Test) :-
+    test(Operand, Tick, Test).
+
+at_start(Box, Before, After, Goal, Safe) :-
+    install_facts(Box, Before),
+    findall(Goal, Safe, Solutions),
+    install_facts(Box, After),
+    member(Goal, Solutions).
+
+% A variable that the hook left unbound matches no value in particular.
+visited(Reference, Outcomes, Visits) :-
+    member(visit(node(Keys, Term), Outcome, Term), Visits),
+    memberchk(Outcome, Outcomes),
+    member(Key, Keys),
+    subsumes_term(Reference, Key),
+    copy_term(Key, Reference).
+
+watched_nodes(Box, Model, Pairs) :-
+    findall(Id-Description,
+            ( Box:'$watched'(Reference),
+              watched_node(Model, Reference, Id, Description),
+              note(Box, matched(Reference))
+            ),
+            Pairs).
+
+%!  facts_number(+Box, -Number:integer) is det.
+%!  install_facts(+Box, +Number:integer) is det.
+%
+%   The number of the facts as they are now; and making them what that number stands for.
+
+facts_number(Box, Number) :-
+    present_versions(Box, Installed),
+    box_setting(Box, states(Trie)),
+    !,
+    (   trie_lookup(Trie, Installed, Known)
+    ->  Number = Known
+    ;   new_facts(Box, Trie, Installed, Number)
+    ).
+
+% A predicate whose clauses are only out of order has the negative of their version.
+new_facts(Box, Trie, Installed, Number) :-
+    compound_name_arguments(Installed, Name, Signed),
+    maplist(absolute, Signed, Plain),
+    compound_name_arguments(Versions, Name, Plain),
+    (   trie_lookup(Trie, Versions, Number)
+    ->  true
+    ;   trie_property(Trie, value_count(Number)),
+        assertz(Box:'$facts'(Number, Versions)),
+        ignore(trie_insert(Trie, Versions, Number))
+    ),
+    ignore(trie_insert(Trie, Installed, Number)),
+    length(Plain, Count),
+    box_variable(Box, bytes, Bytes0),
+    Bytes is Bytes0 + 256 + 96 * Count,
+    set_box_variable(Box, bytes, Bytes).
+
+absolute(Signed, Plain) :-
+    Plain is abs(Signed).
+
+install_facts(Box, Number) :-
+    Box:'$facts'(Number, Versions),
+    !,
+    install_versions(Box, Versions).
+
+%!  ways_of_world(+Box, +Number:integer, -Ways:list) is det.
+%
+%   Ways has `way(Facts, Writes)` for each distinct solution of the environment from these facts.
+
+ways_of_world(Box, Number, Ways) :-
+    install_facts(Box, Number),
+    findall(way(Facts, Writes),
+            ( environment_solution(Box, Box:'$environment', Writes),
+              check_effects(Box),
+              facts_number(Box, Facts)
+            ),
+            All),
+    check_effects(Box),
+    (   All == []
+    ->  refuse_hook(Box, no_world)
+    ;   list_to_set(All, Ways)
+    ).
+
+begin_tick(Box, Before) :-
+    install_facts(Box, Before),
+    Box:'$truths'(start, [], Before, Before, Truths, []),
+    set_box_variable(Box, truths, Truths).
+
+% Truths are the inputs that are true, and Bytes is the memory that has been taken since last time.
+end_tick(Box, Before, Visits, After, Truths, Bytes) :-
+    facts_number(Box, After),
+    box_variable(Box, truths, AtStart),
+    Box:'$truths'(end, Visits, Before, After, Truths, AtStart),
+    check_effects(Box),
+    take_new_bytes(Box, Bytes).

@@ -1,11 +1,16 @@
 :- module(bt_verify_formula,
           [ normal_specification/2,     % +Spec, -Normal
             map_propositions/5,         % :Goal, +Normal0, -Normal, +State0, -State
-            formula_operands/4          % ?Formula, ?Operands, ?Formula1, ?Operands1
+            formula_operands/4,         % ?Formula, ?Operands, ?Formula1, ?Operands1
+            without_foralls/2,          % +Spec, -Plain
+            share_variables/1           % +Terms
           ]).
-:- use_module(library(apply), [foldl/5, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/5, maplist/3]).
 :- use_module(library(error), [must_be/2, domain_error/2, instantiation_error/1]).
-:- use_module(library(lists), [append/3, same_length/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, same_length/2]).
+:- use_module(library(occurs), [occurrences_of_var/3]).
+:- use_module(library(prolog_code), [comma_list/2]).
+:- use_module(library(terms), [mapargs/3]).
 
 /** <module> The syntax of specifications
 
@@ -26,16 +31,83 @@ A specification in normal form is `specification(Logic, Formula, Fairness)`. Log
 
 %!  normal_specification(+Spec, -Normal) is det.
 %
-%   Normal is the normal form of Spec. Its propositions are not looked into.
+%   Normal is the normal form of Spec, in which each forall/2 is written out as a conjunction.
 %
+%   @error domain_error(formula, Spec) if two of its propositions share a variable.
 %   @error domain_error(specification, Spec) if it has none of the known forms.
 %   @error domain_error(Kind, F) if F has an operator of another logic; Kind is `proposition`,
 %          `ltl_formula` or `ctl_formula`.
 
 normal_specification(Spec, Normal) :-
+    without_foralls(Spec, Plain),
+    specification(Plain, Normal0),
+    map_propositions(listed, Normal0, _, Propositions, []),
+    (   share_variables(Propositions)
+    ->  throw(error(domain_error(formula, Spec),
+                    context(_, 'a variable cannot cross a temporal operator; \c
+                                write forall(member(X, Values), Formula)')))
+    ;   Normal = Normal0
+    ).
+
+listed(Proposition, Proposition, [Proposition|Rest], Rest).
+
+%!  share_variables(+Terms:list) is semidet.
+%
+%   True if some variable occurs in two of Terms.
+
+share_variables(Terms) :-
+    maplist(term_variables, Terms, Lists),
+    append(Lists, Each),
+    term_variables(Terms, Distinct),
+    \+ same_length(Each, Distinct).
+
+%!  without_foralls(+Spec, -Plain) is det.
+%
+%   In Plain each forall/2 is a conjunction of copies, with new variables of their own.
+
+without_foralls(Spec, Plain) :-
     must_be(acyclic, Spec),
-    specification(Spec, Normal0),
-    Normal = Normal0.
+    without_foralls(Spec, Spec, Plain).
+
+without_foralls(_, Term, Plain), ( \+ compound(Term) ; Term = goal(_) ; Term = quote(_) ) =>
+    Plain = Term.
+without_foralls(Whole, forall(Generator, Body), Plain) =>
+    must_be_generator(Generator),
+    term_variables(Body, Variables),
+    exclude(is_local(Whole, Generator, Body), Variables, Outer),
+    findall(Outer-Body, generated(Generator), Copies),
+    maplist(instance(Outer), Copies, Instances),
+    (   Instances == []
+    ->  Plain = true
+    ;   comma_list(Plain, Instances)
+    ).
+without_foralls(Whole, Term, Plain) =>
+    mapargs(without_foralls(Whole), Term, Plain).
+
+must_be_generator(member(_, Values)) => must_be(list, Values).
+must_be_generator(between(Low, High, _)) => must_be(integer, Low), must_be(integer, High).
+must_be_generator(Other) =>
+    throw(error(domain_error(generator, Other),
+                context(_, 'write member(X, Values) or between(Low, High, X)'))).
+
+generated(member(Value, Values)) :- member(Value, Values).
+generated(between(Low, High, Value)) :- between(Low, High, Value).
+
+is_local(Whole, Generator, Body, Variable) :-
+    (   occurrences_of_var(Variable, Generator, Count),
+        Count > 0
+    ->  true
+    ;   occurrences_of_var(Variable, Body, Count),
+        occurrences_of_var(Variable, Whole, Count)
+    ).
+
+% As in Prolog, forall/2 binds none of the variables that it shares with what is around it.
+instance(Outer, Outer-Body, Instance) :-
+    without_foralls(Outer-Body, Body, Plain),
+    (   Outer == []
+    ->  Instance = Plain
+    ;   Instance = (\+ \+ Plain)
+    ).
 
 specification(Spec, _) :-
     var(Spec),

@@ -1,49 +1,48 @@
 :- module(bt_verify_hooks,
           [ must_be_modelled/2,         % +Model, +Hooks
-            has_hook_leaf/1,            % +Model
-            is_run_time_error/1         % @Ball
+            hook_leaf/3,                % +Model, -Id, -Kind
+            is_run_time_error/1,        % @Ball
+            refuse_node/3               % +Why, +Model, +Id
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(ordsets), [ord_intersect/2, ord_subtract/3]).
 :- use_module(library(terms), [term_size/2]).
 :- use_module('../core/library_api', [node_place/3]).
+:- use_module(messages, [refuse/1]).
 
 /** <module> What a search can and cannot know of a tree's Prolog code
 */
 
-:- public refuse/3, term_number/5.
+:- public term_number/5.
 
 %!  must_be_modelled(+Model, +Hooks) is det.
 %
-%   Hooks is `abstract` or `facts(Predicates)`.
+%   Hooks is `open` or `called`.
 %
-%   @error domain_error(verifiable, Why) for a custom node whose steps cannot be worked out.
+%   @error domain_error(verifiable, Why) for a node whose ticks cannot be worked out.
 
 must_be_modelled(Model, Hooks) :-
     get_dict(nodes, Model, Nodes),
-    forall(( member(node(Id, _, Kind, _, Source), Nodes), is_unmodelled(Kind, Source) ),
-           refuse(node, Model, Id)),
     forall(( member(node(Id, _, custom(Node), _, _), Nodes), \+ has_step_clause(Node) ),
-           refuse(no_step(Node), Model, Id)),
-    (   Hooks == abstract
+           refuse_node(no_step(Node), Model, Id)),
+    (   Hooks == open
     ->  leaf_variables(Model, Unknown),
-        forall(( member(node(Id, _, custom(Node), _, _), Nodes), shares(Node, Unknown) ),
-               refuse(shared_variable, Model, Id))
+        forall(( member(node(Id, _, Kind, _, _), Nodes), needs_real_hooks(Kind, Unknown, Why) ),
+               refuse_node(Why, Model, Id))
     ;   true
     ).
 
-is_unmodelled(Kind, _) :-
-    functor(Kind, Name, _),
-    memberchk(Name, [ with, for_some, for_each, call_tree, on_halt, preemptive_utility_selector,
-                      score_selector, preemptive_score_selector
-                    ]).
-is_unmodelled(Kind, _) :-
+needs_real_hooks(call_tree(_), _, Why) =>
+    Why = plan.
+needs_real_hooks(custom(Node), Unknown, Why) =>
+    shares(Node, Unknown),
+    Why = shared_variable.
+needs_real_hooks(Kind, _, Why) =>
     \+ calls_hook(Kind),
     sub_term(Part, Kind),
-    compound(Part),
-    compound_name_arity(Part, Name, _),
-    memberchk(Name, [parameter, expression, bound]).
+    ( subsumes_term(bound(_, _), Part) ; subsumes_term(bound_is(_, _), Part) ),
+    Why = bound_variable.
 
 has_step_clause(Node) :-
     Head = behavior_trees:user_node(Node, _, _, _, _),
@@ -77,14 +76,19 @@ variable_set(Term, Set) :-
 calls_hook(condition(_)).
 calls_hook(action(_)).
 calls_hook(utility_selector(_)).
+calls_hook(preemptive_utility_selector(_)).
+calls_hook(with(_)).
+calls_hook(for_some(_)).
+calls_hook(for_each(_)).
 
-%!  has_hook_leaf(+Model) is semidet.
+%!  hook_leaf(+Model, -Id, -Kind) is nondet.
 %
-%   True if a search without the `facts` option has to guess at some hook of this tree.
+%   A search without the option `facts` has to guess at what the hook of this node answers.
 
-has_hook_leaf(Model) :-
+hook_leaf(Model, Id, Kind) :-
     get_dict(nodes, Model, Nodes),
-    hook_kinds(Nodes, [_|_]).
+    member(node(Id, _, Kind, _, _), Nodes),
+    calls_hook(Kind).
 
 %!  is_run_time_error(@Ball) is semidet.
 %
@@ -95,7 +99,11 @@ is_run_time_error(Ball) :-
     \+ subsumes_term(error(domain_error(verifiable, _), _), Ball),
     \+ subsumes_term(error(resource_error(_), _), Ball).
 
-refuse(What, Model, Id) :-
+%!  refuse_node(+Why, +Model, +Id:integer) is erroneous.
+%
+%   Id is 0 if the node is not known.
+
+refuse_node(What, Model, Id) :-
     (   Id =:= 0
     ->  true
     ;   node_place(Model, Id, Place),
@@ -105,7 +113,11 @@ refuse(What, Model, Id) :-
 
 % Bytes estimates what the trie and the search's own copy take for a new term.
 term_number(Trie, Term, Next, Number, Bytes) :-
-    (   trie_lookup(Trie, Term, Number)
+    (   term_attvars(Term, [_|_])
+    ->  refuse(constraint)
+    ;   cyclic_term(Term)
+    ->  refuse(cyclic_term)
+    ;   trie_lookup(Trie, Term, Number)
     ->  Bytes = 0
     ;   trie_insert(Trie, Term, Next),
         Number = Next,

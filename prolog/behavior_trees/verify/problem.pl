@@ -2,7 +2,7 @@
           [ search_problem/5            % +Model, +Specs, -Problem, -Propositions, -Goals
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(error), [domain_error/2, must_be/2]).
+:- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module('../core/library_api',
@@ -12,7 +12,8 @@
 :- use_module(formula, [normal_specification/2]).
 :- use_module(lowering, [lower_specifications/4]).
 :- use_module(messages, [in_specification/3]).
-:- use_module(references, [node_index/2, referenced_nodes/3]).
+:- use_module(queries, [joined_proposition/4, visit_form/3]).
+:- use_module(references, [needs_matching/2, node_index/2, referenced_nodes/3]).
 
 /** <module> Specifications, type-checked and in the form that the search reads
 */
@@ -20,8 +21,8 @@
 %!  search_problem(+Model, +Specs, -Problem, -Propositions, -Goals) is det.
 %
 %   Problem is the term that cpp/swi/verify/problem_reader.cpp reads, and Propositions are its tests
-%   as they were written. Goals has `Input-goal(When, Goal)` for each input that Prolog must supply,
-%   where When is `start` or `end`.
+%   as they were written. Goals has a pair for each input that Prolog must supply: `Input-goal(When,
+%   Goal)`, where When is `start` or `end`, or `Input-query(Source, Query)` as in queries.pl.
 
 search_problem(Model, Specs, problem(Formulas, Lowered, Tests, Probes), Propositions, Goals) :-
     maplist(checked_specification(Model), Specs, Normals),
@@ -35,20 +36,25 @@ search_problem(Model, Specs, problem(Formulas, Lowered, Tests, Probes), Proposit
     keysort(Unordered, Numbered),
     pairs_values(Numbered, Inputs),
     maplist(probe, Inputs, Probes),
-    findall(Number-goal(When, Goal), member(Number-goal(When, Goal), Numbered), Goals).
+    findall(Number-Input, ( member(Number-Input, Numbered), Input \= status(_, _) ), Goals).
 
 checked_specification(Model, Spec, Normal) :-
     must_be_storable(Spec),
     in_specification(Model, Spec, normal_specification(Spec, Normal)).
 
-probe(status(Ids, Statuses), probe(Ids, Statuses)).
-probe(goal(_, _), probe([], [])).
+probe(status(Ids, [halted]), Probe) => Probe = halted(Ids).
+probe(status(Ids, Statuses), Probe) => Probe = probe(Ids, Statuses).
+probe(_, Probe) => Probe = probe([], []).
 
 test(Model, Context, Proposition, Test) :-
     get_dict(scope, Model, Plain),
     restricted(no_draws, Plain, Restricted),
     extended(form(end, Context), Restricted, Scope),
-    in_specification(Model, Proposition, expression_ir(boolean, Scope, Proposition, Test)).
+    Context = context(Index, _, _),
+    in_specification(Model, Proposition,
+                     ( joined_proposition(Plain, Index, Proposition, Joined),
+                       expression_ir(boolean, Scope, Joined, Test)
+                     )).
 
 % The forms that only a proposition has. When is the moment of the tick that it speaks of.
 form(start, context(_, VariableCount, _), Scope, Name, Value), atom(Name) =>
@@ -58,14 +64,15 @@ form(start, context(_, VariableCount, _), Scope, Name, Value), atom(Name) =>
 form(end, Context, Scope, before(Expression), Value) =>
     extended(form(start, Context), Scope, AtStart),
     expression(AtStart, Expression, Value).
-form(end, Context, _, ticked(Node), Value) =>
-    status_input(Context, Node, [success, failure, running], Value).
-form(end, Context, _, status(Node, Status), Value) =>
-    must_be(atom, Status),
-    (   memberchk(Status, [success, failure, running])
-    ->  status_input(Context, Node, [Status], Value)
-    ;   domain_error(status, Status)
+form(end, Context, _, Form, Value), visit_form(Form, Reference, Outcomes) =>
+    Context = context(Index, _, _),
+    (   needs_matching(Index, Reference)
+    ->  input(Context, query(Form, visit(Reference, Outcomes)), Value)
+    ;   referenced_nodes(Index, Reference, Ids),
+        input(Context, status(Ids, Outcomes), Value)
     ).
+form(end, Context, _, '$query'(Source, Query), Value) =>
+    input(Context, query(Source, Query), Value).
 form(start, _, _, Form, _), is_about_whole_tick(Form) =>
     throw(error(domain_error(expression, Form),
                 context(_, 'it cannot stand inside before/1; use previous/1'))).
@@ -93,13 +100,9 @@ form(_, _, _, _, _) =>
 
 is_about_whole_tick(before(_)) => true.
 is_about_whole_tick(ticked(_)) => true.
+is_about_whole_tick(halted(_)) => true.
 is_about_whole_tick(status(_, _)) => true.
 is_about_whole_tick(_) => fail.
-
-status_input(Context, Node, Statuses, Value) :-
-    Context = context(Index, _, _),
-    referenced_nodes(Index, Node, Ids),
-    input(Context, status(Ids, Statuses), Value).
 
 input(context(_, _, Trie), Input, boolean(input(Number))) :-
     (   trie_lookup(Trie, Input, Number)

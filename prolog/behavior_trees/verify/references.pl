@@ -1,6 +1,10 @@
 :- module(bt_verify_references,
           [ node_index/2,               % +Model, -Index
-            referenced_nodes/3          % +Index, +Reference, -Ids
+            referenced_nodes/3,         % +Index, +Reference, -Ids
+            needs_matching/2,           % +Index, +Reference
+            fixed_keys/3,               % +Index, +Reference, -Keys
+            must_be_matchable/2,        % +Index, +Reference
+            watched_node/4              % +Model, +Reference, -Id, -Description
           ]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(error), [existence_error/2, must_be/2]).
@@ -8,19 +12,34 @@
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 
 /** <module> The nodes that a specification speaks of
+
+A node's *keys* are the terms by which a specification can refer to it. Most references stand for a
+fixed set of nodes. But a leaf with variables is matched as it was called, and a plan's nodes are
+not known beforehand, so those references are matched against the visits of each tick.
 */
 
 %!  node_index(+Model, -Index) is det.
 %
 %   Index holds every way to refer to a node of Model.
 
-node_index(Model, index(Pairs, Ground)) :-
+node_index(Model, index(Pairs, Ground, Open)) :-
     get_dict(nodes, Model, Nodes),
+    findall(Part, ( member(Node, Nodes), open_part(Node, Part) ), Open),
     findall(Key-Id, (member(Node, Nodes), node_key(Node, Key, Id)), Pairs),
     findall(Key-Id, (member(Key-Id, Pairs), ground(Key)), GroundPairs),
     sort(GroundPairs, Sorted),
     group_pairs_by_key(Sorted, Groups),
     list_to_assoc(Groups, Ground).
+
+open_part(node(_, _, call_tree(_), _, _), plan).
+open_part(Node, Part) :-
+    node_key(Node, Key, _),
+    \+ ground(Key),
+    (   arg(5, Node, Source),
+        Key == Source
+    ->  Part = leaf(Key)
+    ;   Part = label(Key)
+    ).
 
 node_key(node(Id, _, _, Labels, _), Key, Id) :-
     member(Label, Labels),
@@ -52,8 +71,72 @@ referenced_nodes(Index, Reference, Ids) :-
     ;   existence_error(node, Reference)
     ).
 
-matches(index(Pairs, Ground), Reference, Ids) :-
+matches(index(Pairs, Ground, _), Reference, Ids) :-
     (   ground(Reference)
     ->  get_assoc(Reference, Ground, Ids)
     ;   setof(Id, Key^(member(Key-Id, Pairs), subsumes_term(Reference, Key)), Ids)
+    ).
+
+%!  needs_matching(+Index, +Reference) is semidet.
+%
+%   True if only a tick can tell which nodes Reference stands for.
+%
+%   @error domain_error(verifiable, label(Key)) if that depends on the variables of a name.
+
+needs_matching(index(_, _, Open), Reference) :-
+    must_be(nonvar, Reference),
+    Reference \== root,
+    forall(( member(label(Key), Open), may_match(Reference, Key) ), refuse_label(Key)),
+    (   memberchk(plan, Open)
+    ->  true
+    ;   member(leaf(Key), Open),
+        may_match(Reference, Key)
+    ->  true
+    ).
+
+may_match(Reference, Key) :-
+    \+ Reference \= Key,
+    \+ subsumes_term(Reference, Key).
+
+refuse_label(Key) :-
+    throw(error(domain_error(verifiable, label(Key)), _)).
+
+%!  must_be_matchable(+Index, +Reference) is det.
+%
+%   The variables of Reference can take their values from a visit.
+
+must_be_matchable(Index, Reference) :-
+    Index = index(_, _, Open),
+    (   needs_matching(Index, Reference)
+    ->  true
+    ;   referenced_nodes(Index, Reference, _)
+    ),
+    forall(( member(label(Key), Open), \+ Reference \= Key ), refuse_label(Key)).
+
+%!  fixed_keys(+Index, +Reference, -Keys:list) is semidet.
+%
+%   Keys are all that Reference can match. Fails unless they are known, and ground.
+
+fixed_keys(index(Pairs, _, Open), Reference, Keys) :-
+    \+ memberchk(plan, Open),
+    findall(Key, ( member(Key-_, Pairs), \+ Reference \= Key ), All),
+    ground(All),
+    sort(All, Keys).
+
+%!  watched_node(+Model, +Reference, -Id, -Description) is nondet.
+%
+%   Reference may match a visit of this node of a tree or a plan. Description is `node(Keys, Term)`,
+%   where Keys are as called once Term is unified with the node's hook term.
+
+watched_node(Model, Reference, Id, node(Keys, Term)) :-
+    get_dict(nodes, Model, Nodes),
+    member(Node, Nodes),
+    Node = node(Id, _, Kind, _, Source),
+    \+ \+ node_key(Node, Reference, Id),
+    forall(( open_part(Node, label(Key)), may_match(Reference, Key) ), refuse_label(Key)),
+    bagof(Key, node_key(Node, Key, Id), Keys),
+    (   \+ leaf(Kind)
+    ->  true
+    ;   ( Source = action(Term) ; Source = condition(Term) ; Source = Term )
+    ->  true
     ).

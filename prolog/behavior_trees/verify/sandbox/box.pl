@@ -1,0 +1,134 @@
+:- module(bt_verify_box,
+          [ with_box/3,                 % +Settings, -Box, :Goal
+            box_setting/2,              % +Box, ?Setting
+            box_variable/3,             % +Box, +Name, -Value
+            set_box_variable/3,         % +Box, +Name, +Value
+            note/2,                     % +Box, +Note
+            is_new_note/2,              % +Box, +Note
+            noted/2,                    % +Box, ?Note
+            refuse_hook/2,              % +Box, +Why
+            must_not_be_refused/1       % +Box
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../foreign', [calling_node/1]).
+
+/** <module> The module that holds a sandbox's copies, and what the sandbox remembers
+
+A box is the name of that module. It has settings, which never change, variables, which only the
+searching thread has, and notes of what the hooks did. Notes are in a trie, so that neither
+backtracking nor a hook's own snapshot/1 undoes them.
+*/
+
+:- meta_predicate with_box(+, -, 0).
+
+:- dynamic
+    setting/3,                          % Box, Name, Setting
+    spare_box/1.
+
+% variable(?Name, ?Position)
+variable(installed, 1).                 % the version of each predicate among the facts
+variable(is_changed, 2).                % whether one of those versions is out of date
+variable(has_tables, 3).
+variable(checks, 4).                    % what must be checked when the tick ends
+variable(solutions, 5).                 % how many the environment has given
+variable(writes, 6).                    % what the environment will write to the blackboard
+variable(bytes, 7).                     % an estimate of the memory of the facts' new versions
+variable(truths, 8).                    % the goals that were true at the start of the tick
+
+%!  with_box(+Settings:list, -Box:atom, :Goal) is semidet.
+%
+%   Calls Goal once, with an empty Box.
+
+with_box(Settings, Box, Goal) :-
+    setup_call_cleanup(open_box(Settings, Box), once(Goal), close_box(Box)).
+
+open_box(Settings, Box) :-
+    (   retract(spare_box(Box))
+    ->  true
+    ;   flag('$bt_sandboxes', Number, Number + 1),
+        atom_concat(bt_sandbox_, Number, Box),
+        set_module(Box:base(system))
+    ),
+    trie_new(Notes),
+    forall(member(Setting, [notes(Notes)|Settings]),
+           ( functor(Setting, Name, _),
+             assertz(setting(Box, Name, Setting))
+           )),
+    nb_setval(Box, variables(versions(), false, false, [], 0, [], 0, [])).
+
+% The module is emptied and used again. Destroying it could crash a thread that a hook left behind.
+close_box(Box) :-
+    nb_delete(Box),
+    retractall(setting(Box, _, _)),
+    forall(( current_predicate(Box:Name/Arity),
+             functor(Head, Name, Arity),
+             predicate_property(Box:Head, implementation_module(Box))
+           ),
+           ( retractall(Box:Head), abolish(Box:Name/Arity) )),
+    assertz(spare_box(Box)).
+
+%!  box_setting(+Box, +Setting) is nondet.
+
+box_setting(Box, Setting) :-
+    functor(Setting, Name, _),
+    setting(Box, Name, Setting).
+
+%!  box_variable(+Box, +Name, -Value) is det.
+%!  set_box_variable(+Box, +Name, +Value) is det.
+%
+%   Value is not a copy. Only what changes the state uses a variable, so in another thread or an
+%   engine these refuse the hook.
+
+box_variable(Box, Name, Value) :-
+    variables(Box, Variables),
+    variable(Name, Position),
+    arg(Position, Variables, Value).
+
+set_box_variable(Box, Name, Value) :-
+    variables(Box, Variables),
+    variable(Name, Position),
+    nb_setarg(Position, Variables, Value).
+
+variables(Box, Variables) :-
+    (   nb_current(Box, Variables)
+    ->  true
+    ;   refuse_hook(Box, thread)
+    ).
+
+%!  note(+Box, +Note) is det.
+%!  is_new_note(+Box, +Note) is semidet.
+%!  noted(+Box, ?Note) is nondet.
+
+note(Box, Note) :-
+    ignore(is_new_note(Box, Note)).
+
+is_new_note(Box, Note) :-
+    notes(Box, Notes),
+    trie_insert(Notes, Note).
+
+noted(Box, Note) :-
+    notes(Box, Notes),
+    trie_gen(Notes, Note).
+
+notes(Box, Notes) :-
+    setting(Box, notes, notes(Notes)),
+    !.
+
+%!  refuse_hook(+Box, +Why) is erroneous.
+%!  must_not_be_refused(+Box) is det.
+%
+%   The first refusal is noted as `refusal(Why, NodeId)`, since the hook may catch the error.
+
+refuse_hook(Box, Why) :-
+    (   noted(Box, refusal(_, _))
+    ->  true
+    ;   calling_node(Id),
+        note(Box, refusal(Why, Id))
+    ),
+    must_not_be_refused(Box).
+
+must_not_be_refused(Box) :-
+    (   noted(Box, refusal(Why, _))
+    ->  throw(error(domain_error(verifiable, Why), _))
+    ;   true
+    ).

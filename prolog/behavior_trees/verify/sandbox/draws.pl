@@ -1,0 +1,116 @@
+:- module(bt_verify_draws,
+          [ is_finite_draw/1,           % ?Goal
+            take_draw/2,                % +Box, +Goal
+            must_not_draw/1             % :Goal
+          ]).
+:- use_module(library(lists), [nth0/4]).
+:- use_module(library(random), []).
+:- use_module('../foreign', [draw/2]).
+:- use_module('../messages', [refuse/1]).
+:- use_module(box, [box_variable/3, refuse_hook/2]).
+
+/** <module> The finite draws of library(random), as choices of the search
+*/
+
+:- meta_predicate must_not_draw(0).
+
+%!  is_finite_draw(?Goal) is nondet.
+
+is_finite_draw(Goal) :-
+    outcome(Goal, _, _, _).
+
+%!  take_draw(+Box, +Goal) is semidet.
+%
+%   Goal takes its outcome from the search or the replay that called the hook. Other arguments than
+%   it expects are left to the library, which raises an error, fails, or is caught drawing.
+
+take_draw(Box, Goal) :-
+    outcome(Goal, Box, IsFinite, Outcome),
+    (   call(IsFinite)
+    ->  call(Outcome)
+    ;   random_property(state(Before)),
+        ( random:Goal -> Result = true ; Result = false ),
+        (   random_property(state(Before))
+        ->  Result == true
+        ;   refuse_hook(Box, randomness)
+        )
+    ),
+    !.
+
+% outcome(?Goal, ?Box, -IsFinite, -Outcome)
+outcome(random(L, U, R), Box, (integer(L), integer(U), L < U), offset(Box, L, U - L, R)).
+outcome(random_between(L, U, R), Box, (integer(L), integer(U), L =< U),
+        offset(Box, L, U - L + 1, R)).
+outcome(maybe, Box, true, chance(Box, 1, 2)).
+outcome(maybe(P), Box, (number(P), P >= 0, P =< 1), chance(Box, P, 1)).
+outcome(maybe(K, N), Box, (integer(K), integer(N), N > 0, between(0, N, K)), chance(Box, K, N)).
+outcome(random_member(X, List), Box, (is_list(List), List \== []), selection(Box, X, List, _)).
+outcome(random_select(X, List, Rest), Box, true, either_selection(Box, X, List, Rest)).
+outcome(random_permutation(A, B), Box, (is_list(A) ; is_list(B)), either_permutation(Box, A, B)).
+
+:- public offset/4, chance/3, selection/4, either_selection/4, either_permutation/3.
+
+% Outcomes is a count of equally likely ones, or a list of weights.
+choose(Box, Outcomes, Index) :-
+    box_variable(Box, checks, _),       % refuses a draw in another thread
+    (   \+ ( integer(Outcomes), Outcomes >= 1 << 63 ),
+        draw(Outcomes, Drawn)
+    ->  Index = Drawn
+    ;   refuse_hook(Box, randomness)
+    ).
+
+offset(Box, Low, Size, Value) :-
+    Count is Size,
+    choose(Box, Count, Index),
+    Value is Low + Index.
+
+chance(Box, Part, Whole) :-
+    Part > 0,
+    (   Part =:= Whole
+    ->  true
+    ;   For is float(Part),
+        Against is float(Whole - Part),
+        choose(Box, [For, Against], 0)
+    ).
+
+selection(Box, Element, List, Rest) :-
+    length(List, Count),
+    choose(Box, Count, Index),
+    nth0(Index, List, Element, Rest).
+
+% Given the rest, random_select/3 inserts the element.
+either_selection(Box, Element, List, Rest) :-
+    (   is_list(List)
+    ->  List \== []
+    ;   is_list(Rest)
+    ->  length([_|Rest], Count),
+        length(List, Count)
+    ;   random:random_select(Element, List, Rest)
+    ),
+    selection(Box, Element, List, Rest).
+
+either_permutation(Box, A, B) :-
+    (   is_list(A)
+    ->  permutation(A, Box, B)
+    ;   permutation(B, Box, A)
+    ).
+
+permutation([], _, []).
+permutation([Item|Items], Box, Shuffled) :-
+    selection(Box, First, [Item|Items], Rest),
+    permutation(Rest, Box, Others),
+    Shuffled = [First|Others].
+
+%!  must_not_draw(:Goal) is semidet.
+%
+%   Calls Goal once. This catches a draw in code that the sandbox does not look into.
+%
+%   @error domain_error(verifiable, randomness) if Goal moved the random generator on.
+
+must_not_draw(Goal) :-
+    random_property(state(Generator)),
+    once(Goal),
+    (   random_property(state(Generator))
+    ->  true
+    ;   refuse(randomness)
+    ).

@@ -1,0 +1,306 @@
+:- module(bt_verify_effects,
+          [ effect_model/4,             % +Goal, +Box, -Caller, -Safe
+            unknown_call/4,             % +Box, +Indicator, +Goal, -Safe
+            global_is_used/2,           % +Box, +Read
+            must_have_globals/2         % +Box, +Before
+          ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(box,
+              [box_setting/2, box_variable/3, note/2, noted/2, refuse_hook/2, set_box_variable/3]).
+:- use_module(draws, [is_finite_draw/1]).
+:- use_module(pure, [is_pure_library/1]).
+
+/** <module> What a sandbox does about predicates that keep state or look outside
+
+Each is modelled, refused before it acts, or called and noted as `outside(Indicator)`.
+*/
+
+:- public
+    output_stream/4, evaluable/2, attribute_is_put/2, calls_in_format/2,
+    about_to_call/3, own_thread/2, must_be_own/3.
+
+%!  effect_model(+Goal, +Box, -Touches, -Safe) is semidet.
+%
+%   Safe stands in for Goal, which is `Definer:Plain`, where Definer is `system` for a built-in. In
+%   Safe, `original` is the goal itself, and `original(Plain)` is it with other arguments. Touches
+%   is `effect` for a draw or a change, `agent` for a look at the agent, or else `nothing`.
+
+effect_model(random:Goal, Box, effect, bt_verify_draws:take_draw(Box, Goal)) :-
+    \+ \+ is_finite_draw(Goal).
+effect_model(Module:Goal, Box, nothing, bt_verify_box:refuse_hook(Box, Why)) :-
+    functor(Goal, Name, Arity),
+    refused(Module:Name/Arity, Why).
+effect_model(system:Goal, Box, nothing, Safe) :-
+    is_arithmetic(Goal),
+    term_variables(Goal, Variables),
+    (   Goal = (Result is Expression),
+        var(Result)
+    ->  term_variables(Expression, Inputs)
+    ;   Inputs = Variables
+    ),
+    foldl(checked_number(Box), Inputs, original, Checked),
+    (   \+ unevaluable(Goal, _)
+    ->  Safe = Checked
+    ;   Safe = ( bt_verify_effects:evaluable(Box, Goal), original )
+    ).
+effect_model(Module:Goal, Box, nothing, Safe) :-
+    Goal =.. [Name, Stream|Arguments],
+    length([_|Arguments], Arity),
+    writes_to_stream(Module:Name/Arity),
+    Redirected =.. [Name, Target|Arguments],
+    Output = ( bt_verify_effects:output_stream(Box, Name/Arity, Stream, Target),
+               original(Redirected)
+             ),
+    (   Goal = format(_, Format, _)
+    ->  Safe = ( bt_verify_effects:calls_in_format(Box, Format), Output )
+    ;   Safe = Output
+    ).
+effect_model(system:format(Format, _), Box, nothing,
+             ( bt_verify_effects:calls_in_format(Box, Format), original )).
+effect_model(system:format(_), _, nothing, original).
+effect_model(Module:Goal, Box, nothing, Safe) :-
+    functor(Goal, Name, Arity),
+    only_prints(Module:Name/Arity),
+    (   box_setting(Box, purpose(replay))
+    ->  Safe = original
+    ;   Safe = true
+    ).
+effect_model(system:Goal, Box, effect,
+             ( bt_verify_effects:global_is_used(Box, Global), original )) :-
+    global(Goal, Global).
+effect_model(system:put_attr(_, Module, _), Box, nothing,
+             ( bt_verify_effects:attribute_is_put(Box, Module), original )).
+
+refused(system:Name/Arity, outside(Name/Arity)) :-
+    memberchk(Name, [halt, shell, open_xterm, thread_signal]).
+refused(system:set_random/1, randomness).
+refused(random:setrand/1, randomness).
+refused(crypto:crypto_n_random_bytes/2, randomness).
+refused(uuid:uuid/_, randomness).
+refused(process:process_create/3, outside(process_create/3)).
+refused(system:abolish/Arity, outside(abolish/Arity)).
+
+% Arithmetic
+
+is_arithmetic(Goal) :-
+    functor(Goal, Name, 2),
+    memberchk(Name, [is, <, >, =<, >=, =:=, =\=]).
+
+% A variable may be bound to an expression such as `random(6)`.
+checked_number(Box, Variable, Rest,
+               ( ( number(Variable) -> true ; bt_verify_effects:evaluable(Box, Variable) ), Rest )).
+
+evaluable(Box, Expression) :-
+    (   unevaluable(Expression, Function)
+    ->  (   memberchk(Function, [cputime, realtime])
+        ->  note(Box, outside(Function/0))
+        ;   refuse_hook(Box, randomness)
+        )
+    ;   true
+    ).
+
+unevaluable(Expression, Function) :-
+    acyclic_term(Expression),
+    member(Function, [random(_), random_float, cputime, realtime]),
+    sub_term(Part, Expression),
+    subsumes_term(Function, Part),
+    !.
+
+% Output
+
+writes_to_stream(system:Indicator) :-
+    memberchk(Indicator,
+              [ flush_output/1, format/3, nl/1, print/2, put_byte/2, put_char/2, put_code/2,
+                set_output/1, tab/2, write/2, write_canonical/2, write_term/3, writeln/2, writeq/2
+              ]).
+writes_to_stream(prolog_listing:portray_clause/Arity) :-
+    Arity > 1.
+
+only_prints(system:print_message/2).
+only_prints(prolog_debug:debug/3).
+only_prints(ansi_term:ansi_format/3).
+only_prints(prolog_listing:portray_clause/1).
+only_prints(prolog_listing:listing/_).
+
+output_stream(Box, Indicator, Stream, Target) :-
+    (   is_console(Box, Stream)
+    ->  (   box_setting(Box, silence(Silence))
+        ->  Target = Silence
+        ;   Target = Stream
+        )
+    ;   must_not_be_live(Box, Indicator, Stream),
+        Target = Stream
+    ).
+
+is_console(Box, Stream) :-
+    atomic(Stream),
+    (   memberchk(Stream, [user_output, user_error])
+    ->  true
+    ;   box_setting(Box, console(Stream))
+    ->  true
+    ).
+
+% A socket, a pipe or a device has a file descriptor, and is not a regular file.
+must_not_be_live(Box, Indicator, Pair) :-
+    (   atomic(Pair),
+        is_stream(Pair),
+        stream_pair(Pair, In, Out),
+        member(Stream, [In, Out]),
+        nonvar(Stream),
+        stream_property(Stream, file_no(_)),
+        \+ ( stream_property(Stream, file_name(File)), \+ is_device(File) )
+    ->  refuse_hook(Box, outside(Indicator))
+    ;   true
+    ).
+
+is_device(File), subsumes_term(pipe(_), File) => true.
+is_device(File) =>
+    catch(( access_file(File, exist), \+ exists_file(File) ), error(_, _), fail),
+    \+ same_file(File, '/dev/null').
+
+calls_in_format(Box, Format) :-
+    (   catch(text_to_string(Format, Text), error(_, _), fail),
+        sub_string(Text, _, _, _, "~@")
+    ->  note(Box, outside(format/2))
+    ;   true
+    ).
+
+% Global variables, flags and records
+
+global(b_getval(Key, _), global_variable(Key)).
+global(b_setval(_, _), none).
+global(nb_current(Key, _), global_variable(Key)).
+global(nb_delete(_), none).
+global(nb_getval(Key, _), global_variable(Key)).
+global(nb_linkval(_, _), none).
+global(nb_setval(_, _), none).
+global(flag(Key, _, _), flag(Key)).
+global(get_flag(Key, _), flag(Key)).
+global(set_flag(_, _), none).
+global(recorda(_, _), none).
+global(recorda(_, _, _), none).
+global(recorded(Key, _), record(Key)).
+global(recorded(Key, _, _), record(Key)).
+global(recordz(_, _), none).
+global(recordz(_, _, _), none).
+
+%!  global_is_used(+Box, +Read) is det.
+%
+%   Read is what the hook reads, or `none`. A read counts as a change too, since nb_setarg/3 can
+%   change the term that it gives.
+
+global_is_used(Box, Read) :-
+    box_variable(Box, checks, Checks),
+    (   memberchk(globals(_), Checks)
+    ->  true
+    ;   global_state(State),
+        set_box_variable(Box, checks, [globals(State)|Checks])
+    ),
+    (   ground(Read),
+        Read \== none
+    ->  note(Box, read(Read))
+    ;   true
+    ).
+
+global_state(State) :-
+    findall(Key-Value, ( global_value(Key, Value), \+ is_own_key(Key) ), Pairs),
+    msort(Pairs, State).
+
+global_value(global_variable(Key), Value) :-
+    nb_current(Key, Value).
+global_value(flag(Key), Value) :-
+    current_flag(Key),
+    get_flag(Key, Value),
+    Value \== 0.
+global_value(record(Key), Values) :-
+    current_key(Key),
+    findall(Value, recorded(Key, Value), Values),
+    Values \== [].
+
+% Keys that start with `$` belong to the system, except for the counters of gensym/2.
+is_own_key(Global) :-
+    arg(1, Global, Key),
+    atom(Key),
+    (   sub_atom(Key, 0, _, _, $)
+    ->  \+ sub_atom(Key, 0, _, _, '$gs_')
+    ;   sub_atom(Key, 0, _, _, bt_sandbox_)
+    ).
+
+%!  must_have_globals(+Box, +Before) is det.
+%
+%   Refuses the hook unless the global variables, flags and records are as they were.
+
+must_have_globals(Box, Before) :-
+    global_state(After),
+    (   ( member(Pair, After), Others = Before
+        ; member(Pair, Before), Others = After
+        ),
+        \+ ( member(Other, Others), Other =@= Pair )
+    ->  Pair = Key-_,
+        refuse_hook(Box, global_state(Key))
+    ;   true
+    ).
+
+% The system calls the original of an attribute's hook, and not its copy.
+attribute_is_put(Box, Module) :-
+    (   atom(Module),
+        current_predicate(Module:attr_unify_hook/2),
+        \+ is_pure_library(Module)
+    ->  note(Box, outside(Module:attr_unify_hook/2))
+    ;   true
+    ).
+
+%!  unknown_call(+Box, +Indicator, +Goal, -Safe) is det.
+%
+%   Safe stands in for a Goal that the sandbox can neither model nor look into.
+
+unknown_call(Box, Indicator, Goal, Safe) :-
+    (   Indicator = system:Plain
+    ->  true
+    ;   Plain = Indicator
+    ),
+    Call = ( bt_verify_effects:about_to_call(Box, Plain, Goal), original ),
+    (   creates(Goal, Handle)
+    ->  Safe = ( Call, bt_verify_effects:own_thread(Box, Handle) )
+    ;   sends_to(Goal, Handle)
+    ->  Safe = ( bt_verify_effects:must_be_own(Box, Plain, Handle), Call )
+    ;   Safe = Call
+    ).
+
+about_to_call(Box, Indicator, Goal) :-
+    (   (   Indicator = Module:_,
+            memberchk(Module, [process, socket, ssl, unix])
+        ;   Indicator = open/_,
+            arg(1, Goal, File),
+            is_device(File)
+        )
+    ->  refuse_hook(Box, outside(Indicator))
+    ;   forall(( compound(Goal), arg(_, Goal, Argument), \+ is_console(Box, Argument) ),
+               must_not_be_live(Box, Indicator, Argument)),
+        note(Box, outside(Indicator))
+    ).
+
+% A message to a thread that was there before the search is as real as one to a socket.
+creates(message_queue_create(Queue), Queue).
+creates(message_queue_create(Queue, _), Queue).
+creates(thread_create(_, Thread), Thread).
+creates(thread_create(_, Thread, _), Thread).
+
+sends_to(thread_send_message(Queue, _), Queue).
+sends_to(thread_send_message(Queue, _, _), Queue).
+sends_to(thread_get_message(Queue, _), Queue).
+sends_to(thread_get_message(Queue, _, _), Queue).
+
+own_thread(Box, Handle) :-
+    note(Box, own(Handle)).
+
+must_be_own(Box, Indicator, Handle) :-
+    (   (   noted(Box, own(Handle))
+        ;   thread_self(Handle)
+        ;   box_setting(Box, thread(Handle))
+        )
+    ->  true
+    ;   refuse_hook(Box, outside(Indicator))
+    ).

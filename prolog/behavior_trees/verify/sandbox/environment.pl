@@ -1,0 +1,52 @@
+:- module(bt_verify_environment,
+          [ environment_solution/3,     % +Box, +Goal, -Writes
+            mark/1                      % +Box
+          ]).
+:- use_module(library(lists), [reverse/2]).
+:- use_module(box, [box_variable/3, set_box_variable/3]).
+:- use_module(store, [install_versions/2, present_versions/2]).
+
+/** <module> The solutions of the option environment(Goal)
+
+Each solution is one way in which the world can go, so it must not see what an earlier solution
+changed. Yet within one solution a change must outlast backtracking, as it does in a forall/2.
+
+The translated goal therefore calls mark/1 after each step. A mark is kept in a variable that
+backtracking does undo. If a step finds a mark from before the latest solution, Prolog has gone back
+for another one, and the facts are put back as that mark has them.
+*/
+
+%!  environment_solution(+Box, +Goal, -Writes:list(pair)) is nondet.
+%
+%   Goal is the `undoable` translation of the environment. On each solution the facts are as that
+%   solution leaves them, and Writes has the `Key-Value` that it gave to blackboard_set/2.
+
+environment_solution(Box, Goal, Writes) :-
+    set_box_variable(Box, writes, []),
+    new_mark(Box),
+    call(Goal),
+    mark(Box),
+    box_variable(Box, writes, Latest),
+    reverse(Latest, Writes),
+    set_box_variable(Box, writes, []),
+    box_variable(Box, solutions, Count0),
+    Count is Count0 + 1,
+    set_box_variable(Box, solutions, Count).
+
+%!  mark(+Box) is det.
+
+mark(Box) :-
+    b_getval('$bt_environment_mark', mark(Solutions, Versions, Writes)),
+    (   box_variable(Box, solutions, Solutions)
+    ->  true
+    ;   install_versions(Box, Versions),
+        set_box_variable(Box, writes, Writes)
+    ),
+    new_mark(Box).
+
+new_mark(Box) :-
+    box_variable(Box, solutions, Solutions),
+    box_variable(Box, writes, Writes),
+    present_versions(Box, Installed),
+    duplicate_term(Installed, Versions),
+    b_setval('$bt_environment_mark', mark(Solutions, Versions, Writes)).
