@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/host.hpp"
 #include "verify/vocabulary.hpp"
 
 #include <cstdint>
@@ -53,6 +54,10 @@ class Choices {
 
   /// The same, with odds: even ones, or `count` positive weights.
   std::uint64_t draw(std::uint64_t count, const double* weights) {
+    if (generator_ != nullptr) {
+      return weights == nullptr ? random_draws.choose(count, *generator_)
+                                : random_draws.choose_weighted(weights, count, *generator_);
+    }
     const std::uint64_t value = choose(count);
     if (count > 1) {
       Point& point = points_[next_ - 1];
@@ -63,6 +68,9 @@ class Choices {
     }
     return value;
   }
+
+  /// From now on a draw is random, and is no decision. The generator must outlive this object.
+  void draw_from(Cell& generator) { generator_ = &generator; }
 
   /// Prepares the next run. Returns false, and is as new, when there is none.
   bool advance() {
@@ -112,6 +120,7 @@ class Choices {
   static constexpr std::size_t still_wanted = std::numeric_limits<std::size_t>::max();
 
   Vector<Point> points_;
+  Cell* generator_ = nullptr;
   std::size_t next_ = 0;
   std::uint64_t serial_ = 0;
   std::size_t abandoned_at_ = still_wanted;

@@ -89,16 +89,23 @@ class OpenSolutions final : public Solutions {
   bool begins_with_same_;
 };
 
+/// The statuses that a leaf can give, and how likely each is.
+struct Odds {
+  std::vector<Status> statuses;
+  std::vector<double> weights;
+};
+
+/// By node, up to the last that has any.
+using LeafOdds = std::vector<Odds>;
+
 /// Hooks that may give any answer. The steps of custom nodes go on to `steps`.
 class OpenLeaves final : public Leaves {
  public:
-  OpenLeaves(const Program& program, Decider& decider, Leaves& steps)
-      : program_(program), decider_(decider), steps_(steps) {}
+  OpenLeaves(const Program& program, Decider& decider, Leaves& steps, LeafOdds odds = {})
+      : program_(program), decider_(decider), steps_(steps), odds_(std::move(odds)) {}
 
-  bool condition(NodeId /*leaf*/) override { return decider_.decide(2) == 0; }
-  Status action(NodeId /*leaf*/, bool /*first_tick*/) override {
-    return static_cast<Status>(decider_.decide(3));
-  }
+  bool condition(NodeId leaf) override { return answer(leaf, 2) == Status::Success; }
+  Status action(NodeId leaf, bool /*first_tick*/) override { return answer(leaf, 3); }
   void halt_action(NodeId /*leaf*/) override {}
   Command step(NodeId custom, Event event) override { return steps_.step(custom, event); }
 
@@ -122,9 +129,18 @@ class OpenLeaves final : public Leaves {
   }
 
  private:
+  Status answer(NodeId leaf, std::uint64_t possible) {
+    if (leaf >= odds_.size() || odds_[leaf].statuses.empty()) {
+      return static_cast<Status>(decider_.decide(possible));
+    }
+    const auto& [statuses, weights] = odds_[leaf];
+    return statuses[decider_.draw(weights.size(), weights.data())];
+  }
+
   const Program& program_;
   Decider& decider_;
   Leaves& steps_;
+  LeafOdds odds_;
 };
 
 }  // namespace bt::verify

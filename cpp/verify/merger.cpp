@@ -161,7 +161,11 @@ void Merger::abandon_if_seen(NodeId node) {
   }
   pack(key_.data());
   key_[0] = pair_word(context, node);
-  if (!points_.intern(key_.data()).is_new) {
+  const Table::Entry point = points_.intern(key_.data());
+  if (meetings_ != nullptr) {
+    point.is_new ? meetings_->pass() : meetings_->join(point.id);
+  }
+  if (!point.is_new) {
     choices_.abandon();
   }
 }

@@ -8,6 +8,17 @@
 
 namespace bt::verify {
 
+/// Is told where the runs of a tick meet, so that the odds of a merged run are not lost.
+class Meetings {
+ public:
+  virtual ~Meetings() = default;
+
+  /// The present run has come to a new point. Those of a state are numbered from 0.
+  virtual void pass() = 0;
+  /// It has come to a known one, and is abandoned.
+  virtual void join(Id point) = 0;
+};
+
 /// Abandons a run of a tick when it comes to a point that another run from the same state has
 /// passed, with the same cells and probes. So N choices in a row cost about N times the number of
 /// different states between them, instead of 2 to the power N.
@@ -19,6 +30,8 @@ class Merger final : public Observer {
   /// `packing` has the cells that matter within a tick.
   Merger(Budget& budget, const Program& program, Packing packing, Cell* frame, Choices& choices,
          ProbeObserver& probes);
+
+  void report_to(Meetings& meetings) { meetings_ = &meetings; }
 
   void begin_state();
   void begin_run();
@@ -58,6 +71,7 @@ class Merger final : public Observer {
   Cell* frame_;
   Choices& choices_;
   ProbeObserver& probes_;
+  Meetings* meetings_ = nullptr;
   Packing packing_;
   Table contexts_;
   Table points_;

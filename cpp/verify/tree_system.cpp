@@ -47,7 +47,7 @@ TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atom
       tree_decider_(budget, tree_choices_, options.period),
       environment_decider_(budget, environment_choices_, options.period),
       frame_terms_(layout_, frame(), terms_),
-      open_leaves_(program, tree_decider_, frame_terms_),
+      open_leaves_(program, tree_decider_, frame_terms_, options.odds),
       probes_(program, atoms, options.notes_coverage),
       merger_(budget, program, Packing(program, timers_, relevance_.within_tick), frame(),
               tree_choices_, probes_),
@@ -66,9 +66,14 @@ TreeSystem::TreeSystem(Budget& budget, const Program& program, const Atoms& atom
 
 std::vector<Choices::Point> TreeSystem::path() const {
   std::vector<Choices::Point> path;
+  copy_path(path);
+  return path;
+}
+
+void TreeSystem::copy_path(std::vector<Choices::Point>& path) const {
+  path.clear();
   tree_choices_.append_path(path);
   environment_choices_.append_path(path);
-  return path;
 }
 
 void TreeSystem::initial_states(Sink& sink) {
@@ -95,10 +100,11 @@ bool TreeSystem::ticks(const Word* state, Sink& sink) {
   } catch (const AtomFault&) {
     throw;
   } catch (const Fault&) {
-    return false;
+    error_ = std::current_exception();
   } catch (const TickError&) {
-    return false;
+    error_ = std::current_exception();
   }
+  return false;
 }
 
 void TreeSystem::load(const Word* state) {

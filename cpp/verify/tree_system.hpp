@@ -44,6 +44,7 @@ class TreeSystem final : public System {
     /// Without merging, the sink gets a row for every path, and so the odds are complete.
     bool merges = true;
     bool drops_irrelevant_cells = true;
+    LeafOdds odds{};
   };
 
   TreeSystem(Budget& budget, const Program& program, const Atoms& atoms, Terms& terms,
@@ -57,6 +58,13 @@ class TreeSystem final : public System {
   /// The decisions that led to the row that the sink was last given, or to the error. The rows of
   /// one state come in the lexicographic order of these.
   [[nodiscard]] std::vector<Choices::Point> path() const;
+  /// The same, into a vector that is used again and again.
+  void copy_path(std::vector<Choices::Point>& path) const;
+
+  void report_meetings_to(Meetings& meetings) { merger_.report_to(meetings); }
+
+  /// What made ticks() return false.
+  [[nodiscard]] const std::exception_ptr& error() const { return error_; }
 
   [[nodiscard]] bool was_ticked(NodeId node) const { return probes_.was_ticked(node); }
 
@@ -84,6 +92,7 @@ class TreeSystem final : public System {
   std::vector<Cell> frames_;  ///< The one being ticked, then the start of the tick.
   std::vector<Cell> saved_;   ///< The frame that several runs go on from.
   std::vector<Word> row_;
+  std::exception_ptr error_;
 
   RememberedTerms terms_;
   Choices tree_choices_;

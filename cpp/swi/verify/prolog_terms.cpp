@@ -7,7 +7,7 @@ namespace bt::swi {
 void rethrow_from_hook(const Raised& raised) {
   const PlFrame frame;
   if (callback::is_run_time_error({raised.term()})) {
-    throw verify::TickError();
+    std::throw_with_nested(verify::TickError());
   }
   throw;
 }

@@ -25,14 +25,16 @@ constexpr std::size_t idle = 9;
 constexpr std::size_t switches = 10;
 }  // namespace field
 
-const Tree& read_tree(PlTerm setup) {
+const Tree& read_tree(PlTerm setup, bool samples) {
   const Tree& tree = *tree_blob.get(setup[field::program]);
   require_c_stack(tree.levels());
-  require_finite_draws(tree.program());
+  if (!samples) {
+    require_finite_draws(tree.program());
+  }
   return tree;
 }
 
-verify::TreeSystem::Options read_options(PlTerm setup, FactHooks* hooks) {
+verify::TreeSystem::Options read_options(PlTerm setup, FactHooks* hooks, verify::LeafOdds odds) {
   verify::TreeSystem::Options options{hooks, read_period(setup[field::period])};
   for_each_item(setup[field::idle],
                 [&](PlTerm id) { options.idle_variables.push_back(read_id(id)); });
@@ -42,15 +44,17 @@ verify::TreeSystem::Options read_options(PlTerm setup, FactHooks* hooks) {
     options.merges |= name_of(name) == "merging";
     options.drops_irrelevant_cells |= name_of(name) == "relevance";
   });
+  options.odds = std::move(odds);
   return options;
 }
 
 }  // namespace
 
-SearchSetup::SearchSetup(PlTerm setup, std::function<Progress()> progress)
+SearchSetup::SearchSetup(PlTerm setup, std::function<Progress()> progress, Use use)
     : sandbox_(setup[field::box]),
-      subject_{read_tree(setup), setup[field::name], sandbox_},
+      subject_{read_tree(setup, use.samples), setup[field::name], sandbox_},
       progress_(std::move(progress)),
+      report_(*use.report),
       next_report_(seconds_between_reports),
       budget_({}, [this] { heartbeat(); }),
       symbols_(tree().symbols()),
@@ -61,8 +65,8 @@ SearchSetup::SearchSetup(PlTerm setup, std::function<Progress()> progress)
                                                read_period(setup[field::period]),
                                                setup[field::hooks])
                  : nullptr),
-      system_(budget_, tree().program(), problem_.atoms, terms_,
-              read_options(setup, hooks_.get())) {
+      options_(read_options(setup, hooks_.get(), std::move(use.odds))),
+      system_(budget_, tree().program(), problem_.atoms, terms_, options_) {
   const PlTerm limits = setup[field::limits];
   budget_.set_limits({limits[1].as_size_t(), limits[2].as_size_t(), limits[3].as_float()});
 }
@@ -100,8 +104,7 @@ void SearchSetup::heartbeat() {
     next_report_ = budget_.seconds() + seconds_between_reports;
     const PlFrame frame;
     const auto [states, ticks] = progress_();
-    callback::report_progress(
-        {count_term(states), count_term(ticks), float_term(budget_.seconds())});
+    report_({count_term(states), count_term(ticks), float_term(budget_.seconds())});
   }
 }
 

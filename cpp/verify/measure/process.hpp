@@ -46,6 +46,11 @@ struct Step {
   double probability = 1;  ///< 1 for the arcs of a choice
   bool ends_tick = true;
   bool counts = false;  ///< The tick that it ends is one of those whose share is asked for.
+
+  bool operator==(const Step& other) const {
+    return probability == other.probability && ends_tick == other.ends_tick &&
+           counts == other.counts;
+  }
 };
 
 /// A Markov decision process whose nodes are either draws or open choices. A tick that mixes the

@@ -6,7 +6,7 @@
 :- reexport(groups, [is_agent_handle/1, new_group/6]).
 :- reexport(intervals, [interval_hull/2, operation_interval/3]).
 :- reexport(library_path, [foreign_module/2]).
-:- reexport(limits, [must_be_storable/1]).
+:- reexport(limits, [must_be_storable/1, within_limit/2]).
 :- reexport(model, [tree_model/2, draft_model/4, model_children/2, node_place/3, node_statuses/3]).
 :- reexport(model, [named_model/3]).
 :- reexport(nodes, [node_look/4]).

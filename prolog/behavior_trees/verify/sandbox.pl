@@ -137,8 +137,9 @@ with_sandbox(Settings, Box, Goal) :-
         ( set_output(Output), close(Silence), trie_destroy(Versions), trie_destroy(States) )).
 
 in_box(Settings, Box, Goal) :-
+    ( memberchk(draws(any), Settings) -> Checked = Goal ; Checked = must_not_draw(Goal) ),
     with_box(Settings, Box,
-             call_cleanup(( add_hooks(Box), must_not_draw(Goal), check_effects(Box) ),
+             call_cleanup(( add_hooks(Box), once(Checked), check_effects(Box) ),
                           forget_tables(Box))).
 
 add_hooks(Box) :-

@@ -50,11 +50,15 @@ search_option(Name) :-
 %
 %     - switches(+Names)
 %       Any of `merging`, `relevance` and `coverage`. The default is the first two.
+%     - draws(any)
+%       Hooks may use Prolog's generator, since the runs are random.
 %     - remarks(+Pairs)
 %       More specifications, as `Position-Spec`. Each is only decided if that one of Specs holds.
 
 with_search(Model, Specs, Module:Options, Setup, Goal, Assumptions) :-
-    sandbox_settings(Module:Options, Settings),
+    sandbox_settings(Module:Options, Given),
+    option(draws(Draws), Options, finite),
+    Settings = [draws(Draws)|Given],
     memberchk(hooks(Mode), Settings),
     limits(Options, Limits),
     period_option(Options, Period),

@@ -1,13 +1,14 @@
 :- module(bt_verify_draws,
           [ is_finite_draw/1,           % ?Goal
             take_draw/2,                % +Box, +Goal
+            unseen_draw/1,              % +Box
             must_not_draw/1             % :Goal
           ]).
 :- use_module(library(lists), [nth0/4]).
 :- use_module(library(random), []).
 :- use_module('../foreign', [draw/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(box, [box_variable/3, refuse_hook/2]).
+:- use_module(box, [box_setting/2, box_variable/3, refuse_hook/2]).
 
 /** <module> The finite draws of library(random), as choices of the search
 */
@@ -30,10 +31,8 @@ take_draw(Box, Goal) :-
     ->  call(Outcome)
     ;   random_property(state(Before)),
         ( random:Goal -> Result = true ; Result = false ),
-        (   random_property(state(Before))
-        ->  Result == true
-        ;   refuse_hook(Box, randomness)
-        )
+        ( random_property(state(Before)) -> true ; unseen_draw(Box) ),
+        Result == true
     ),
     !.
 
@@ -100,6 +99,16 @@ permutation([Item|Items], Box, Shuffled) :-
     selection(Box, First, [Item|Items], Rest),
     permutation(Rest, Box, Others),
     Shuffled = [First|Others].
+
+%!  unseen_draw(+Box) is det.
+%
+%   A hook uses Prolog's own generator. Only a random run can allow that.
+
+unseen_draw(Box) :-
+    (   box_setting(Box, draws(any))
+    ->  true
+    ;   refuse_hook(Box, randomness)
+    ).
 
 %!  must_not_draw(:Goal) is semidet.
 %

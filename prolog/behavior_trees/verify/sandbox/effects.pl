@@ -9,7 +9,7 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(box,
               [box_setting/2, box_variable/3, note/2, noted/2, refuse_hook/2, set_box_variable/3]).
-:- use_module(draws, [is_finite_draw/1]).
+:- use_module(draws, [is_finite_draw/1, unseen_draw/1]).
 :- use_module(pure, [is_pure_library/1]).
 
 /** <module> What a sandbox does about predicates that keep state or look outside
@@ -96,7 +96,7 @@ evaluable(Box, Expression) :-
     (   unevaluable(Expression, Function)
     ->  (   memberchk(Function, [cputime, realtime])
         ->  note(Box, outside(Function/0))
-        ;   refuse_hook(Box, randomness)
+        ;   unseen_draw(Box)
         )
     ;   true
     ).

@@ -1,0 +1,51 @@
+:- module(bt_measure_messages,
+          [ refuse/3                    % +Model, +Question, +Why
+          ]).
+:- use_module('../verify/messages', [in_specification/3]).
+
+/** <module> The errors, warnings and reports of progress of measure/4
+*/
+
+:- public report_states/3, report_runs/3.
+
+%!  refuse(+Model, +Question, +Why) is erroneous.
+
+refuse(Model, Question, Why) :-
+    in_specification(Model, Question, throw(error(domain_error(measurable, Why), _))).
+
+report_states(States, Ticks, Seconds) :-
+    print_message(informational, behavior_trees(measure_progress(States, Ticks, Seconds))).
+
+report_runs(Begun, Runs, Seconds) :-
+    print_message(informational, behavior_trees(sample_progress(Begun, Runs, Seconds))).
+
+:- multifile
+    prolog:error_message//1,
+    prolog:message//1.
+
+prolog:error_message(domain_error(measurable, Why)) -->
+    [ 'Cannot measure ' ],
+    unmeasurable(Why).
+
+prolog:message(behavior_trees(measure_progress(States, Ticks, Seconds))) -->
+    [ 'Measuring: ~D states and ~D ticks after ~0f s'-[States, Ticks, Seconds] ].
+prolog:message(behavior_trees(sample_progress(Begun, Runs, Seconds))) -->
+    [ 'Sampling: ~D of ~D runs after ~0f s'-[Begun, Runs, Seconds] ].
+prolog:message(behavior_trees(runs_cut_off(Question, CutOff, Runs, Ticks))) -->
+    [ '~D of ~D runs were still undecided after ~D ticks, for ~p'-[CutOff, Runs, Ticks, Question],
+      nl, '  The margin allows for them. Raise max_ticks, or give the formula a bound.' ].
+
+unmeasurable(formula) -->
+    [ 'a formula that is neither a safety nor a co-safety formula', nl,
+      '  some finite run must show it whenever it is false, or else whenever it is true' ].
+unmeasurable(large_formula) -->
+    [ 'a formula with so many propositions or such large bounds' ].
+unmeasurable(endless_tick) -->
+    [ 'a tick that open choices can keep going without end', nl,
+      '  call the real hooks, with the option facts(Predicates)' ].
+unmeasurable(open_choice) -->
+    [ 'by samples where a choice has no odds', nl,
+      '  close hooks with odds/1 or facts/1, and timers with tick_period(Seconds);', nl,
+      '  an environment must draw, and not have several solutions' ].
+unmeasurable(extreme) -->
+    [ 'the fewest or the most ticks by samples, since a rare run decides those' ].
