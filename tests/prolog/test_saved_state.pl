@@ -58,9 +58,9 @@ test(the_robot, Status-Printed == exit(0)-Expected) :-
             ],
             Status, Printed).
 
-test(the_libraries, Status-Printed == exit(0)-"1  greet succeeds\n") :-
+test(the_libraries, Status-Printed == exit(0)-"holds\n1  greet succeeds\n") :-
     findall(Line,
-            ( member(Library, [draw, trace, viewer]),
+            ( member(Library, [verify, draw, trace, viewer]),
               format(string(Line), ":- use_module(library(behavior_trees/~w)).", [Library])
             ),
             Imports),
@@ -69,7 +69,8 @@ test(the_libraries, Status-Printed == exit(0)-"1  greet succeeds\n") :-
              "behavior_trees:user_action(greet, success).",
              ":- define_tree(t, action(greet)).",
              ":- define_tree(planned, call_tree(insert(t))).",
-             "main :- tick(planned, success), with_trace(t, tick(t, _), Ticks),",
+             "main :- verify(t, invariant(ticked(action(greet))), Result), writeln(Result),",
+             "        tick(planned, success), with_trace(t, tick(t, _), Ticks),",
              "        print_trace(t, Ticks), save_viewer(t, Ticks, 't.html'),",
              "        start_viewer(t, [url(_)]), stop_viewer(t)."
            ],

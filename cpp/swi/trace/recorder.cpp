@@ -112,7 +112,7 @@ void Recorder::leave(const Level& level, NodeId node, Status status) {
   const Visit visit = visits_.back();
   const Time duration = now() - visit.start;
   visits_.pop_back();
-  has_news_ |= visits_.empty();  // a clean-up may be ticked between ticks
+  has_news_ |= visits_.empty() && status != Status::Running;  // a clean-up may finish between ticks
   if (visit.may_bind && !visit.has_solution && status != Status::Failure) {
     log_returned(level, node, visit);
   }

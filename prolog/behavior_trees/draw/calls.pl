@@ -110,7 +110,7 @@ result_text(Node, Latest, Text) =>
     abridged(Terms, Most, more, Shown),
     maplist(solution_text(Node), Shown, Texts),
     atomic_list_concat(Texts, ', ', All),
-    clipped(All, 200, Text).
+    clipped(All, 100, Text).
 
 solution_text(_, more, Text) =>
     Text = "…".

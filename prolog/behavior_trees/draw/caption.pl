@@ -10,6 +10,7 @@
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(dcg/high_order), [sequence//2]).
 :- use_module(library(lists), [append/3, last/2, member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module('../trace/shape',
               [node_labels/2, node_source/2, node_symbol/3, node_with_source/3]).
 :- use_module(text, [abridged/4, bounded_term/2, clipped/3, name_text/2, term_text/2, wrapped/3]).
@@ -69,8 +70,14 @@ source_rows(Source, _) -->
     !,
     sequence(row(title), Lines),
     sequence(row(note), Notes).
-source_rows(_, Node) -->
-    { node_symbol(Node, Symbol, Detail) },
+source_rows(Source, Node) -->
+    { (   sub_term(Part, Source),
+          subsumes_term('$VAR'(_), Part)
+      ->  node_with_source(Node, Source, Shown)     % its symbol has other names for the variables
+      ;   Shown = Node
+      ),
+      node_symbol(Shown, Symbol, Detail)
+    },
     (   { atom_length(Symbol, 1) }
     ->  row(symbol, Symbol)
     ;   row(title, Symbol)

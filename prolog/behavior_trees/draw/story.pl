@@ -235,7 +235,8 @@ line(Format, Arguments) -->
 
 subject(Story, Id, Subject) :-
     node(Story, Id, Node),
-    node_subject(Node, Subject).
+    node_subject(Node, Whole),
+    clipped(Whole, 80, Subject).
 
 node(Story, Id, Node) :-
     story_shape(Story, Shape),

@@ -2,12 +2,13 @@
           [ is_note/1,                  % +Event
             note_json/4                 % +Shape, +Tick, +AuthorAndEvent, -Json
           ]).
+:- encoding(utf8).
 :- use_module(library(lists), [member/2]).
-:- use_module('../draw/caption', [node_as/3, node_rows/2, node_subject/2]).
+:- use_module('../draw/caption', [node_as/3, node_rows/2, node_subject/2, solved_term/2]).
 :- use_module('../draw/notes', [changed_element/5, error_text/2]).
 :- use_module('../draw/text',
               [name_text/2, plain_term/2, term_text/2, value_text/2, with_variable_names/2]).
-:- use_module('../trace/shape', [shape_node/3, shape_size/2]).
+:- use_module('../trace/shape', [node_source/2, shape_node/3, shape_size/2]).
 :- use_module('../trace/ticks', [tick_shape/3]).
 
 /** <module> A tick's values, bindings, facts, errors and verdicts, as the page reads them
@@ -39,10 +40,15 @@ is_note(expired(Id)) :-
 
 note_json(Shape, Tick, _-called(Id, Term), Json) =>
     Json = [called, Id, Text, Rows],
-    instance_texts(Shape, Tick, Id, Term, Text, Rows).
+    instance(Shape, Tick, Id, Term, Instance),
+    node_source(Instance, Source),
+    ( solved_term(Source, _) -> term_text(Source, Text) ; node_subject(Instance, Text) ),
+    instance_rows(Instance, Rows).
 note_json(Shape, Tick, _-returned(Id, Term), Json) =>
     Json = [returned, Id, Text, Rows],
-    instance_texts(Shape, Tick, Id, Term, Text, Rows).
+    instance(Shape, Tick, Id, Term, Instance),
+    node_subject(Instance, Text),
+    instance_rows(Instance, Rows).
 note_json(_, _, Author-Event, Json), change_fields(Event, Kind, Fields) =>
     Json = [Kind, Who, Id|Fields],
     ( Author =.. [Who, Id] -> true ; Who-Id = Author-0 ).
@@ -75,8 +81,7 @@ plain_text(Term, Text) :-
     plain_term(Term, Plain),
     name_text(Plain, Text).
 
-% The node's names are left out of the rows, since two plans may share this note.
-instance_texts(Shape, Tick, Id, Term, Text, Rows) :-
+instance(Shape, Tick, Id, Term, Instance) :-
     (   shape_size(Shape, Size),
         Id =< Size
     ->  shape_node(Shape, Id, Node)
@@ -84,10 +89,18 @@ instance_texts(Shape, Tick, Id, Term, Text, Rows) :-
         shape_node(Extended, Id, Unnamed),
         with_variable_names(Unnamed, Node)
     ),
-    node_as(Node, Term, Instance),
-    node_subject(Instance, Text),
+    node_as(Node, Term, Instance).
+
+% The node's names are left out, since two plans may share this note. A node keeps room for its
+% longest call in every tick, so a long value is cut short.
+instance_rows(Instance, Rows) :-
     node_rows(Instance, Pairs),
-    findall([Style, Row], ( member(Style-Row, Pairs), Style \== name ), Rows).
+    findall([Style, Row], ( member(Style-Row, Pairs), Style \== name ), All),
+    (   All = [First, [title, Second], [title, _]|_]
+    ->  string_concat(Second, "…", Cut),
+        Rows = [First, [title, Cut]]
+    ;   Rows = All
+    ).
 
 change_fields(changed(Key, Old, New), changed, [KeyText, OldText, NewText|Elements]) :-
     value_text(Key, KeyText),
