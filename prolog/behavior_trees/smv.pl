@@ -11,7 +11,7 @@
 :- use_module(smv/circuit, [at_site//3, emit//2, new_circuit/3]).
 :- use_module(smv/nodes, [tick_root//0]).
 :- use_module(smv/node_table, [node_table/2]).
-:- use_module(smv/specifications, [specifications//1]).
+:- use_module(smv/specifications, [note_visits//1, specifications//1]).
 :- use_module(smv/statements, [execute//2, initialise//1]).
 :- use_module(smv/writer, [write_module/3]).
 :- use_module(verify/period, [period_option/2]).
@@ -99,6 +99,7 @@ model(Model, Variables, Symbols) -->
     execute(true, Reset),
     copy_start,
     tick_root,
+    note_visits(Model),
     (   { Environment == [] }
     ->  []
     ;   emit(definitions, comment(environment_update)),

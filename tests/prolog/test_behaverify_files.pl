@@ -71,7 +71,6 @@ test(a_missing_file, error(existence_error(source_sink, 'no such.tree'))) :-
 %   mistake(Sections, Formal): the error must point at the ^, which is removed before loading.
 
 mistake([configuration("^hypersafety")], domain_error(supported_feature, hypersafety)).
-mistake([environment_update("} monitors { ^monitor {")], domain_error(supported_feature, monitor)).
 mistake([enumerations("'a' ^'b'")], syntax_error(expected([',', '}'], "b"))).
 mistake([enumerations("^'a")], syntax_error(unclosed(quotation))).
 mistake([checks("^#{ note")], syntax_error(unclosed(comment))).

@@ -8,6 +8,7 @@
 :- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/core/model', [tree_model/2]).
+:- use_module('../../prolog/behavior_trees/monitor', []).
 :- use_module('../../prolog/behavior_trees/neural').
 :- use_module('../../prolog/behavior_trees/smv').
 :- use_module('../../prolog/behavior_trees/verify').
@@ -111,6 +112,21 @@ verdict(holds, holds).
 verdict(violated(_), violated).
 
 :- begin_tests(smv_text).
+
+test(a_declared_monitor_is_exported, Verdicts == [holds, violated, holds]) :-
+    Rule = ltl(always(eventually(0, 2, (status(step, success), x > before(x))))),
+    define_tree(model,
+                selector([ sequence([check(m == violated), update([rearm(m), n := 0])]),
+                           named(step, update([x := any([0, 1]), n := (x > 0 -> 0 ; n + 1)],
+                                              any([success, failure])))
+                         ]),
+                [ blackboard([ var(x, between(0, 1), 0), var(n, between(0, 9), 0),
+                               monitor(m, Rule)
+                             ]),
+                  specifications([invariant(n =< 3), invariant(n =< 2), invariant(m \== holds)])
+                ]),
+    smv_invariants(model, [], Verdicts, holds),
+    same_invariants([], monitor).
 
 test(a_tick_is_a_chain_of_definitions) :-
     exported(selector([ named(low, check(charge < 3)),

@@ -258,7 +258,7 @@ node(Code, Scope, Name, Locals) :-
     node_locals(At, Name, Scope, Locals).
 
 allowed_in(Logic, At, Function, Scope) :-
-    (   Scope.place = specification(Logic)
+    (   ( Scope.place = specification(Logic) ; Scope.place-Logic == monitor-ltl )
     ->  true
     ;   refuse(At, domain_error(behaverify(function_here), Function))
     ).

@@ -25,13 +25,14 @@ parse_model(Tokens, Model) :-
 
 model(model{ options: Options, enumerations: Enumerations, constants: Constants,
              variables: Variables, updates: Updates, leaves: Leaves, sub_trees: SubTrees,
-             root: Root, prerequisite: Prerequisite, specifications: Specifications }) -->
+             monitors: Monitors, root: Root, prerequisite: Prerequisite,
+             specifications: Specifications }) -->
     block(configuration, many(option, Options)),
     block(enumerations, commas(enumeration, Enumerations)),
     block(constants, commas(constant, Constants)),
     block(variables, blocks(variable, variable, Variables)),
     block(environment_update, variable_statements(Updates)),
-    ( next(monitors) -> block(monitors, unsupported(monitor)) ; [] ),
+    ( next(monitors) -> block(monitors, blocks(monitor, monitor, Monitors)) ; { Monitors = [] } ),
     block(checks, blocks(check, check([bl]), Checks)),
     block(environment_checks, blocks(environment_check, check([bl, env]), Sensors)),
     block(actions, blocks(action, action, Actions)),
@@ -273,7 +274,6 @@ status(Status) -->
     one_of([success, failure, running], Status).
 
 statements(Statements) -->
-    unsupported(monitor_statement),
     (   next(Keyword),
         { statement_block(Keyword, Statement, Body) }
     ->  { Statements = [Statement|More] },
@@ -285,6 +285,24 @@ statements(Statements) -->
 statement_block(variable_statement, Statement, variable_statement(Statement)).
 statement_block(read_environment, Statement, read_environment(Statement)).
 statement_block(write_environment, Statement, write_environment(Statement)).
+statement_block(monitor_statement, Statement, monitor_statement(Statement)).
+
+%   BehaVerify takes the code for an LTL formula, whichever keyword stands before it.
+monitor(monitor(At, Name, answers(Unsafe, Safe, Unknown), Code)) -->
+    identifier(Name, At),
+    answer(safe, Safe),
+    answer(unsafe, Unsafe),
+    answer(unknown, Unknown),
+    specification(specification(_, Code)).
+
+answer(Word, Code) -->
+    token('('), token(Word), token(:), code(Code), token(')').
+
+monitor_statement(ask(Monitor, Target, Mode, Reset)) -->
+    reference(Monitor),
+    ( next(monitor_variable) -> block(monitor_variable, reference(Target)) ; { Target = none } ),
+    one_of([commit, test], Mode),
+    one_of([no_reset, reset_on_failure, reset], Reset).
 
 read_environment(read(Outcome, Unreliable, Condition, Statements)) -->
     identifier(_, _),

@@ -21,9 +21,10 @@ A scope is a dict:
 
   | names    | the model's constants, enumerations and variables, each with its meaning |
   | nodes    | each node's name with a list of local variables for every node so called |
+  | monitors | each monitor's name with what monitors.pl made of it |
   | bindings | arguments, loop variables and local variables, which hide `names` |
   | access   | `all`, or only(Owners, Listed): what BehaVerify allows this place to read |
-  | place    | `declaration`, `tick`, `static`, or specification(Logic) |
+  | place    | `declaration`, `tick`, `static`, `monitor`, or specification(Logic) |
   | dialect  | whose division applies |
   | stage    | the stage at which variables are read, or `last` |
   | choices  | whether several values may stand for one |
@@ -38,12 +39,13 @@ declaration has been translated.
 
 %!  model_scope(+Names:dict, +Dialect, +Directory, -Scope:dict) is det.
 %
-%   Its `nodes` are left unbound.
+%   Its `nodes` and `monitors` are left unbound.
 
 model_scope(Names, Dialect, Directory,
             scope{ names: Names, nodes: _, bindings: [], access: all, place: tick,
                    dialect: Dialect, stage: last, choices: false, copies: 1, store: Store,
-                   directory: Directory, tally: tally{terms: Limit, warnings: []} }) :-
+                   directory: Directory, monitors: _,
+                   tally: tally{terms: Limit, warnings: []} }) :-
     expansion_limit(Limit),
     empty_store(Store).
 

@@ -9,6 +9,7 @@
 :- use_module(assignments).
 :- use_module(expressions, [expression/4, variable/4]).
 :- use_module(functions, [conditional/4]).
+:- use_module(monitors, [monitor_step//5]).
 :- use_module(problems, [refuse/2]).
 :- use_module(scope, [note_unlisted/3]).
 :- use_module(store, [declare/3, temporary/2, write_site//3]).
@@ -74,6 +75,9 @@ statement(Writable, Scope, Statement) -->
 statement_(set(At, Name, _, Given), Writable, Scope) -->
     { listed_target(At, Name, Writable, Scope, Variable) },
     assignment(Given, At, Variable, Scope).
+statement_(ask(Monitor, Target, Mode, Reset), Writable, Scope) -->
+    monitor_step(Monitor, Mode, Reset, Scope, Answer),
+    store_answer(Target, Answer, Writable, Scope).
 statement_(write(Statements), _, Scope0) -->
     { include(instant, Statements, Instant),
       with_environment(Scope0, Scope)
@@ -93,6 +97,23 @@ statement_(read(Outcome, Unreliable, Condition, Statements), Writable, Scope0) -
     ;   { foldl(statement(Writable, Scope), Statements, Guarded, []) },
         [(Guard -> Guarded)]
     ).
+
+store_answer(none, _, _, _) -->
+    [].
+store_answer(Name-At, answer(IsUnsafe, IsSafe, Answers), Writable, Scope) -->
+    { listed_target(At, Name, Writable, Scope, Variable),
+      variable{key: Key, type: Type, size: Size} :< Variable,
+      ( Size == scalar -> true ; wrong_shape(At, Size) ),
+      Answers =.. [_|Codes],
+      maplist(answer_value(Type, Scope), Codes, [Unsafe, Safe, Unknown]),
+      Value = (IsUnsafe -> Unsafe ; IsSafe -> Safe ; Unknown),
+      maplist(may_hold(At, Key, Scope), [Unsafe, Safe, Unknown])
+    },
+    [Key := Value],
+    write_site(Scope.store, Key, [Unsafe, Safe, Unknown]).
+
+answer_value(Type, Scope, Code, Value) :-
+    expression(Code, Type, Scope, Value).
 
 outcome(none, Success, _, _, Success) -->
     [].

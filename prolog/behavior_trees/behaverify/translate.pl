@@ -7,6 +7,7 @@
 :- use_module(expressions, [expression/4]).
 :- use_module(leaves, [leaf//2, prepare_leaf/4]).
 :- use_module(linking, [linked_tree/4]).
+:- use_module(monitors, [declare_monitors/3]).
 :- use_module(preemption, [preemption_warnings/5]).
 :- use_module(scope, [model_scope/4, name_table/2, scope_warnings/2]).
 :- use_module(statements, [environment_statements//2, instant/1]).
@@ -30,6 +31,7 @@ translate(Model, Directory, Name, Root, Options, Warnings) :-
     linked_tree(Model, Scope, Linked, Scope.nodes),
     maplist(declare_constant(Scope), Model.constants),
     maplist(declare_global(Scope), Model.variables),
+    declare_monitors(Model.monitors, Scope, Scope.monitors),
     prepared(Scope, Linked, Prepared, 1, _),
     tick(Model, Prepared, Scope, Opening, Main, Updates),
     maplist(specification(Scope), Model.specifications, Specifications),

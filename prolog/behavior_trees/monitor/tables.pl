@@ -1,11 +1,13 @@
 :- module(bt_monitor_tables,
           [ compiled_monitor/3,         % +Model, :Spec, -Monitor
+            formula_tables/3,           % +Formula, -Propositions, -Tables
             is_branching/1,             % +Spec
             final_state/2               % ?Verdict, ?State
           ]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/3, member/2, nth0/3]).
 :- use_module('../core/library_api', [must_be_storable/1, term_fingerprint/2]).
 :- use_module('../verify/formula', [normal_specification/2]).
+:- use_module('../verify/lowering', [lower_specifications/4]).
 :- use_module('../verify/messages', [in_specification/3]).
 :- use_module('../verify/problem', [search_problem/5]).
 :- use_module(foreign, [monitor_tables/2]).
@@ -47,6 +49,21 @@ compiled_monitor(Model, Module:Spec, monitor(Spec, Key, Problem, Module:Goals, T
     ;   get_dict(name, Model, Tree),
         print_message(warning, behavior_trees(never_decided(Tree, Spec)))
     ).
+
+%!  formula_tables(+Formula, -Propositions:list, -Tables:list) is det.
+%
+%   Tables are for an LTL formula outside any tree. Their atoms are positions in Propositions.
+
+formula_tables(Formula, Propositions, Tables) :-
+    normal_specification(ltl(Formula), Normal),
+    lower_specifications([Normal], Specifications, Formulas, Propositions),
+    findall(Test,
+            ( nth0(Number, Propositions, Proposition), unknown_test(Proposition, Number, Test) ),
+            Tests),
+    tables(problem(Formulas, Specifications, Tests, []), Tables).
+
+unknown_test(Constant, _, Test), memberchk(Constant, [true, false]) => Test = bool(Constant).
+unknown_test(_, Number, Test) => Test = input(Number).
 
 %!  is_branching(+Spec) is semidet.
 

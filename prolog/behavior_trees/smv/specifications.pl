@@ -1,9 +1,11 @@
 :- module(bt_smv_specifications,
-          [ specifications//1           % +Model
+          [ note_visits//1,             % +Model
+            specifications//1           % +Model
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, foldl/5, foldl/6, maplist/3]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth1/3, numlist/3, reverse/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module('../verify/formula', [map_propositions/5, normal_specification/2, without_foralls/2]).
 :- use_module('../verify/problem', [search_problem/5]).
@@ -12,12 +14,33 @@
                 lookup//3, refuse//1, set_field//2, share//3, store//3, tie//3
               ]).
 :- use_module(identifiers, [stem/2]).
-:- use_module(statements, [evaluate//3]).
+:- use_module(statements, [evaluate//3, execute//2]).
 
 /** <module> Specifications in SMV
 
 The model checker's own front end parses and types them, so that both mean the same by them.
 */
+
+%!  note_visits(+Model)// is det.
+%
+%   Does after the tree what the engine does on the way, for the nodes that a declared monitor
+%   follows: it sets a bit for each status that a visit gave.
+
+note_visits(Model) -->
+    { model{noted:Noted, environment_update:Update} :< Model },
+    foldl(note_visit(Update), Noted).
+
+note_visit(Update, Node-Id) -->
+    (   { sub_term(apply(/\, [load(Id, _), int(8)]), Update) }
+    ->  refuse(expression(halted))
+    ;   { findall(probe([Node], [Status]), member(Status, [success, failure, running]), Probes),
+          findall(cases([input(I), int(Bit), int(0)]), ( between(0, 2, I), Bit is 1 << I ),
+                  [A, B, C])
+        },
+        at_site(0, [], monitor),
+        probes(Probes),
+        execute(true, [assign(Id, integer, int(0), [apply(+, [apply(+, [A, B]), C])])])
+    ).
 
 %!  specifications(+Model)// is det.
 %
