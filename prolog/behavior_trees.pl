@@ -70,9 +70,9 @@
 :- set_prolog_flag(generate_debug_info, true).
 
 :- autoload('behavior_trees/core/problems', [list_tree_problems/0]).
-:- autoload(library(error), [must_be/2]).
-:- autoload(library(lists), [member/2]).
-:- autoload(library(option), [option/3]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(option), [option/3]).
 
 /** <module> Behavior trees
 

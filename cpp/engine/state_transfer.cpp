@@ -17,6 +17,19 @@ Cell mark_for(const Node& parent, const Node& child) {
 
 }  // namespace
 
+std::vector<NodeId> running_outside_clean_ups(const Program& program, const Cell* cells) {
+  std::vector<NodeId> running;
+  for (NodeId id = 0; id < program.nodes().size();) {
+    const Node& node = program.node(id);
+    if (node.may_run && cells[node.running] != 0 && !is_clean_up(program, node)) {
+      running.push_back(id++);
+    } else {
+      id = node.end;
+    }
+  }
+  return running;
+}
+
 NodeMatch::NodeMatch(const Program& from, const Program& to)
     : from_(from),
       to_(to),
@@ -51,11 +64,11 @@ const Node& NodeMatch::heir(const Node& old_child, const Node& new_parent) const
   return to_.child(new_parent, new_parent.kind == NodeKind::OnHalt ? old_child.position : 0);
 }
 
-StateTransfer::StateTransfer(const NodeMatch& match, Cell* from, Cell* to,
+StateTransfer::StateTransfer(const NodeMatch& match, const Cell* from, Cell* to,
                              const std::function<bool(const Node&)>& can_move)
     : match_(match), from_(from), to_(to), moved_(match.from().nodes().size()) {
   const Program& program = match.from();
-  const std::vector<NodeId> running = running_outside_clean_ups();
+  const std::vector<NodeId> running = running_outside_clean_ups(match_.from(), from_);
   std::vector<bool> holds_kept_tip(program.nodes().size());
   for (const NodeId id : running) {
     if (const Node& old = program.node(id); is_tip(old)) {
@@ -88,20 +101,6 @@ bool StateTransfer::is_tip(const Node& old) const {
     }
   }
   return true;
-}
-
-/// In pre-order.
-std::vector<NodeId> StateTransfer::running_outside_clean_ups() const {
-  std::vector<NodeId> running;
-  for (NodeId id = 0; id < match_.from().nodes().size();) {
-    const Node& old = match_.from().node(id);
-    if (was_running(old) && !is_clean_up(match_.from(), old)) {
-      running.push_back(id++);
-    } else {
-      id = old.end;
-    }
-  }
-  return running;
 }
 
 /// Marks the partner and its ancestors as running, if they all can be.
@@ -146,13 +145,13 @@ bool StateTransfer::can_run_child(const Node& parent, const Node& child) const {
          (parent.memory == Memory::None || mark_for(parent, child) == 1);
 }
 
-void StateTransfer::move(Time now) {
+void StateTransfer::copy(Time now) {
   const Program& old_program = match_.from();
   // Marked afresh, since a halt hook that throws halts the tips that were to be kept.
   for (const Node& node : match_.to().nodes()) {
     set(node.running, 0);
   }
-  const std::vector<NodeId> running = running_outside_clean_ups();
+  const std::vector<NodeId> running = running_outside_clean_ups(match_.from(), from_);
   for (const NodeId id : kept_tips_) {
     moved_[id] = was_running(old_program.node(id)) && mark_running(old_program.node(id));
   }
@@ -172,24 +171,21 @@ void StateTransfer::move(Time now) {
       set(node.latch, 1);  // a delay's child is running already
     }
   }
-  for (const NodeId id : running) {
-    from_[old_program.node(id).running] = 0;
-  }
 }
 
 void StateTransfer::copy_memory(const Node& old, const Node& node) {
-  const auto copy = [&](CellIndex Node::*cell) {
+  const auto keep = [&](CellIndex Node::*cell) {
     if (old.*cell != none) {
       set(node.*cell, from_[old.*cell]);
     }
   };
-  copy(&Node::count);
-  copy(&Node::timer);
+  keep(&Node::count);
+  keep(&Node::timer);
   if (node.kind != NodeKind::OneShot || node.latches == old.latches) {
-    copy(&Node::latch);
+    keep(&Node::latch);
   }
   if (node.kind != NodeKind::OnHalt) {
-    copy(&Node::stopping);
+    keep(&Node::stopping);
   }
   if (was_running(old) || old.timer_is_set(from_)) {
     set(node.limit_cell, old.limit == NodeSpec::forever ? highest_cell : old.limit_in(from_));

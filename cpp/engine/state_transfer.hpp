@@ -30,6 +30,9 @@ class NodeMatch {
   std::vector<NodeId> old_ids_;
 };
 
+/// In pre-order.
+std::vector<NodeId> running_outside_clean_ups(const Program& program, const Cell* cells);
+
 /// Carries what the nodes of one agent remember over to another program.
 ///
 /// A *tip* is a running node with no running child. It goes on if it has a partner that the new
@@ -37,7 +40,7 @@ class NodeMatch {
 class StateTransfer {
  public:
   /// The nodes in `to` must be at rest. `can_move` may refuse a tip.
-  StateTransfer(const NodeMatch& match, Cell* from, Cell* to,
+  StateTransfer(const NodeMatch& match, const Cell* from, Cell* to,
                 const std::function<bool(const Node&)>& can_move);
 
   /// The tips that cannot go on.
@@ -45,22 +48,21 @@ class StateTransfer {
   /// The tops of the subtrees that hold those and nothing that goes on.
   [[nodiscard]] const std::vector<NodeId>& to_halt() const { return to_halt_; }
 
-  /// Call after the halts. Afterwards only clean-ups run in `from`.
-  void move(Time now);
-  /// After `move`: whether the partner has taken over what the node remembered.
+  /// Call after the halts.
+  void copy(Time now);
+  /// After `copy`: whether the partner has taken over what the node remembered.
   [[nodiscard]] bool has_moved(NodeId old_id) const { return moved_[old_id]; }
 
  private:
   [[nodiscard]] bool was_running(const Node& old) const;
   [[nodiscard]] bool is_tip(const Node& old) const;
-  [[nodiscard]] std::vector<NodeId> running_outside_clean_ups() const;
   bool mark_running(const Node& old);
   [[nodiscard]] bool can_run_child(const Node& parent, const Node& child) const;
   void copy_memory(const Node& old, const Node& node);
   void set(CellIndex cell, Cell value);
 
   const NodeMatch& match_;
-  Cell* from_;
+  const Cell* from_;
   Cell* to_;
   std::vector<NodeId> kept_tips_;
   std::vector<NodeId> lost_tips_;

@@ -14,7 +14,7 @@ class FirstError {
     try {
       guarded(body);
     } catch (const Raised& error) {
-      if (error.is_urgent()) {
+      if (stacks_are_full() || error.is_urgent()) {
         throw;
       }
       if (!error_ || agent < agent_) {

@@ -106,6 +106,7 @@ void Group::initialise(std::size_t first, std::size_t last) {
 }
 
 void Group::rethrow_for(std::size_t agent, NodeId culprit) {
+  extras(agent).owes_halts = stacks_are_full();
   try {
     throw;
   } catch (const Fault& fault) {
@@ -119,6 +120,9 @@ void Group::rethrow_for(std::size_t agent, NodeId culprit) {
 
 Status Group::tick(std::size_t agent, TickClock& clock, const PlTerm* name) {
   Extras& own = extras(agent);
+  if (own.owes_halts) {
+    make_owed_halts(agent);
+  }
   if (own.former) {
     tick_former_tree(agent);
   }
@@ -159,6 +163,10 @@ Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTer
   return status;
 }
 
+void Group::make_owed_halts(std::size_t agent) {
+  between_ticks(agent, [](Ticker&, Cell*) {});
+}
+
 void Group::tick_former_tree(std::size_t agent) {
   Extras& own = extras(agent);
   try {
@@ -179,6 +187,9 @@ void Group::between_ticks(std::size_t agent, const std::function<void(Ticker&, C
   try {
     try {
       Ticker ticker(program_, caller.host(), workspace_, observers.get());
+      if (std::exchange(extras_[agent]->owes_halts, false)) {
+        ticker.halt_in_mid_tick(population_.cells(agent));
+      }
       body(ticker, population_.cells(agent));
     } catch (const std::exception&) {
       rethrow_for(agent, caller.culprit());

@@ -28,6 +28,7 @@ class Group {
     std::shared_ptr<FormerTree> former;  ///< while clean-ups from before an upgrade go on
     std::int64_t halt_count = 0;         ///< lets run_agent/3 notice a halt from outside
     NodeId culprit = none;               ///< of the latest error
+    bool owes_halts = false;  ///< that error left no room on the stacks to call the hooks
   };
 
   Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options);
@@ -80,6 +81,7 @@ class Group {
  private:
   Extras& add_extras(std::size_t agent);
   void between_ticks(std::size_t agent, const std::function<void(Ticker&, Cell*)>& body);
+  void make_owed_halts(std::size_t agent);
   void tick_former_tree(std::size_t agent);
   void initialise(std::size_t first, std::size_t last);
   [[nodiscard]] std::optional<std::size_t> member(std::size_t agent) const {

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "swi/prolog/c_stack.hpp"
-#include "swi/prolog/predicate.hpp"
 
 namespace bt::swi {
 namespace {
@@ -18,7 +17,10 @@ class Upgrade {
   Upgrade(const std::shared_ptr<Group>& old, PlTerm plan);
 
   void halt_what_is_lost(std::size_t agent);
-  void move(std::size_t agent, Time now);
+  /// Leaves the old group as it is, since it may throw.
+  void copy(std::size_t agent, Time now);
+  /// Takes from the old group what now runs in the new one. It calls no Prolog, and so cannot fail.
+  void hand_over();
 
   [[nodiscard]] const std::shared_ptr<Group>& successor() const { return next_; }
   [[nodiscard]] PlTerm dropped() const;
@@ -29,11 +31,11 @@ class Upgrade {
   void match_tree_variables(const Pattern& old, const Pattern& next);
   StateTransfer transfer_for(std::size_t agent, Cell* cells);
   bool recompile(Plan& plan, Recompiled& found) const;
-  void move_variables(std::size_t agent);
-  void move_entry(std::size_t agent, PlTerm key, PlTerm value);
-  void move_terms(std::size_t agent, const StateTransfer& transfer);
-  void move_bindings(const StoredTerms::Key& key, const Record& made, StoredTerms& stored) const;
-  void move_plans(std::size_t agent, const StateTransfer& transfer);
+  void copy_variables(std::size_t agent);
+  void copy_entry(std::size_t agent, PlTerm key, PlTerm value);
+  void copy_terms(std::size_t agent, const StateTransfer& transfer);
+  void copy_bindings(const StoredTerms::Key& key, const Record& made, StoredTerms& stored) const;
+  void recompile_plans(std::size_t agent, const StateTransfer& transfer);
   void note_forgotten(std::size_t agent);
 
   Group& old_;
@@ -43,6 +45,9 @@ class Upgrade {
   std::vector<std::pair<VariableId, Record>> undeclared_;  ///< in the new tree, with their keys
   std::vector<TreeVariable> tree_variables_;
   std::vector<Cell> scratch_;
+  std::vector<std::pair<std::size_t, StoredTerms::Key>> copied_terms_;  ///< with their agents
+  std::vector<std::pair<std::size_t, NodeId>> moving_plans_;
+  Recompiled recompiled_;
   std::set<std::pair<std::string_view, std::uint32_t>> dropped_;
   std::map<std::string, Record> dropped_keys_;
 };
@@ -118,6 +123,9 @@ bool Upgrade::recompile(Plan& plan, Recompiled& found) const {
 }
 
 void Upgrade::halt_what_is_lost(std::size_t agent) {
+  if (old_.has_extras(agent) && old_.extras(agent).owes_halts) {
+    old_.halt_nodes(agent, {});
+  }
   scratch_.assign(match_.to().cell_count(), 0);
   const StateTransfer transfer = transfer_for(agent, scratch_.data());
   for (const NodeId tip : transfer.lost_tips()) {
@@ -128,13 +136,13 @@ void Upgrade::halt_what_is_lost(std::size_t agent) {
   }
 }
 
-void Upgrade::move(std::size_t agent, Time now) {
+void Upgrade::copy(std::size_t agent, Time now) {
   const PlFrame frame;
   Cell* const cells = next_->population().cells(agent);
   note_forgotten(agent);
-  move_variables(agent);
+  copy_variables(agent);
   StateTransfer transfer = transfer_for(agent, cells);
-  transfer.move(now);
+  transfer.copy(now);
   if (match_.from().draws() && match_.to().draws()) {
     cells[match_.to().code().generator] =
         old_.population().cells(agent)[match_.from().code().generator];
@@ -142,11 +150,34 @@ void Upgrade::move(std::size_t agent, Time now) {
   next_->population().outcome(agent) = old_.population().outcome(agent);
   if (old_.has_extras(agent)) {
     next_->extras(agent).halt_count = old_.extras(agent).halt_count;
-    move_listeners(old_, *next_, agent);
-    move_terms(agent, transfer);
-    move_plans(agent, transfer);
+    copy_terms(agent, transfer);
+    recompile_plans(agent, transfer);
   }
-  former_->report(*next_, agent);
+}
+
+void Upgrade::hand_over() {
+  for (const auto& [agent, key] : copied_terms_) {
+    old_.extras(agent).stored.take(key);
+  }
+  for (auto& [plan, tree] : recompiled_) {
+    plan->tree = std::move(tree);
+  }
+  for (const auto& [agent, call] : moving_plans_) {
+    auto plan = old_.extras(agent).stored.plans.extract(call);
+    plan.key() = match_.new_id(call);
+    next_->extras(agent).stored.plans.insert(std::move(plan));
+    old_.population().cells(agent)[match_.from().node(call).stopping] = 0;
+  }
+  for (std::size_t agent = 0; agent < old_.population().size(); ++agent) {
+    Cell* const cells = old_.population().cells(agent);
+    for (const NodeId id : running_outside_clean_ups(match_.from(), cells)) {
+      cells[match_.from().node(id).running] = 0;
+    }
+    former_->report(*next_, agent);
+    if (old_.has_extras(agent)) {
+      move_listeners(old_, *next_, agent);
+    }
+  }
 }
 
 void Upgrade::note_forgotten(std::size_t agent) {
@@ -159,7 +190,7 @@ void Upgrade::note_forgotten(std::size_t agent) {
   }
 }
 
-void Upgrade::move_variables(std::size_t agent) {
+void Upgrade::copy_variables(std::size_t agent) {
   const Blackboard from = old_.variables(agent);
   Blackboard to = next_->variables(agent);
   for (const auto& [old_id, new_id] : former_->variables) {
@@ -168,18 +199,18 @@ void Upgrade::move_variables(std::size_t agent) {
     }
   }
   for (const auto& [id, key] : undeclared_) {
-    move_entry(agent, key.term(), from.value(id));
+    copy_entry(agent, key.term(), from.value(id));
   }
   if (old_.has_extras(agent)) {
     for (const auto& entry : old_.extras(agent).stored.entries) {
       const PlFrame frame;
       const PlTerm setting = entry.second.term();
-      move_entry(agent, setting[1], setting[2]);
+      copy_entry(agent, setting[1], setting[2]);
     }
   }
 }
 
-void Upgrade::move_entry(std::size_t agent, PlTerm key, PlTerm value) {
+void Upgrade::copy_entry(std::size_t agent, PlTerm key, PlTerm value) {
   const std::optional<VariableId> id = next_->tree()->find_variable(key);
   if (!id && next_->tree()->is_open() && name_of(key) != "local") {
     next_->blackboard(agent).set(key, value);
@@ -188,17 +219,17 @@ void Upgrade::move_entry(std::size_t agent, PlTerm key, PlTerm value) {
   }
 }
 
-void Upgrade::move_terms(std::size_t agent, const StateTransfer& transfer) {
-  StoredTerms& from = old_.extras(agent).stored;
+void Upgrade::copy_terms(std::size_t agent, const StateTransfer& transfer) {
   StoredTerms& to = next_->extras(agent).stored;
-  for (const auto& [key, term] : StoredTerms::Terms(from.terms)) {
+  for (const auto& [key, term] : old_.extras(agent).stored.terms) {
     if (key.kind == Stored::Variable || !transfer.has_moved(key.owner)) {
       continue;
     }
     if (key.kind == Stored::Bindings) {
-      move_bindings(key, term, to);
+      copy_bindings(key, term, to);
     } else {
-      to.terms[{key.kind, match_.new_id(key.owner), key.child}] = from.take(key);
+      to.terms[{key.kind, match_.new_id(key.owner), key.child}] = term;
+      copied_terms_.emplace_back(agent, key);
     }
   }
   // A named action may have other arguments now, but a halt gets those that it was ticked with.
@@ -214,7 +245,7 @@ void Upgrade::move_terms(std::size_t agent, const StateTransfer& transfer) {
   }
 }
 
-void Upgrade::move_bindings(const StoredTerms::Key& key, const Record& made,
+void Upgrade::copy_bindings(const StoredTerms::Key& key, const Record& made,
                             StoredTerms& stored) const {
   const PlFrame frame;
   const Node& owner = match_.to().node(match_.new_id(key.owner));
@@ -236,21 +267,12 @@ void Upgrade::move_bindings(const StoredTerms::Key& key, const Record& made,
   stored.terms[new_key] = std::move(record);
 }
 
-void Upgrade::move_plans(std::size_t agent, const StateTransfer& transfer) {
-  std::map<NodeId, Plan>& plans = old_.extras(agent).stored.plans;
-  for (auto plan = plans.begin(); plan != plans.end();) {
-    const Node& call = match_.from().node(plan->first);
-    Recompiled found;
-    if (!transfer.has_moved(call.id) || !recompile(plan->second, found)) {
-      ++plan;
-      continue;
+void Upgrade::recompile_plans(std::size_t agent, const StateTransfer& transfer) {
+  for (auto& [call, plan] : old_.extras(agent).stored.plans) {
+    if (Recompiled found; transfer.has_moved(call) && recompile(plan, found)) {
+      recompiled_.insert(recompiled_.end(), found.begin(), found.end());
+      moving_plans_.emplace_back(agent, call);
     }
-    for (auto& [each, tree] : found) {
-      each->tree = std::move(tree);
-    }
-    next_->extras(agent).stored.plans[match_.new_id(call.id)] = std::move(plan->second);
-    old_.population().cells(agent)[call.stopping] = 0;
-    plan = plans.erase(plan);
   }
 }
 
@@ -346,19 +368,17 @@ FirstError upgrade(std::shared_ptr<Group>& group, PlTerm dropped) {
     error.attempt(agent, [&] { upgrade.halt_what_is_lost(agent); });
     handle_signals();
   }
-  const std::shared_ptr<Group> old = group;
-  // Half of the running actions would be in each group, so this must not be interrupted.
-  without_signals([&] {
-    for (std::size_t agent = 0; agent < size; ++agent) {
-      upgrade.move(agent, now);
+  for (std::size_t agent = 0; agent < size; ++agent) {
+    upgrade.copy(agent, now);
+    handle_signals();
+  }
+  upgrade.hand_over();
+  const std::shared_ptr<Group> old = std::exchange(group, upgrade.successor());
+  for (std::size_t agent = 0; agent < size; ++agent) {
+    if (old->has_extras(agent)) {
+      error.attempt(agent, [&] { old->drop_listeners(agent); });
     }
-    group = upgrade.successor();
-    for (std::size_t agent = 0; agent < size; ++agent) {
-      if (old->has_extras(agent)) {
-        error.attempt(agent, [&] { old->drop_listeners(agent); });
-      }
-    }
-  });
+  }
   check(unify(dropped, upgrade.dropped()));
   return error;
 }

@@ -14,6 +14,20 @@ void raise_system_error(const char* what) {
   PL_raise_exception(raw(compound("error", {formal, PlTerm_var()})));
 }
 
+/// Makes sure of some room on the stacks, and else leaves their overflow pending.
+bool claim_room() {
+  constexpr int cells = 2048;
+  static const functor_t wide = PL_new_functor_sz(PL_new_atom("room"), cells);
+  const fid_t frame = PL_open_foreign_frame();
+  if (frame == 0) {
+    return false;
+  }
+  const term_t references = PL_new_term_refs(cells);
+  const bool claimed = references != 0 && PL_put_functor(references, wide);
+  claimed ? PL_discard_foreign_frame(frame) : PL_close_foreign_frame(frame);
+  return claimed;
+}
+
 }  // namespace
 
 Record::Record(PlTerm term) : record_(check(PL_record(raw(term))), PL_erase) {}
@@ -74,7 +88,7 @@ void raise_in_prolog() {
     } catch (const Failed&) {
       return;
     } catch (const std::bad_alloc&) {
-      static_cast<void>(PL_resource_error("memory"));
+      throw;
     } catch (const std::exception& other) {
       raise_system_error(other.what());
     }
@@ -82,11 +96,17 @@ void raise_in_prolog() {
     if (!std::current_exception()) {
       throw;  // The thread is exiting.
     }
-    // There was no room for the exception itself.
-    if (PL_exception(nullptr) == 0) {
+    // Prolog ends the process if it has no room to make this error.
+    if (PL_exception(nullptr) == 0 && claim_room()) {
       static_cast<void>(PL_resource_error("memory"));
     }
   }
+}
+
+bool stacks_are_full() {
+  const bool full = !claim_room();
+  PL_clear_exception();
+  return full;
 }
 
 std::optional<std::int64_t> integer_of(PlTerm term) {

@@ -90,6 +90,9 @@ auto guarded(Body&& body) {
 /// Call while handling an exception: makes it the pending Prolog exception.
 void raise_in_prolog();
 
+/// Whether the caller has left so little of Prolog's stacks that even a small hook may overflow.
+bool stacks_are_full();
+
 /// For the operations that fail only with an exception.
 template <class Result>
 Result check(Result result) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "platform.hpp"
 #include "swi/prolog/terms.hpp"
 
@@ -17,9 +15,6 @@ class Predicate {
 };
 
 void register_predicates(std::string_view module);
-
-/// Calls `body` as sig_atomic/1 would.
-void without_signals(const std::function<void()>& body);
 
 template <bool (*Body)(const PlTermv&)>
 foreign_t run_predicate(term_t arguments, int arity, control_t /*context*/) {

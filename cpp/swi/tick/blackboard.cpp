@@ -19,6 +19,13 @@ class TermComparer final : public Bindings {
   const Blackboard& blackboard_;
 };
 
+/// Prolog ends the process if it has no memory for a record, whereas C++ throws.
+void require_spare_memory() {
+  constexpr std::size_t bytes = std::size_t{8} << 20U;
+  void* volatile spare = ::operator new(bytes);
+  ::operator delete(spare);
+}
+
 StoredTerms::Key slot_key(TermRef slot) {
   return {StoredTerms::Kind::Variable, static_cast<std::uint32_t>(slot)};
 }
@@ -46,8 +53,12 @@ void Blackboard::set(PlTerm key, PlTerm value, NodeId writer) {
   if (const auto id = resolve(key, writer)) {
     set_value(*id, value, writer);
   } else {
+    std::string text = canonical_text(key);
+    if (stored_.entries.count(text) == 0) {
+      require_spare_memory();
+    }
     Record entry(compound("=", {key, value}));
-    stored_.entries[canonical_text(key)] = std::move(entry);
+    stored_.entries[std::move(text)] = std::move(entry);
   }
 }
 

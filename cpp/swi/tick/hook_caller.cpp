@@ -217,11 +217,15 @@ void HookCaller::note_visit(NodeId node, std::optional<Status> status) {
 }
 
 void HookCaller::halt_action(NodeId leaf) {
-  calling({Hook::Halt, leaf}, [&] {
+  blaming({Hook::Halt, leaf}, [&] {
     try {
       call_halt_hook(leaf);  // first, since it may be what lets the action's thread end
-    } catch (const Raised&) {
-      end_action(leaf);
+    } catch (const std::exception&) {
+      if (stacks_are_full()) {
+        node_cells_[tree_.program().node(leaf).running] = 1;  // until Group::make_owed_halts
+      } else {
+        end_action(leaf);
+      }
       throw;
     }
     end_action(leaf);
@@ -232,10 +236,15 @@ void HookCaller::halt_action(NodeId leaf) {
 /// An interruption may fall inside the hook, before it has stopped anything.
 void HookCaller::call_halt_hook(NodeId leaf) {
   try {
-    guarded([&] { return hooks_.halt({halt_term(leaf)}); });
+    guarded([&] {
+      const PlFrame frame;
+      return hooks_.halt({halt_term(leaf)});
+    });
   } catch (const Raised& error) {
-    const PlFrame frame;
-    callback::finish_halt({error.term(), atom_term(hooks_.name), halt_term(leaf)});
+    guarded([&] {
+      const PlFrame frame;
+      return callback::finish_halt({error.term(), atom_term(hooks_.name), halt_term(leaf)});
+    });
     throw;
   }
 }

@@ -5,8 +5,8 @@
             numeric_constant/2          % +Atom, -Value
           ]).
 :- use_module(values, [coerce/4, is_exact/2, by_exactness/4, late_numbers/2]).
-:- autoload(library(apply), [maplist/2, maplist/3, maplist/4]).
-:- autoload(library(lists), [member/2]).
+:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [member/2]).
 
 /** <module> The types of Prolog's arithmetic
 

@@ -6,10 +6,10 @@
 :- use_module(expressions, [expression/3, term_expression/3, variable_value/2]).
 :- use_module(types, [element_type/2]).
 :- use_module(values, [stored_value/4, value_ir/2, coerce/4, as_symbol/3, items/2, is_exact/2]).
-:- autoload(library(apply), [foldl/4, maplist/3]).
-:- autoload(library(error), [must_be/2, type_error/2]).
-:- autoload(library(lists), [member/2]).
-:- autoload(library(ordsets), [ord_intersect/2]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(error), [must_be/2, type_error/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(ordsets), [ord_intersect/2]).
 
 /** <module> Check that a value fits the variable that gets it */
 

@@ -14,10 +14,10 @@
 :- use_module(scope, [empty_scope/1, restricted/3]).
 :- use_module(statements, [native_kind//4, block//4]).
 :- use_module(types, [element_count/2]).
-:- autoload(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3, partition/4]).
-:- autoload(library(assoc), [get_assoc/3]).
-:- autoload(library(error), [must_be/2]).
-:- autoload(library(lists), [append/2, append/3, list_to_set/2, member/2, sum_list/2]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3, partition/4]).
+:- use_module(library(assoc), [get_assoc/3]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, sum_list/2]).
 
 /** <module> From a tree's term to its model and its program */
 

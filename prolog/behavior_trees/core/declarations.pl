@@ -7,12 +7,12 @@
 :- use_module(scope, [declare/4, restricted/3, scope_entry/3]).
 :- use_module(types, [checked_type/3, element_type/2, type_symbols/2, must_be_int64/1]).
 :- use_module(values, [value_ir/2, value_type/2, join/4, items/2]).
-:- autoload(library(apply), [foldl/4, maplist/2, maplist/3]).
-:- autoload(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
-:- autoload(library(error), [must_be/2, type_error/2]).
-:- autoload(library(lists), [member/2]).
-:- autoload(library(occurs), [sub_term/2]).
-:- autoload(library(terms), [mapargs/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- use_module(library(error), [must_be/2, type_error/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(terms), [mapargs/3]).
 
 /** <module> Read the declarations of variables
 

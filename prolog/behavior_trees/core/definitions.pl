@@ -8,8 +8,8 @@
           ]).
 :- use_module(errors, [throw_at/2]).
 :- use_module(limits, [within_limit/2]).
-:- autoload(library(apply), [foldl/4, maplist/2]).
-:- autoload(library(lists), [member/2, reverse/2]).
+:- use_module(library(apply), [foldl/4, maplist/2]).
+:- use_module(library(lists), [member/2, reverse/2]).
 
 /** <module> The trees that have been defined
 
@@ -33,7 +33,7 @@ Callers that change or measure definitions hold the mutex `behavior_trees`.
 
 %!  add_definition(+Name, +Root, +Options, +Summary, -Id, -Replaced:list(integer)) is det.
 %
-%   Replaces the definitions whose names unify with Name. An error changes nothing.
+%   Replaces the definitions whose names unify with Name. It is for use in a transaction.
 
 add_definition(Name, Root, Options, Summary, Id, Replaced) :-
     (   \+ awaited(Name, _)
@@ -45,9 +45,6 @@ add_definition(Name, Root, Options, Summary, Id, Replaced) :-
     ),
     findall(Old, definition_id(Name, Old), Replaced),
     flag(bt_definitions, Id, Id + 1),
-    sig_atomic(store(Name, Id, Root, Options, Summary, Replaced)).
-
-store(Name, Id, Root, Options, Summary, Replaced) :-
     assertz(definition(Name, Id, Root, Options)),
     assertz(summarised(Name, Id, Summary)),
     assertz(definition_id(Name, Id)),

@@ -8,8 +8,8 @@
 :- use_module('../messages', []).
 :- use_module(nodes, [checked_parameter/2]).
 :- use_module(types, [element_type/2]).
-:- autoload(library(error), [is_of_type/2]).
-:- autoload(library(aggregate), [aggregate_all/3]).
+:- use_module(library(error), [is_of_type/2]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 
 /** <module> Errors that name their place
 

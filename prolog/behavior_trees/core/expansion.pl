@@ -6,8 +6,8 @@
 :- use_module(errors, [throw_at/2]).
 :- use_module(limits, [limit/2, exceed/1]).
 :- use_module(nodes, [node_parts/3, node_kind/3]).
-:- autoload(library(error), [existence_error/2, must_be/2, type_error/2]).
-:- autoload(library(lists), [append/3, member/2, reverse/2]).
+:- use_module(library(error), [existence_error/2, must_be/2, type_error/2]).
+:- use_module(library(lists), [append/3, member/2, reverse/2]).
 
 /** <module> Check a tree's term, and flatten it
 

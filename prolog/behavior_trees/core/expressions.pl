@@ -10,10 +10,10 @@
 :- use_module(types, [element_type/2, must_be_int64/1]).
 :- use_module(values,
               [stored_value/4, bound_value/2, coerce/4, as_symbol/3, join/4, items/2, element/4]).
-:- autoload(library(apply), [foldl/4, maplist/3, maplist/4]).
-:- autoload(library(error), [domain_error/2, existence_error/2, must_be/2, type_error/2]).
-:- autoload(library(lists), [same_length/2]).
-:- autoload(library(ordsets), [ord_intersect/2]).
+:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
+:- use_module(library(error), [domain_error/2, existence_error/2, must_be/2, type_error/2]).
+:- use_module(library(lists), [same_length/2]).
+:- use_module(library(ordsets), [ord_intersect/2]).
 
 /** <module> The type checker of expressions
 

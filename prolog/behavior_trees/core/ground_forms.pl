@@ -3,8 +3,8 @@
             original/2                  % +Stored, -Term
           ]).
 :- use_module(limits, [must_be_storable/1]).
-:- autoload(library(occurs), [sub_term/2]).
-:- autoload(library(terms), [mapsubterms/3, term_size/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(terms), [mapsubterms/3, term_size/2]).
 
 /** <module> Any term as a ground one that can be written and read back
 

@@ -11,9 +11,9 @@
 :- use_module(limits, [within_limit/2]).
 :- use_module(memory, [allocated/1]).
 :- use_module(options, [checked_options/4]).
-:- autoload(library(apply), [maplist/2, maplist/3]).
-:- autoload(library(error), [must_be/2, type_error/2]).
-:- autoload(library(option), [option/2, option/3]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(error), [must_be/2, type_error/2]).
+:- use_module(library(option), [option/2, option/3]).
 
 /** <module> Make and change the state of one agent or of many */
 

@@ -7,9 +7,9 @@
           ]).
 :- use_module(errors, [is_urgent/1, report_lost_error/1]).
 :- use_module(limits, [within_limit/2]).
-:- autoload(library(error), [must_be/2]).
-:- autoload(library(pairs), [pairs_values/2]).
-:- autoload(library(time), [call_with_time_limit/2, current_alarm/4]).
+:- use_module(library(error), [must_be/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(time), [call_with_time_limit/2, current_alarm/4]).
 
 /** <module> The steps of a hook call that are simpler in Prolog
 

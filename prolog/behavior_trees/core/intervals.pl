@@ -2,9 +2,9 @@
           [ operation_interval/3,       % +Operator, +Intervals, -Interval
             interval_hull/2             % +Intervals, -Hull
           ]).
-:- autoload(library(apply), [maplist/3]).
-:- autoload(library(lists), [max_list/2, min_list/2]).
-:- autoload(library(pairs), [pairs_keys_values/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [max_list/2, min_list/2]).
+:- use_module(library(pairs), [pairs_keys_values/3]).
 
 /** <module> Interval arithmetic on integers
 

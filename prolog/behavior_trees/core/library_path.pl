@@ -1,7 +1,7 @@
 :- module(bt_core_library_path,
           [ foreign_module/2            % +Name, -Spec
           ]).
-:- autoload(library(filesex), [directory_file_path/3]).
+:- use_module(library(filesex), [directory_file_path/3]).
 
 /** <module> Find the compiled modules
 

@@ -5,7 +5,7 @@
             must_be_storable/1          % @Term
           ]).
 :- use_module(foreign, [term_excess/4]).
-:- autoload(library(error), [must_be/2]).
+:- use_module(library(error), [must_be/2]).
 
 /** <module> The limits on what a tree may hold */
 

@@ -6,8 +6,8 @@
             exit_timeout/1              % -Seconds
           ]).
 :- use_module(foreign, [in_tick/0]).
-:- autoload(library(aggregate), [aggregate_all/3]).
-:- autoload(library(time), [alarm/4, call_with_time_limit/2]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(time), [alarm/4, call_with_time_limit/2]).
 
 /** <module> The calls of run_agent/3 that are under way: waking them, and the end of the process
 

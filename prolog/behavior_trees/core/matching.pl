@@ -4,9 +4,9 @@
           ]).
 :- use_module(model, [model_children/2]).
 :- use_module(nodes, [hook_term/2]).
-:- autoload(library(apply), [convlist/3, foldl/4, maplist/2, maplist/3]).
-:- autoload(library(lists), [clumped/2, member/2, numlist/3, reverse/2]).
-:- autoload(library(pairs), [group_pairs_by_key/2]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/2, maplist/3]).
+:- use_module(library(lists), [clumped/2, member/2, numlist/3, reverse/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 
 /** <module> Which nodes of an edited tree are still the same
 

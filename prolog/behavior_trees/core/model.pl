@@ -14,8 +14,8 @@
 :- use_module(groups, [is_agent_handle/1]).
 :- use_module(nodes, [source_node/3]).
 :- use_module(trees, [tree_program/2]).
-:- autoload(library(apply), [convlist/3, exclude/3, foldl/4, maplist/2, maplist/3]).
-:- autoload(library(pairs), [group_pairs_by_key/2]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/2, maplist/3]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 
 /** <module> A tree as the libraries see it
 

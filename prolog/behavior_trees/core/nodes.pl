@@ -9,8 +9,8 @@
 :- encoding(utf8).
 :- use_module(limits, [within_limit/2]).
 :- use_module(types, [must_be_int64/1]).
-:- autoload(library(apply), [maplist/2, maplist/3]).
-:- autoload(library(error), [domain_error/2, instantiation_error/1, must_be/2]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(error), [domain_error/2, instantiation_error/1, must_be/2]).
 
 /** <module> The node language
 

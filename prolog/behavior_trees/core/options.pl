@@ -1,8 +1,8 @@
 :- module(bt_core_options,
           [ checked_options/4           % +Domain, +Known, +Given, -Options
           ]).
-:- autoload(library(apply), [maplist/3]).
-:- autoload(library(error), [must_be/2]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(error), [must_be/2]).
 
 /** <module> The one checker of option lists */
 

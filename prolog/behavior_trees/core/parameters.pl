@@ -5,9 +5,9 @@
 :- use_module(expressions, [expression_ir/4]).
 :- use_module(nodes, [checked_parameter/2]).
 :- use_module(scope, [scope_entry/3]).
-:- autoload(library(apply), [maplist/3]).
-:- autoload(library(lists), [member/2]).
-:- autoload(library(terms), [mapargs/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(terms), [mapargs/3]).
 
 /** <module> What a node reads at run time: expressions as parameters, and Prolog variables
 

@@ -3,8 +3,8 @@
             bindable_variables/5        % +Nodes, +Patterns, +Uses, +Parameters, -Bindable
           ]).
 :- use_module(nodes, [hook_term/2]).
-:- autoload(library(apply), [convlist/3, foldl/4, foldl/6, maplist/2, maplist/4]).
-:- autoload(library(assoc), [list_to_assoc/2]).
+:- use_module(library(apply), [convlist/3, foldl/4, foldl/6, maplist/2, maplist/4]).
+:- use_module(library(assoc), [list_to_assoc/2]).
 
 /** <module> The Prolog variables of a tree
 

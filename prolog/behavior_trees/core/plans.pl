@@ -6,7 +6,7 @@
 :- use_module(definitions, [definitions_made/1]).
 :- use_module(foreign, [program_summary/4]).
 :- use_module(limits, [limit/2, must_be_storable/1]).
-:- autoload(library(lists), [member/2]).
+:- use_module(library(lists), [member/2]).
 
 /** <module> Compile the plans of call_tree/1, each only once
 

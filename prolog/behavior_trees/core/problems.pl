@@ -7,9 +7,9 @@
 :- use_module(hooks, [has_clause/1]).
 :- use_module(model, [draft_model/4, is_reachable/2, model_children/2]).
 :- use_module(rebinding, [rebinding_guards/3]).
-:- autoload(library(apply), [maplist/2]).
-:- autoload(library(error), [existence_error/2, must_be/2]).
-:- autoload(library(lists), [member/2, reverse/2]).
+:- use_module(library(apply), [maplist/2]).
+:- use_module(library(error), [existence_error/2, must_be/2]).
+:- use_module(library(lists), [member/2, reverse/2]).
 
 /** <module> Find what is wrong with a tree without running it */
 

@@ -2,9 +2,9 @@
           [ rebinding_guards/3          % +Nodes, +Children, -Ids
           ]).
 :- use_module(nodes, [hook_term/2]).
-:- autoload(library(apply), [exclude/3, foldl/4, maplist/3]).
-:- autoload(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
-:- autoload(library(lists), [append/2]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- use_module(library(lists), [append/2]).
 
 /** <module> Find the guards that can bind a variable anew under a running action
 

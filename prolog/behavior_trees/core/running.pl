@@ -8,8 +8,8 @@
 :- use_module(loops, [as_loop/5, wake_loops/1, is_exiting/0, await_exit/0, exit_timeout/1]).
 :- use_module(options, [checked_options/4]).
 :- use_module(trees, [default_agent/2]).
-:- autoload(library(error), [domain_error/2, must_be/2]).
-:- autoload(library(option), [option/2, option/3]).
+:- use_module(library(error), [domain_error/2, must_be/2]).
+:- use_module(library(option), [option/2, option/3]).
 
 /** <module> Tick an agent at a rate, and stop it
 

@@ -9,9 +9,9 @@
             must_be_writable/2,         % +Scope, +Variable
             must_allow_draws/2          % +Scope, +Draw
           ]).
-:- autoload(library(apply), [foldl/4]).
-:- autoload(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
-:- autoload(library(error), [must_be/2]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- use_module(library(error), [must_be/2]).
 
 /** <module> What the names in an expression mean, and what it may do with them
 

@@ -10,10 +10,10 @@
 :- use_module(limits, [must_be_storable/1]).
 :- use_module(model, [tree_model/2, model_definition/2, model_fingerprint/2]).
 :- use_module(options, [checked_options/4]).
-:- autoload(library(apply), [include/3, maplist/2, maplist/3]).
-:- autoload(library(assoc), [get_assoc/3, list_to_assoc/2]).
-:- autoload(library(error), [domain_error/2, must_be/2, type_error/2]).
-:- autoload(library(option), [option/2, option/3]).
+:- use_module(library(apply), [include/3, maplist/2, maplist/3]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- use_module(library(error), [domain_error/2, must_be/2, type_error/2]).
+:- use_module(library(option), [option/2, option/3]).
 
 /** <module> Save and restore agents and populations
 

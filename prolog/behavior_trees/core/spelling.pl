@@ -3,7 +3,7 @@
             warn_of_spelling/3          % +Model, +NodeId, +Meant
           ]).
 :- use_module(errors, [node_place/3]).
-:- autoload(library(apply), [exclude/3]).
+:- use_module(library(apply), [exclude/3]).
 
 /** <module> Notice a condition whose name is probably misspelt
 

@@ -7,7 +7,7 @@
 :- use_module(expressions, [expression/3, expression_ir/4]).
 :- use_module(scope, [declare/4, restricted/3, scope_entry/3, must_be_writable/2]).
 :- use_module(values, [kept/4]).
-:- autoload(library(error), [existence_error/2, must_be/2, type_error/2]).
+:- use_module(library(error), [existence_error/2, must_be/2, type_error/2]).
 
 /** <module> The type checker of native leaves
 

@@ -8,8 +8,8 @@
                 thread_tag/1, lending_turns/2
               ]).
 :- use_module(options, [checked_options/4]).
-:- autoload(library(error), [must_be/2]).
-:- autoload(library(option), [option/3]).
+:- use_module(library(error), [domain_error/2, must_be/2]).
+:- use_module(library(option), [option/3]).
 
 /** <module> A blocking goal as an action
 
@@ -27,7 +27,11 @@ The thread leaves these messages in Queue, where they stay: `began(Tag)`, `outco
 run_in_thread(Goal, Status, Given) :-
     checked_options(thread_option, [halt], Given, Options),
     option(halt(Halt), Options, join),
-    must_be(oneof([join, signal]), Halt),
+    must_be(atom, Halt),
+    (   memberchk(Halt, [join, signal])
+    ->  true
+    ;   domain_error(oneof([join, signal]), Halt)
+    ),
     (   action_task(Task)
     ->  poll(Task, Goal, Halt, Status)
     ;   start(Goal, Halt, Status)
@@ -102,8 +106,9 @@ cancel_task(task(Thread, Queue, _)) :-
 join_task(When, Task) :-
     Task = task(Thread, Queue, Halt),
     (   ( When == always ; When-Halt == halt-join )
-    ->  repeat,
-        joined_within(0.005, Thread, Queue),
+    ->  between(1, inf, Round),
+        Seconds is min(0.005, Round * 0.00005),
+        joined_within(Seconds, Thread, Queue),
         !
     ;   joined_within(0, Thread, Queue)
     ).
@@ -119,7 +124,12 @@ joined_within(Seconds, Thread, Queue) :-
 
 :- public joined/3.
 
+% With a signal held back, thread_get_message/3 would never reach its time-out.
 joined(Seconds, Thread, Queue) :-
-    thread_get_message(Queue, ended, [timeout(Seconds)]),
-    thread_send_message(Queue, ended),
+    (   thread_peek_message(Queue, ended)
+    ->  true
+    ;   Seconds > 0,
+        sleep(Seconds),
+        thread_peek_message(Queue, ended)
+    ),
     catch(thread_join(Thread, _), error(existence_error(thread, _), _), true).

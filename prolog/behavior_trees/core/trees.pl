@@ -7,15 +7,15 @@
 :- use_module(compiler, [compile_definition/6]).
 :- use_module(definitions,
               [definition/4, definition_id/2, add_definition/6, check_extent/1]).
-:- use_module(errors, [throw_at/2]).
+:- use_module(errors, [is_urgent/1, throw_at/2]).
 :- use_module(foreign,
               [live_agent/2, program_summary/4, retire_agent/1, upgrade_after_tick/1]).
 :- use_module(groups, [announce/1, new_group/6, upgrade_agent/2]).
 :- use_module(limits, [must_be_storable/1]).
-:- autoload(library(aggregate), [aggregate_all/3]).
-:- autoload(library(apply), [maplist/3]).
-:- autoload(library(error), [existence_error/2, must_be/2]).
-:- autoload(library(lists), [member/2]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [maplist/2]).
+:- use_module(library(error), [existence_error/2, must_be/2]).
+:- use_module(library(lists), [member/2]).
 
 /** <module> Define trees, and find their programs and default agents
 
@@ -28,10 +28,11 @@ of the name stands for a part of the tree: then each *instance* of the name has 
     linked/3,                           % Definition, Instance, Program
     has_instances/1,                    % Definition
     inserted_by/2,                      % Definition, OuterDefinition
-    default/4.                          % Definition, Instance, Name, Agent
+    default/4,                          % Definition, Instance, Name, Agent
+    owed/1.                             % retire(Agent) or upgrade(Agent), after a redefinition
 
 % A saved state cannot hold handles.
-:- volatile linked/3, has_instances/1, inserted_by/2, default/4.
+:- volatile linked/3, has_instances/1, inserted_by/2, default/4, owed/1.
 
 %!  define_tree(+Name, +Root, +Options:list) is det.
 
@@ -42,13 +43,11 @@ define_tree(Name0, Root0, Options0) :-
     copy_term_nat(Name0-Root0-Options0, Name-Root-Options),
     catch(check_own_nodes(Name, Root, Options, Summary, Program), needs_parameters,
           Summary = summary(1, 1, [])),
-    Replace = replace(Name, Root, Options, Summary, Program, Changes),
-    (   default(Id, _, _, _),
-        ( asks_to_upgrade(Options) ; defined_to_upgrade(Id) )
-    ->  with_mutex(behavior_trees, transaction(Replace))    % linking may yet raise an error
-    ;   with_mutex(behavior_trees, Replace)
-    ),
-    change_all(Changes).
+    catch(( with_mutex(behavior_trees, transaction(replace(Name, Root, Options, Summary, Program))),
+            make_owed_changes
+          ),
+          Error,
+          ( make_owed_changes, throw(Error) )).
 
 asks_to_upgrade(Options) :-
     once(( member(Option, Options), ( Option = upgrade(Value) ; Option = (upgrade = Value) ) )),
@@ -74,8 +73,7 @@ check_own_nodes(Name, Root, Options, summary(Nodes, Depth, Inserts), Linked) :-
     ;   true
     ).
 
-% Changes has retire(Agent) or upgrade(Agent) for each default agent whose tree has changed.
-replace(Name, Root, Options, Summary, Program, Changes) :-
+replace(Name, Root, Options, Summary, Program) :-
     add_definition(Name, Root, Options, Summary, Id, Replaced),
     (   var(Program)
     ->  true
@@ -87,7 +85,7 @@ replace(Name, Root, Options, Summary, Program, Changes) :-
               unlink(Stale, Default)
             ),
             Defaults),
-    maplist(change(Options), Defaults, Changes).
+    maplist(owe_change(Options), Defaults).
 
 unlink(Id, Name-Agent) :-
     retractall(linked(Id, _, _)),
@@ -95,7 +93,7 @@ unlink(Id, Name-Agent) :-
     retractall(inserted_by(_, Id)),
     retract(default(Id, _, Name, Agent)).
 
-change(Options, Name-Agent, Change) :-
+owe_change(Options, Name-Agent) :-
     (   live_agent(Agent, true),
         once(definition_id(Name, Id)),
         ( asks_to_upgrade(Options) ; defined_to_upgrade(Id) ),
@@ -103,24 +101,34 @@ change(Options, Name-Agent, Change) :-
         \+ default(Id, Instance, _, _)
     ->  try_initial_values(Name, Program),
         assertz(default(Id, Instance, Name, Agent)),
-        Change = upgrade(Agent)
-    ;   Change = retire(Agent)
+        assertz(owed(upgrade(Agent)))
+    ;   assertz(owed(retire(Agent)))
     ).
 
 try_initial_values(Name, Program) :-
     new_group(agent, Name, Program, 1, [seed(0)], Trial),
     retire_agent(Trial).
 
-% Each is changed even if another's halt throws.
-change_all([]).
-change_all([Change|Changes]) :-
-    catch(apply_change(Change), Error, ( change_all(Changes), throw(Error) )),
-    change_all(Changes).
+% Each is made even if another's halt throws. One that is interrupted stays owed, so that the
+% next definition or default agent makes up for it.
+make_owed_changes :-
+    forall(owed(Change), make_change(Change)).
+
+make_change(Change) :-
+    catch(apply_change(Change), Error, true),
+    (   var(Error)
+    ->  retractall(owed(Change))
+    ;   ( is_urgent(Error) ; subsumes_term(error(resource_error(_), _), Error) )
+    ->  throw(Error)
+    ;   retractall(owed(Change)),
+        make_owed_changes,
+        throw(Error)
+    ).
 
 apply_change(retire(Agent)) =>
     retire_agent(Agent).
 apply_change(upgrade(Agent)) =>
-    (   upgrade_after_tick(Agent)
+    (   ( \+ live_agent(Agent, true) ; upgrade_after_tick(Agent) )
     ->  true
     ;   upgrade_agent(Agent, _)
     ).
@@ -182,6 +190,7 @@ default_agent(Name, Agent) :-
     !.
 default_agent(Name, Agent) :-
     must_be_name(Name),
+    forall(owed(retire(Old)), retire_agent(Old)),
     with_mutex(behavior_trees, find_default_agent(Name, Agent)).
 
 find_default_agent(Name, Agent) :-

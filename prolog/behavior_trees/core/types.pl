@@ -6,8 +6,8 @@
             must_be_int64/1             % @Term
           ]).
 :- use_module(limits, [within_limit/2]).
-:- autoload(library(apply), [maplist/2]).
-:- autoload(library(error), [domain_error/2, must_be/2]).
+:- use_module(library(apply), [maplist/2]).
+:- use_module(library(error), [domain_error/2, must_be/2]).
 
 /** <module> The types of blackboard variables */
 

@@ -5,8 +5,8 @@
 :- use_module(groups, [new_group/6]).
 :- use_module(matching, [matched_nodes/3]).
 :- use_module(trees, [tree_program/2]).
-:- autoload(library(apply), [convlist/3, include/3, maplist/3, partition/4]).
-:- autoload(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- use_module(library(apply), [convlist/3, include/3, maplist/3, partition/4]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 
 /** <module> Move agents to their tree's present definition
 

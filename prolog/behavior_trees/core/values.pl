@@ -15,11 +15,11 @@
             draws/1                     % +IR
           ]).
 :- use_module(types, [element_count/2, type_symbols/2]).
-:- autoload(library(apply), [convlist/3, maplist/2, maplist/3, maplist/4]).
-:- autoload(library(error), [type_error/2, domain_error/2]).
-:- autoload(library(lists), [append/2, append/3, member/2, nth0/3, numlist/3]).
-:- autoload(library(occurs), [sub_term/2]).
-:- autoload(library(ordsets), [ord_subset/2]).
+:- use_module(library(apply), [convlist/3, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(error), [type_error/2, domain_error/2]).
+:- use_module(library(lists), [append/2, append/3, member/2, nth0/3, numlist/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(ordsets), [ord_subset/2]).
 
 /** <module> Typed values
 

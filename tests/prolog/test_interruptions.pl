@@ -1,0 +1,169 @@
+:- module(test_interruptions, []).
+:- use_module(library(lists), [member/2, subtract/3]).
+:- use_module(library(plunit)).
+:- use_module(library(random), [random_between/3, random_member/2]).
+:- use_module(library(time), [call_with_time_limit/2]).
+:- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/draw').
+:- use_module('../../prolog/behavior_trees/testing').
+:- use_module('../../prolog/behavior_trees/trace').
+:- use_module('../../prolog/behavior_trees/verify').
+:- use_module(support/rounds, [rounds/2]).
+
+/** <module> Operations that are cut short by a time limit, or by the end of the stack
+
+Each hook has its effect in its last goal, so that an interruption comes wholly before or after it.
+Files are tried in test_trace_faults.pl, and the viewer in test_viewer_server.pl.
+*/
+
+:- dynamic under_way/1, ended_twice/1, made/1.
+
+behavior_trees:user_condition(job(Job)) :-
+    random_member(Job, [a, a, a, b]).
+behavior_trees:user_condition(planned(sequence([action(motor(in_plan))]))).
+behavior_trees:user_condition(now_and_then) :-
+    random_between(1, 4, 1).
+
+behavior_trees:user_action(motor(_), running) :-
+    (   first_tick
+    ->  flag(runs, Run, Run + 1),
+        set_action_state(Run),
+        assertz(under_way(Run))
+    ;   true
+    ).
+behavior_trees:user_action(brake, Status) :-
+    ( first_tick -> Status = running ; Status = success ).
+behavior_trees:user_action(think(How), Status) :-
+    run_in_thread(sleep(0.001), Status, [halt(How)]).
+
+behavior_trees:user_halt(motor(_)) :-
+    action_state(Run),
+    (   under_way(Run)
+    ->  retract(under_way(Run))
+    ;   assertz(ended_twice(Run))
+    ).
+
+define_robot(Options) :-
+    random_member(Speed, [slow, fast]),
+    define_tree(robot,
+                preemptive_selector(
+                    [ sequence([condition(now_and_then), action(motor(alarm))]),
+                      parallel(success_on_all,
+                               [ with(job(Job), on_halt(action(brake), action(motor(Job)))),
+                                 sequence([condition(planned(Plan)), call_tree(Plan)]),
+                                 action(motor(Speed)),
+                                 update([x := (x + 1) mod 3])
+                               ])
+                    ]),
+                [blackboard([var(x, between(0, 2), 0)])|Options]).
+
+define_trees :-
+    define_robot([]),
+    define_tree(thinker, parallel(success_on_all, [action(think(join)), action(think(signal))])),
+    define_tree(counter, update([x := (x + 1) mod 9]), [blackboard([var(x, between(0, 8), 0)])]).
+
+% Whatever is made is noted in the same breath, so that it can be freed at the end.
+agent(Tree, Agent) :-
+    sig_atomic(( new_agent(Tree, Agent), assertz(made(free_agent(Agent))) )).
+
+population(Population) :-
+    sig_atomic(( new_population(robot, 3, Population),
+                 assertz(made(free_population(Population))) )).
+
+operation(tick, ( tick(robot, _), tick(robot, _) )).
+operation(halt, ( tick(robot, _), halt_agent(robot) )).
+operation(reset, ( tick(robot, _), reset_agent(robot) )).
+operation(stop, ( tick(robot, _), stop_agent(robot, [rate(inf)]) )).
+operation(run, ( run_agent(robot, _, [rate(inf), max_ticks(3)]), wake_agent(robot) )).
+operation(free, ( agent(robot, A), tick(A, _), free_agent(A) )).
+operation(redefine, ( tick(robot, _), define_robot([]) )).
+operation(upgrade_default, ( tick(robot, _), define_robot([upgrade(true)]) )).
+operation(upgrade, ( population(P), tick_population(P), define_robot([]), upgrade_agent(P) )).
+operation(population, ( population(P), tick_population(P, [ticks(2)]), population_statuses(P, _),
+                        population_get(P, x, Xs), population_set(P, x, Xs), free_population(P) )).
+operation(blackboard, ( blackboard_set(robot, x, 1), forall(blackboard_get(robot, _, _), true),
+                        set_agent_seed(robot, 1), current_tree(robot, _) )).
+operation(save, ( tick(robot, _), save_agent(robot, _), save_agent(counter, S),
+                  restore_agent(S, _) )).
+operation(threads, ( tick(thinker, _), halt_agent(thinker) )).
+operation(problems, tree_problems(robot, _)).
+operation(trace, ( with_trace(robot, tick(robot, _), Ticks),
+                   with_output_to(string(_), print_trace(robot, Ticks)) )).
+operation(print, with_output_to(string(_), print_tree(robot))).
+operation(verify, verify(counter, invariant(x < 8), _)).
+
+resources(Resources) :-
+    findall(thread(Thread), ( thread_property(Thread, status(_)), Thread \== gc ), Threads),
+    findall(stream(Stream), stream_property(Stream, mode(_)), Resources, Threads).
+
+% Faults are what is wrong once every agent has been freed.
+faults(Interrupt, Name, Rounds, Faults) :-
+    set_random(seed(1)),
+    define_trees,
+    \+ \+ ( operation(Name, Goal), Goal ),      % loads what it needs
+    free_all,
+    resources(Before),
+    findall(Fault,
+            ( between(1, Rounds, _),
+              operation(Name, Goal),
+              call(Interrupt, Goal, Fault)
+            ),
+            Lost),
+    free_all,
+    resources(After),
+    subtract(After, Before, Left),
+    findall(Fault,
+            ( member(Fault, Lost)
+            ; member(Fault, Left)
+            ; member(Fault, [under_way(_), ended_twice(_)]), retract(Fault)
+            ),
+            Faults).
+
+free_all :-
+    forall(retract(made(Free)), catch(Free, error(existence_error(_, _), _), true)),
+    reset_agent(robot),
+    reset_agent(thinker).
+
+time_limit(Goal, Fault) :-
+    random_between(1, 3000, Microseconds),
+    Seconds is Microseconds / 1_000_000,
+    get_time(Start),
+    catch(call_with_time_limit(Seconds, again_until(Start + 5, Goal)), Ball, true),
+    \+ ( nonvar(Ball), functor(Ball, time_limit_exceeded, _) ),
+    Fault = instead_of_the_limit(Ball).
+
+again_until(End, Goal) :-
+    repeat,
+    \+ \+ Goal,
+    get_time(Now),
+    Now > End,
+    !.
+
+end_of_stack(Goal, Fault) :-
+    random_between(300_000, 400_000, Limit),
+    thread_create(ever_deeper(Goal), Thread, [stack_limit(Limit)]),
+    thread_join(Thread, Outcome),
+    Outcome \= exception(error(resource_error(_), _)),
+    Fault = instead_of_the_overflow(Outcome).
+
+ever_deeper(Goal) :-
+    length(Ballast, 100),
+    \+ \+ Goal,
+    ever_deeper(Goal),
+    is_list(Ballast).
+
+:- multifile user:message_hook/3.
+
+user:message_hook(behavior_trees(lost_error(error(resource_error(_), _))), warning, _).
+
+:- begin_tests(interruptions).
+
+test(by_a_time_limit, [forall(operation(Name, _)), Faults == []]) :-
+    rounds(60, Rounds),
+    faults(time_limit, Name, Rounds, Faults).
+
+test(by_the_end_of_the_stack, [forall(operation(Name, _)), Faults == []]) :-
+    rounds(3, Rounds),
+    faults(end_of_stack, Name, Rounds, Faults).
+
+:- end_tests(interruptions).
