@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "platform.hpp"
 #include "swi/prolog/terms.hpp"
 
@@ -15,6 +17,9 @@ class Predicate {
 };
 
 void register_predicates(std::string_view module);
+
+/// Calls `body` as sig_atomic/1 would.
+void without_signals(const std::function<void()>& body);
 
 template <bool (*Body)(const PlTermv&)>
 foreign_t run_predicate(term_t arguments, int arity, control_t /*context*/) {
