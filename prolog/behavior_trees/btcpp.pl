@@ -20,6 +20,7 @@
 :- use_module(btcpp/driver, []).
 :- use_module(btcpp/export, [tree_document/4]).
 :- use_module(btcpp/former, []).
+:- use_module(btcpp/open_hooks, []).
 :- use_module(btcpp/problems, [print_warnings/1]).
 :- use_module(btcpp/sources, [source_document/3]).
 :- use_module(btcpp/variants, [nav2_release/1]).

@@ -151,6 +151,10 @@ inexpressible(node(Node)) -->
 inexpressible(statement(Name)) -->
     [ 'the statement ~q'-[Name] ].
 inexpressible(expression(Name)) -->
+    { memberchk(Name, [bound, bound_is]) },
+    !,
+    [ 'a Prolog variable in a native leaf' ].
+inexpressible(expression(Name)) -->
     [ 'the expression ~q'-[Name] ].
 inexpressible(variable(Key, Type)) -->
     [ 'the variable ~q of type ~q.'-[Key, Type], nl,

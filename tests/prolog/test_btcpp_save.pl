@@ -73,6 +73,18 @@ no_equal(repeat(2, per_tick, action(a)), repeat(2, per_tick)).
 no_equal(repeat(100000, action(a)), repeat(100000)).
 no_equal(wait(0.0001), wait(0.0001)).
 no_equal(check(any([true, false])), check(any([true, false]))).
+no_equal(with(p, action(a)), with(p)).
+no_equal(for_some(p, action(a)), for_some(p)).
+no_equal(for_each(p, action(a)), for_each(p)).
+no_equal(call_tree(action(a)), call_tree(action(a))).
+no_equal(on_halt(action(b), action(a)), on_halt).
+no_equal(preemptive_utility_selector([k], [action(a)]), preemptive_utility_selector([k])).
+no_equal(utility_selector(scores([1]), [action(a)]), utility_selector(scores([1]))).
+no_equal(wait(any([1, 2])), wait(any([1, 2]))).
+no_equal(delay(any([1, 2]), action(a)), delay(any([1, 2]))).
+no_equal(timeout(any([1, 2]), action(a)), timeout(any([1, 2]))).
+no_equal(repeat(any([1, 2]), action(a)), repeat(any([1, 2]))).
+no_equal(random_selector([any([1, 2])], [action(a)]), random_selector([any([1, 2])])).
 no_equal(action(attack(_)), attack(_)).
 no_equal(action('Sequence'), 'Sequence').
 no_equal(action('two words'), 'two words').
@@ -154,6 +166,10 @@ test(what_has_no_equal_is_refused_by_name, [forall(no_equal(Root, Part)), Text =
                  Refused =@= Part,
                  read_file_to_string(File, Text, [])
                )).
+
+test(a_node_over_solutions_is_named_before_its_leaves, error(domain_error(btcpp_node, with(_)))) :-
+    define_tree(native, with(enemy(X), action(attack(X)))),
+    saved_text(native, _).
 
 test(what_could_not_be_loaded_again_is_refused, error(domain_error(btcpp_node, native))) :-
     nested(400, failure_is_running, Root),

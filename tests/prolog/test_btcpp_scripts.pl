@@ -175,6 +175,19 @@ test(a_proof_does_not_overlook_a_write,
     load_nodes(Nodes, Tree),
     verify(Tree, Specification, _).
 
+test(a_proof_warns_of_an_output_that_it_never_sees,
+     [ forall(member(Options-Expected-Result,
+                     [ []-[fixed_keys([n])]-holds,
+                       [ environment([var(n, between(0, 9), 0)]),
+                         environment_update([n := any(between(0, 9))])
+                       ]-[]-violated(_)
+                     ])),
+       Warnings == Expected
+     ]) :-
+    load_nodes('<Sequence><Count out="{n}" log="{m}"/><ScriptCondition code="n > 3"/></Sequence>',
+               Tree, Options),
+    warnings(verify(Tree, invariant(\+ status(root, success)), Result), Warnings).
+
 test(a_proof_that_calls_the_hooks_sees_the_write) :-
     load_script('Script', 'f := \'a\' + \'b\'', Tree, []),
     verify(Tree, invariant(ticked(root)), holds),

@@ -1,6 +1,7 @@
 :- module(test_btcpp_smv, []).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(assoc), [get_assoc/3]).
+:- use_module(library(filesex), [directory_file_path/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(plunit)).
 :- use_module(library(random), [random_between/3, random_member/2]).
@@ -77,6 +78,18 @@ test(the_model_of_an_imported_tree_runs_as_the_tree_does, Differing == []) :-
     findall(Nodes,
             ( between(1, Rounds, _), random_nodes(3, Nodes), \+ runs_like_its_model(Nodes) ),
             Differing).
+
+test(a_node_whose_helpers_read_its_ports_is_exported,
+     forall(member(Type-Ports, [ 'Timeout'-'msec="{t}"', 'SpeedController'-'',
+                                 'GoalUpdater'-'input_goal="{g}"', 'GoalUpdatedController'-''
+                               ]))) :-
+    format(atom(Nodes), '<~w ~w><A/></~w>', [Type, Ports, Type]),
+    load_nodes(Nodes, Tree),
+    with_files([], Directory,
+               ( directory_file_path(Directory, 't.smv', File),
+                 export_smv(Tree, File),
+                 exists_file(File)
+               )).
 
 test(what_cannot_be_tabulated_is_refused,
      [ forall(member(Nodes, [ '<Repeat num_cycles="{n}"><A/></Repeat>',

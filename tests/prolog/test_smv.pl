@@ -183,6 +183,19 @@ refusal(check(target == home), domain_error(smv_expressible, variable(target, an
 refusal(check(wide * wide > 0), domain_error(smv_expressible, integers(0, 4_000_000_000_000))).
 refusal(check(sqrt(wide) > 0), resource_error(smv_table_rows(_))).
 refusal(repeat(1_000_000_000, action(a)), resource_error(smv_visits(_))).
+refusal(Node, domain_error(smv_expressible, node(Source))) :-
+    A = action(a),
+    member(Node-Source,
+           [ with(p(X), action(a(X)))-with(p(_)), for_some(p, A)-for_some(p),
+             for_each(p, A)-for_each(p), call_tree(A)-call_tree(A), on_halt(A, A)-on_halt,
+             preemptive_utility_selector([k], [A])-preemptive_utility_selector([k]),
+             utility_selector(scores([wide]), [A])-utility_selector(scores([wide])),
+             preemptive_utility_selector(scores([1]), [A])-preemptive_utility_selector(scores([1])),
+             wait(wide)-wait(wide), delay(wide, A)-delay(wide), timeout(wide, A)-timeout(wide),
+             cooldown(wide, A)-cooldown(wide), repeat(wide, A)-repeat(wide),
+             retry(wide, per_tick, A)-retry(wide, per_tick),
+             random_selector([wide], [A])-random_selector([wide])
+           ]).
 
 test(by_name_and_place_with_the_file_untouched, forall(refusal(Node, Expected))) :-
     define_tree(model, sequence([action(first), Node]),

@@ -12,6 +12,7 @@
 :- use_module(dynamic_scripts, [dynamic_leaf/4]).
 :- use_module(expressions, [script_leaf/4, start_value/3]).
 :- use_module(ports, [watch_key/2]).
+:- use_module(script, [written_key/2]).
 :- use_module(types, [key_types/5]).
 :- use_module(values, [text_number/2]).
 
@@ -66,8 +67,7 @@ written_keys(Needs, Written) :-
 writes(shared(Key), Key).
 writes(initial(Key, _, _), Key).
 writes(script(Statements, _, _, _), Key) :-
-    sub_term(Part, Statements),
-    memberchk(Part, [assign(key(Key), _), copy(key(Key), _)]).
+    written_key(Statements, Key).
 
 % A sub-tree gets a literal as a number if it reads as one.
 literal(Untyped, initial(Key, Text, _), Key-[Start]) :-

@@ -2,6 +2,7 @@
           [ builtin/4,                  % ?Type, ?Origin, ?Children, ?Ports
             builtin_kind/2,             % +Type, ?Kind
             asks_the_robot/1,           % ?Type
+            timer_unit/2,               % ?Type, ?Unit
             is_supplied/2,              % +Type, +Settings
             kind_children/2,            % ?Kind, ?Children
             condition_attribute/2,      % ?Name, ?Use
@@ -122,6 +123,15 @@ asks_the_robot('GoalUpdatedController').
 asks_the_robot('GoalUpdater').
 asks_the_robot('PathLongerOnApproach').
 asks_the_robot('PauseResumeController').
+
+%!  timer_unit(?Type, ?Unit) is nondet.
+%
+%   A node of Type has a timer as its helper, and its one port is in Unit.
+
+timer_unit('Sleep', msec).
+timer_unit('Timeout', msec).
+timer_unit('Delay', msec).
+timer_unit('RateController', hz).
 
 %!  is_supplied(+Type, +Settings) is semidet.
 %

@@ -1,5 +1,6 @@
 :- module(bt_btcpp_controls,
           [ in_version_3/1,             % +Context
+            passed_up/2,                % +Status, -Result
             still_skipping/3,           % +Status, +AllSkipped0, -AllSkipped
             unexpected_skip/1           % +Type
           ]).
@@ -29,6 +30,14 @@ behaviour('WhileDoElse', while_do_else, none).
 behaviour(Type, switch, none) :-
     member(Type, ['Switch2', 'Switch3', 'Switch4', 'Switch5', 'Switch6']).
 behaviour('TryCatch', try_catch, at(1, true)).
+
+%!  passed_up(+Status, -Result) is multi.
+%
+%   The first Result is that of a node which gives the Status of its child.
+
+passed_up(skipped(_), skipped(running)).
+passed_up(running, hold).
+passed_up(Status, Status).
 
 %!  still_skipping(+Status, +AllSkipped0, -AllSkipped) is det.
 %

@@ -1,6 +1,6 @@
 :- module(bt_btcpp_decorators, []).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module(controls, [in_version_3/1]).
+:- use_module(controls, [in_version_3/1, passed_up/2]).
 :- use_module(ports, [setting/4]).
 
 /** <module> The decorators of BehaviorTree.CPP 4.10, and its pre- and post-conditions
@@ -37,10 +37,6 @@ result(skipped, context(_, _, Before), skipped(Before)).
 result(running, _, hold).
 result(success, _, success).
 result(failure, _, failure).
-
-passed_up(skipped(_), skipped(running)).
-passed_up(running, hold).
-passed_up(Status, Status).
 
 map(_, _, tick, _, none, none, [tick(1)]).
 map(OnSuccess, _, child(_, success), _, none, none, [OnSuccess]).

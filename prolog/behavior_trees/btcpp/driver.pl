@@ -1,6 +1,6 @@
 :- module(bt_btcpp_driver, []).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module(catalogue, [is_supplied/2]).
+:- use_module(catalogue, [asks_the_robot/1, is_supplied/2, timer_unit/2]).
 :- use_module(controls, []).
 :- use_module(decorators, []).
 :- use_module(nav2, []).
@@ -37,13 +37,14 @@ skipped(Left), with Left the status that the node is left in.
 
 :- multifile behavior_trees:user_node/5, behavior_trees:user_pure_node/1.
 
-% A step reads nothing but its settings, and the entries that they refer to.
+% A step reads nothing but its settings, and the entries that they refer to. The ports of a timer,
+% and of a node that asks the robot, are read by its helpers.
 behavior_trees:user_pure_node(Node) :-
     compound(Node),
     compound_name_arguments(Node, Type, [Settings]),
     once(behaviour(Type, _, _)),
     is_supplied(Type, Settings),
-    \+ memberchk(_={_}, Settings).
+    once(( \+ memberchk(_={_}, Settings) ; timer_unit(Type, _) ; asks_the_robot(Type) )).
 
 behaviour(Type, Module:Step, Initial) :-
     member(Module, [bt_btcpp_controls, bt_btcpp_decorators, bt_btcpp_nav2]),

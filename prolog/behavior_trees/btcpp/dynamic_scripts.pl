@@ -4,10 +4,10 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(error), [existence_error/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(occurs), [sub_term/2]).
 :- use_module('../../behavior_trees', []).
 :- use_module(ports, [entry/2, set_entry/2]).
-:- use_module(values, [convert/3, text_number/2, tolerance/1]).
+:- use_module(script, [written_key/2]).
+:- use_module(values, [convert/3, text_number/2, tolerance/1, truth/2]).
 
 /** <module> Run the scripts that cannot be typed, with the rules of BehaviorTree.CPP
 
@@ -26,10 +26,6 @@ dynamic_leaf(Statements, Use, Enumerators, Leaf) :-
     ->  Leaf = condition(Script)
     ;   Leaf = action(Script)
     ).
-
-written_key(Statements, Key) :-
-    sub_term(Statement, Statements),
-    memberchk(Statement, [assign(key(Key), _), copy(key(Key), _)]).
 
 :- multifile behavior_trees:user_action/2, behavior_trees:user_condition/1.
 
@@ -101,12 +97,6 @@ as_number(Number, Number) :-
 is_text(Value) :-
     atom(Value),
     \+ as_number(Value, _).
-
-truth(Goal, Truth) :-
-    (   call(Goal)
-    ->  Truth = true
-    ;   Truth = false
-    ).
 
 is_true(Value) :-
     must_be_number('a test', Value, Number),
@@ -238,29 +228,3 @@ whole(Operator, Number, Integer) :-
     ->  Integer = Whole
     ;   wrong_type(integer, Number, Operator)
     ).
-
-%   A proof that leaves hooks open assumes that they write nothing. That does no harm as long as
-%   nothing in the proof reads what these leaves write.
-
-:- multifile bt_extension:check_open_hooks/2.
-
-bt_extension:check_open_hooks(Model, Specifications) :-
-    model{nodes:Nodes, variables:Variables, environment_update:Update} :< Model,
-    findall(Key, (member(node(_, _, action(Leaf), _, _), Nodes), leaf_writes(Leaf, Key)), Keys0),
-    sort(Keys0, Keys),
-    Keys \== [],
-    findall(Id, (sub_term(Load, Nodes-Variables-Update), compound(Load), Load = load(Id, _)), Read),
-    member(Key, Keys),
-    (   sub_term(Name, Specifications),
-        Name == Key
-    ;   memberchk(variable(Id, Key, _, _, _, _), Variables),
-        memberchk(Id, Read)
-    ),
-    throw(error(domain_error(verifiable, script_writes(Key)), btcpp_script)).
-
-leaf_writes(Leaf, Key), subsumes_term(btcpp(script(_, _, _)), Leaf) =>
-    written_key(Leaf, Key).
-leaf_writes(btcpp(pop(_, Ports)), Key) =>
-    memberchk(value={Key}, Ports).
-leaf_writes(_, _) =>
-    fail.

@@ -66,14 +66,11 @@ document(Model, Mode, document([Main], [tree(Main, Root, none)|Inserted], Models
     ;   tolerated(Mode, environment_update, no_equal)
     ),
     tree_name(Mode, Name),
-    foldl(item, Items),
+    Items,
     initialisation(Mode, Items, Variables, Body, Root),
     { free_id(Name, Names0, Main, Names),
       foldl(name_tree, Items, Names-Inserted, _-[])
     }.
-
-item(Item) -->
-    [Item].
 
 tree_name(Mode, Name) -->
     (   { functor(Name, Stem, _),
@@ -132,6 +129,10 @@ node(Export, Depth0, Id, Node) -->
           ( Depth > 750 ; is_native(Kind) )
         }
     ->  sketched(Export, Id, [], Node)
+    ;   { Mode == exact,                % to name this node, and not a leaf that uses its variables
+          memberchk(Kind, [with(_), for_some(_), for_each(_)])
+        }
+    ->  { cannot_save(Source, no_equal) }
     ;   foldl(node(Export, Depth), Ids, Below),
         attempt(Mode, exact_node(Export, Kind, Source, Ids, Below, Bare),
                 sketched(Export, Id, Below, Bare)),

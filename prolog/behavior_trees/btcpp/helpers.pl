@@ -6,7 +6,7 @@
           ]).
 :- use_module(library(apply), [foldl/5]).
 :- use_module(library(lists), [member/2, selectchk/3]).
-:- use_module(catalogue, [asks_the_robot/1, builtin/4, condition_attribute/2]).
+:- use_module(catalogue, [asks_the_robot/1, builtin/4, condition_attribute/2, timer_unit/2]).
 :- use_module(ports, [seconds/3]).
 :- use_module(robot, [robot_helpers/4]).
 :- use_module(scopes, [fresh_key/3]).
@@ -95,7 +95,7 @@ helpers('Precondition', [if=script(Statements), Else], _, At, [Else], [Test]) --
     !,
     script(Statements, test, At, Test).
 helpers(Type, [Port=Amount], _, _, [Port=Amount], [Timer]) -->
-    { memberchk(Type-Unit, ['Sleep'-msec, 'Timeout'-msec, 'Delay'-msec, 'RateController'-hz]) },
+    { timer_unit(Type, Unit) },
     !,
     timer(Unit, Amount, Timer).
 helpers(_, [entry={Key}], _, At, [], [Test]) -->

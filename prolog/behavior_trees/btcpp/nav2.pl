@@ -1,5 +1,5 @@
 :- module(bt_btcpp_nav2, []).
-:- use_module(controls, [still_skipping/3, unexpected_skip/1]).
+:- use_module(controls, [passed_up/2, still_skipping/3, unexpected_skip/1]).
 :- use_module(ports, [setting/4]).
 
 /** <module> The inner nodes of Nav2
@@ -134,10 +134,6 @@ single_trigger(child(_, skipped(_)), _, armed, armed, [skipped(running)]).
 single_trigger(child(_, Status), _, armed, spent, [Status]).
 single_trigger(halt, _, _, armed, []).
 
-result(running, hold).
-result(skipped(_), skipped(running)).
-result(Status, Status).
-
 %   A controller ticks its child when it starts, while the child is `busy`, and when that is due.
 %   Helper 2 notes the start, and helper 3 says whether it is due. A proof lets a helper that is an
 %   action stay running, which a real one never does, so each is halted at once.
@@ -148,7 +144,7 @@ controller(child(3, success), _, Memory, Memory, [tick(1)]).
 controller(child(3, _), _, busy, busy, [halt(3), tick(1)]).
 controller(child(3, _), _, waiting, waiting, [halt(3), hold]).
 controller(child(1, Status), _, _, Memory, [Result]) :-
-    result(Status, Result),
+    passed_up(Status, Result),
     (   memberchk(Status, [running, skipped(running)])
     ->  Memory = busy
     ;   Memory = waiting
@@ -171,7 +167,7 @@ distance(Event, Context, Memory0, Memory, Orders) :-
 goal_updater(tick, _, none, none, [run(2), halt(2), tick(1)]).
 goal_updater(child(1, skipped(_)), context(_, _, Before), none, none, [skipped(Before)]).
 goal_updater(child(1, Status), _, none, none, [Result]) :-
-    result(Status, Result).
+    passed_up(Status, Result).
 
 %   Helper 2 notes the path, and helper 3 says whether the new one is a detour. Iron alone forgets
 %   the path when the node is reset.
@@ -184,7 +180,7 @@ detour(child(3, failure), _, none, none, [run(2), halt(2), success]).
 detour(child(1, Status), _, none, none, [run(2), halt(2), Status]) :-
     memberchk(Status, [success, failure]).
 detour(child(1, Status), _, none, none, [Result]) :-
-    result(Status, Result).
+    passed_up(Status, Result).
 
 %   Helpers N + 1 and N + 2 say whether a pause or its end is requested. The memory is the phase.
 

@@ -19,7 +19,7 @@
               ]).
 :- use_module(problems, [refuse/2, within_limit/3]).
 :- use_module(script, [parse_script/3]).
-:- use_module(values, [convert/3, reference/3]).
+:- use_module(values, [convert/3, reference/3, truth/2]).
 :- use_module(variants, [has_user_step/2, wraps_round/1]).
 
 /** <module> Check the nodes of a document, parse their ports and link their sub-trees
@@ -295,12 +295,6 @@ add_measures(part(_, _, _, traits(Size, Depth, _, _), _), Size0-Depth0, Size1-De
 weight(Ports, Weight) :-
     term_size(Ports, Cells),
     Weight is 1 + Cells // 64.
-
-truth(Goal, Truth) :-
-    (   call(Goal)
-    ->  Truth = true
-    ;   Truth = false
-    ).
 
 %!  skips(+Part) is semidet.
 %

@@ -68,6 +68,10 @@ prolog:error_message(syntax_error(btcpp(Problem))) -->
 prolog:message(btcpp(Problem, Place)) -->
     [ url(Place), ': ' ],
     warning(Problem).
+prolog:message(btcpp_fixed_keys(Keys)) -->
+    [ 'In this proof ~q never change, though they are ports of actions.'-[Keys], nl,
+      'If an action writes one, declare it by environment/1 and environment_update/1'
+    ].
 prolog:message(error(domain_error(verifiable, script_writes(Key)), Context)) -->
     { Context == btcpp_script },
     [ 'The key ~q is written by a script that runs as a hook, and read by the proof.'-[Key], nl,

@@ -1,5 +1,6 @@
 :- module(bt_btcpp_script,
           [ parse_script/3,             % +Code, +At, -Statements
+            written_key/2,              % +Statements, -Key
             script_name/1               % +Key
           ]).
 :- use_module(library(apply), [maplist/2]).
@@ -39,6 +40,12 @@ check_depth(At, Depth, Term) :-
         forall(arg(_, Term, Argument), check_depth(At, Deeper, Argument))
     ;   true
     ).
+
+%!  written_key(+Statements, -Key) is nondet.
+
+written_key(Statements, Key) :-
+    sub_term(Statement, Statements),
+    memberchk(Statement, [assign(key(Key), _), copy(key(Key), _)]).
 
 %!  script_name(+Key) is semidet.
 %

@@ -5,6 +5,7 @@
             text_number/2,              % +Text, -Number
             unsigned_number//1,         % -Number
             tolerance/1,                % -Difference
+            truth/2,                    % :Goal, -Truth
             unset/1                     % ?Value
           ]).
 :- use_module(library(apply), [maplist/3]).
@@ -25,6 +26,16 @@ unset('$unset').
 %   Scripts take two numbers as equal that differ by at most the precision of a 32-bit float.
 
 tolerance(1.1920928955078125e-7).
+
+%!  truth(:Goal, -Truth:boolean) is det.
+
+:- meta_predicate truth(0, -).
+
+truth(Goal, Truth) :-
+    (   call(Goal)
+    ->  Truth = true
+    ;   Truth = false
+    ).
 
 %!  reference(+Port, +Text, -Key) is semidet.
 %
@@ -61,7 +72,7 @@ convert(text, Value0, Value) :-
     atom_string(Value, String).
 convert(boolean, Value0, Value) :-
     atomic(Value0),
-    truth(Value0, Value).
+    boolean(Value0, Value).
 convert(integer, Value0, Value) :-
     convert(number, Value0, Number),
     abs(Number) < 2**63,
@@ -94,10 +105,10 @@ convert(queue(Type), Text, Items) :-
     ),
     maplist(convert(Type), Parts, Items).
 
-truth(Value, true) :-
+boolean(Value, true) :-
     memberchk(Value, [true, 'True', 'TRUE', '1', 1, 1.0]),
     !.
-truth(Value, false) :-
+boolean(Value, false) :-
     memberchk(Value, [false, 'False', 'FALSE', '0', 0, 0.0]).
 
 %!  loose_value(+Text, -Literal) is semidet.
@@ -107,7 +118,7 @@ truth(Value, false) :-
 loose_value(Text, Literal) :-
     (   text_number(Text, Number)
     ->  Literal = number(Number)
-    ;   truth(Text, Truth),
+    ;   boolean(Text, Truth),
         Literal = boolean(Truth)
     ).
 

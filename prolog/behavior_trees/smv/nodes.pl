@@ -1,7 +1,7 @@
 :- module(bt_smv_nodes,
           [ tick_root//0
           ]).
-:- use_module(library(apply), [foldl/5, foldl/6, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/5, foldl/6, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(cells, [fits_smv/1]).
@@ -79,7 +79,7 @@ status_type(set([symbol(failure), symbol(running), symbol(success)])).
 
 succeed_if(Test, cases([Test-symbol(success)], symbol(failure))).
 
-%   Fails for a node that the export does not know.
+%   Fails for a node that the export does not know, or whose parameter is read at run time.
 
 decide(condition(_), _, Status) -->
     choose(holds, boolean, Holds),
@@ -225,7 +225,8 @@ at_least(Quorum, Status, Outcomes, at_least(Quorum, Tests)) :-
 has_status(Status, Outcome, Outcome = symbol(Status)).
 
 random_selector(Weights, Visit, cases(Stops, symbol(failure))) -->
-    { pairs_keys_values(Weighted, Weights, Visit.node.children),
+    { maplist(number, Weights),
+      pairs_keys_values(Weighted, Weights, Visit.node.children),
       findall(Child, (member(Weight-Child, Weighted), Weight > 0), Children),
       length(Children, Count)
     },
@@ -297,7 +298,9 @@ loop(inf, _, GoOn, Visit, cases([(Status = GoOn)-symbol(running)], Status)) -->
     !,
     visit_child(true, Visit, Status).
 loop(Limit, Pace, GoOn, Visit, Outcome) -->
-    { Highest is Limit - 1 },
+    { integer(Limit),
+      Highest is Limit - 1
+    },
     (   { \+ fits_smv(Limit) }
     ->  refuse(integers(0, Limit))
     ;   { Limit > 1 }

@@ -72,6 +72,9 @@ warnings(Goal, Problems) :-
 user:message_hook(btcpp(Problem, _), warning, [url(_:_)|_]) :-
     listening,
     assertz(warned(Problem)).
+user:message_hook(btcpp_fixed_keys(Keys), warning, [_|_]) :-
+    listening,
+    assertz(warned(fixed_keys(Keys))).
 
 %!  load_text(+XML, -Tree, +Options) is det.
 %
