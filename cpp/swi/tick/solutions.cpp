@@ -3,6 +3,7 @@
 // A solution is kept as the list of the values of the condition's variables.
 
 #include <set>
+#include <utility>
 
 #include "swi/tick/hook_caller.hpp"
 
