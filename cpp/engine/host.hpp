@@ -98,9 +98,6 @@ class Leaves {
     return std::nullopt;
   }
 
-  /// A visit of a node that a monitor follows has ended: with a status, or else by a halt.
-  virtual void note_visit(NodeId /*node*/, std::optional<Status> /*status*/) {}
-
   /// A native leaf calls a function that a library has brought along.
   virtual double call_function(const Code::Call& callee, const double* inputs) {
     return callee.function->evaluate(inputs, callee.output);

@@ -142,7 +142,6 @@ Status Ticker::visit_unfused(const Node& node) {
 /// Tells a declared monitor how a visit has ended: with a status, or else by a halt.
 void Ticker::note(const Node& node, std::optional<Status> status) {
   cells_[node.outcomes] |= status ? Node::bit_of(*status) : Node::halted_bit;
-  host_.leaves.note_visit(node.id, status);
 }
 
 Status Ticker::decide(const Node& node) {

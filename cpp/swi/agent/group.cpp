@@ -57,6 +57,9 @@ Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options
 Group::Extras& Group::add_extras(std::size_t agent) {
   extras_.resize(population_.size());
   extras_[agent] = std::make_unique<Extras>();
+  if (auto listener = new_goal_listener(*tree_)) {
+    extras_[agent]->listeners.push_back(std::move(listener));
+  }
   return *extras_[agent];
 }
 

@@ -33,6 +33,19 @@ class TickListener {
   virtual void on_free() {}
 };
 
+/// The function by which a tree's declared monitors ask Prolog about a tick.
+class MonitorGoals : public Function {
+ public:
+  /// It must be told of each tick of one agent.
+  [[nodiscard]] virtual std::shared_ptr<TickListener> new_listener() const = 0;
+};
+
+/// Null if the tree needs none.
+inline std::shared_ptr<TickListener> new_goal_listener(const Tree& tree) {
+  const auto* goals = dynamic_cast<const MonitorGoals*>(tree.monitor_goals());
+  return goals == nullptr ? nullptr : goals->new_listener();
+}
+
 using TickListeners = std::vector<std::shared_ptr<TickListener>>;
 
 }  // namespace bt::swi

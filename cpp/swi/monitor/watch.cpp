@@ -77,6 +77,7 @@ Watch::Watch(std::shared_ptr<const Tree> tree, PlTerm monitor)
     : tree_(std::move(tree)),
       specification_(monitor[1]),
       key_(monitor[2].as_int64_t()),
+      questions_(is_nil(monitor[4]) ? Record() : Record(monitor[4])),
       symbols_(tree_->symbols()),
       source_(monitor[3]),
       problem_(read_problem(monitor[3], symbols_)),

@@ -32,10 +32,12 @@ class Watch {
     std::vector<logic::Word> label_;
   };
 
-  /// `monitor` is `monitor(Spec, Key, Problem, Goals, Tables)`.
+  /// `monitor` is `monitor(Spec, Key, Problem, Questions, Tables)`. Questions may be `[]`.
   Watch(std::shared_ptr<const Tree> tree, PlTerm monitor);
 
   [[nodiscard]] PlTerm specification() const { return specification_.term(); }
+  /// Empty if Prolog has nothing to decide.
+  [[nodiscard]] const Record& questions() const { return questions_; }
   /// The states of one mean the same to the other.
   [[nodiscard]] bool is_same_as(const Watch& other) const { return key_ == other.key_; }
   [[nodiscard]] States first_states() const { return States(tables_.size()); }
@@ -63,6 +65,7 @@ class Watch {
   std::shared_ptr<const Tree> tree_;
   Record specification_;
   std::int64_t key_;
+  Record questions_;
   Symbols symbols_;
   Record source_;  ///< keeps the atoms of `symbols_` alive
   Problem problem_;

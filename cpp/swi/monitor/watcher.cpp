@@ -54,16 +54,26 @@ void Watcher::begin_tick(HookCaller& caller) {
   ++ticks_;
   for (Run& run : runs_) {
     if (run.verdict == MonitorVerdict::Pending) {
+      if (!run.questions && !run.watch->questions().empty()) {
+        const PlFrame frame;
+        run.questions = std::make_unique<Questions>(run.watch->questions());
+      }
+      if (run.questions) {
+        run.questions->begin_tick(caller);
+      }
       run.reading = run.watch->begin_tick(caller.blackboard());
     }
   }
 }
 
-Observer* Watcher::observer_for(HookCaller& /*caller*/) {
+Observer* Watcher::observer_for(HookCaller& caller) {
   observers_ = {};
   for (const Run& run : runs_) {
     if (run.reading && run.reading->probes().must_observe()) {
       observers_.add(&run.reading->probes());
+    }
+    if (run.reading && run.questions) {
+      observers_.add(run.questions->observer_for(caller));
     }
   }
   return observers_.get();
@@ -75,8 +85,14 @@ void Watcher::end_tick(HookCaller& caller, Status status) {
   for (Run& run : runs_) {
     if (run.reading) {
       run.reading->probes().leave(Program::root, status);
-      error.attempt(
-          0, [&] { run.watch->end_tick(std::move(run.reading), caller.blackboard(), run.states); });
+      error.attempt(0, [&] {
+        if (run.questions) {
+          for (const std::size_t input : run.questions->truths(caller)) {
+            run.reading->probes().inputs().at(input) = 1;
+          }
+        }
+        run.watch->end_tick(std::move(run.reading), caller.blackboard(), run.states);
+      });
       run.verdict = Watch::verdict(run.states);
       run.decided_in = ticks_;
       has_news |= run.verdict == MonitorVerdict::Violated;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "swi/monitor/questions.hpp"
 #include "swi/monitor/watch.hpp"
 
 namespace bt::swi {
@@ -21,6 +22,7 @@ class Watcher final : public TickListener {
     logic::MonitorVerdict verdict = logic::MonitorVerdict::Pending;
     std::int64_t decided_in = 0;
     std::unique_ptr<Watch::Reading> reading{};  ///< during a tick, if the verdict is pending
+    std::unique_ptr<Questions> questions{};
   };
 
   Watcher(std::shared_ptr<Watching> watching, std::shared_ptr<const Tree> tree);

@@ -205,17 +205,6 @@ PlTerm HookCaller::halt_term(NodeId action) const {
   return as_ticked.empty() ? hook_term(action) : as_ticked.term();
 }
 
-void HookCaller::note_visit(NodeId node, std::optional<Status> status) {
-  if (tree_.monitors_goals()) {
-    const PlFrame frame;
-    Record term;
-    if (tree_.has_pattern(node)) {
-      term = Record(status ? hook_term(node) : halt_term(node));
-    }
-    noted_visits_.push_back({node, status, std::move(term)});
-  }
-}
-
 void HookCaller::halt_action(NodeId leaf) {
   blaming({Hook::Halt, leaf}, [&] {
     try {

@@ -7,6 +7,7 @@
 namespace bt::swi {
 
 class HookCaller;
+class TickListener;
 
 /// Lets the model checker see, and refuse, what hooks do. Its members may throw.
 class HookSupervisor {
@@ -35,13 +36,6 @@ class HookCaller final : public Leaves {
     Hook hook = Hook::None;
     NodeId node = none;
     bool first_tick = false;
-  };
-
-  /// How a visit of a node that a monitor follows ended, and the node's hook term by then.
-  struct Visit {
-    NodeId node;
-    std::optional<Status> status;  ///< none for a halt
-    Record term;
   };
 
   /// Raises a resource error if ticks are nested too deep, or the C stack is too small.
@@ -73,7 +67,11 @@ class HookCaller final : public Leaves {
   /// The node whose hook threw the exception that is ending the tick, or `none`.
   [[nodiscard]] NodeId culprit() const { return culprit_; }
 
-  [[nodiscard]] const std::vector<Visit>& noted_visits() const { return noted_visits_; }
+  /// Where the hooks are: `behavior_trees`, or the model checker's copy.
+  [[nodiscard]] const char* hook_module() const { return hooks_.name; }
+  /// Who answers the goals of the tree's declared monitors in this tick.
+  [[nodiscard]] TickListener* goal_listener() const { return goal_listener_; }
+  void set_goal_listener(TickListener* listener) { goal_listener_ = listener; }
 
   /// The process is ending in the middle of this tick, and the agent is about to be halted. If the
   /// hook returns after all, the tick ends with an error.
@@ -95,7 +93,6 @@ class HookCaller final : public Leaves {
   Command step(NodeId custom, Event event) override;
   std::vector<std::uint32_t> rank(NodeId selector) override;
   std::unique_ptr<Solutions> solutions(NodeId node, bool resumes) override;
-  void note_visit(NodeId node, std::optional<Status> status) override;
   bool is_same_plan(NodeId call) override;
   void forget_plan(NodeId call) override;
   std::unique_ptr<OpenPlan> open_plan(NodeId call, bool to_tick) override;
@@ -160,7 +157,7 @@ class HookCaller final : public Leaves {
   unsigned nesting_;
   unsigned plan_depth_ = 0;
   Call call_;
-  std::vector<Visit> noted_visits_;
+  TickListener* goal_listener_ = nullptr;
   NodeId culprit_ = none;
 };
 

@@ -105,7 +105,10 @@ Blueprint Tree::read(PlTerm source) {
   for_each_item(source[9][1], [&](PlTerm pair) {
     blueprint.nodes.at(read_id(pair[1])).noted_in = read_id(pair[2]);
   });
-  blueprint.asks_hooks = monitors_goals_ = !is_nil(source[9][2]);
+  if (const PlTerm goals = source[9][2]; !is_nil(goals)) {
+    monitor_goals_ = function_blob.get(goals[1]);
+    blueprint.asks_hooks = true;
+  }
   name_ = Pattern(source[1]);
   read_patterns(source[3], blueprint.nodes.size());
   find_shared_variables(blueprint.nodes);

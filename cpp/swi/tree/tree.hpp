@@ -47,8 +47,8 @@ class Tree {
   /// Whether the blackboard also takes keys that were not declared.
   [[nodiscard]] bool is_open() const { return open_; }
 
-  /// Whether a declared monitor needs Prolog to decide a proposition.
-  [[nodiscard]] bool monitors_goals() const { return monitors_goals_; }
+  /// Null unless a declared monitor needs Prolog to decide a proposition. See MonitorGoals.
+  [[nodiscard]] const Function* monitor_goals() const { return monitor_goals_.get(); }
 
   /// How deep a tick may recurse.
   [[nodiscard]] std::size_t levels() const {
@@ -79,7 +79,7 @@ class Tree {
   std::unordered_map<atom_t, VariableId> variable_ids_;
   std::vector<std::vector<std::uint32_t>> shapes_;
   bool open_ = false;
-  bool monitors_goals_ = false;
+  std::shared_ptr<const Function> monitor_goals_;
   Program program_;                                    ///< after all that `read` fills in
   std::vector<std::unique_ptr<GuardRun>> guard_runs_;  ///< by their first branch
   std::int64_t serial_;

@@ -70,7 +70,16 @@ FactHooks::FactHooks(logic::Budget& budget, const Subject& subject, PrologTerms&
       terms_(terms),
       period_(period),
       has_environment_(facts[1].as_bool()),
-      watched_(subject.sandbox, facts[2].as_bool()),
+      watched_([&subject, watches_visits = facts[2].as_bool()](const Tree& tree) {
+        require_finite_draws(tree.program());
+        if (!watches_visits) {
+          return ListBuilder().close();
+        }
+        const PlTerm_var pairs;
+        check(callback::watched_nodes({subject.sandbox.box(), tree.model(), pairs}));
+        return PlTerm(pairs);
+      }),
+      goal_listener_(new_goal_listener(subject.tree)),
       workspace_(subject.tree.program().new_workspace()),
       states_(budget, logic::word_bits) {}
 
@@ -99,9 +108,17 @@ void FactHooks::tick(const Run& run) {
   check(callback::begin_tick({box, facts_before}));
   std::vector<Record> visits;
   VisitObserver observer(caller, watched_, visits, &run.probes);
+  Observers both;
+  if (goal_listener_) {
+    goal_listener_->begin_tick(caller);
+    both.add(&observer);
+    both.add(goal_listener_->observer_for(caller));
+  }
   decider.supervise([&] {
     try {
-      Ticker(subject_.tree.program(), caller.host(), workspace_, &observer).tick(run.frame);
+      Ticker(subject_.tree.program(), caller.host(), workspace_,
+             goal_listener_ ? both.get() : &observer)
+          .tick(run.frame);
     } catch (const Raised& raised) {
       rethrow_from_hook(raised);
     }

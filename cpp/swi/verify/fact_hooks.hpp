@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "swi/agent/tick_listener.hpp"
 #include "swi/verify/prolog_terms.hpp"
 #include "swi/verify/visits.hpp"
 #include "verify/tree_system.hpp"
@@ -38,6 +39,7 @@ class FactHooks final : public verify::RealHooks {
   std::optional<verify::Period> period_;
   bool has_environment_;
   WatchedNodes watched_;
+  std::shared_ptr<TickListener> goal_listener_;  ///< of the tree's declared monitors, if any
   Workspace workspace_;
 
   logic::Table states_;  ///< pairs of the facts' number and the stored terms' number

@@ -1,24 +1,23 @@
 #include "swi/verify/visits.hpp"
 
-#include "swi/verify/callbacks.hpp"
-#include "swi/verify/prolog_terms.hpp"
-
 namespace bt::swi {
 
 const WatchedNodes::Descriptions& WatchedNodes::of(const Tree& tree) {
-  static const Descriptions no_nodes;
-  if (!has_any_) {
-    return no_nodes;
-  }
   if (const auto known = by_serial_.find(tree.serial()); known != by_serial_.end()) {
     return known->second;
   }
   const PlFrame frame;
-  const PlTerm_var pairs;
-  check(callback::watched_nodes({sandbox_.box(), tree.model(), pairs}));
-  Descriptions descriptions(tree.program().nodes().size());
+  const PlTerm pairs = describe_(tree);
+  Descriptions descriptions(is_nil(pairs) ? 0 : tree.program().nodes().size());
   for_each_item(pairs, [&](PlTerm pair) { descriptions.at(read_id(pair[1])) = Record(pair[2]); });
   return by_serial_[tree.serial()] = std::move(descriptions);
+}
+
+void WatchedNodes::forget_if_many() {
+  constexpr std::size_t most_trees = 256;
+  if (by_serial_.size() > most_trees) {
+    by_serial_.clear();
+  }
 }
 
 void VisitObserver::enter(NodeId node) {
@@ -42,9 +41,7 @@ void VisitObserver::halt(NodeId node, HaltCause cause) {
 }
 
 Observer* VisitObserver::enter_plan(NodeId /*call*/) {
-  const HookCaller& of_plan = *HookCaller::innermost();
-  require_finite_draws(of_plan.tree().program());
-  return &of_plans_.emplace_front(of_plan, watched_, visits_, nullptr);
+  return &of_plans_.emplace_front(*HookCaller::innermost(), watched_, visits_, nullptr);
 }
 
 void VisitObserver::note(NodeId node, std::optional<Status> status) {

@@ -1,27 +1,31 @@
 #pragma once
 
 #include <forward_list>
+#include <functional>
 #include <unordered_map>
 #include <vector>
 
 #include "engine/observer.hpp"
-#include "swi/verify/sandbox.hpp"
+#include "swi/tick/hook_caller.hpp"
 
 namespace bt::swi {
 
 /// The nodes, of a tree and of its plans, whose visits a proposition matches in Prolog.
 class WatchedNodes {
  public:
-  /// By node: what verify/facts.pl knows it by, or an empty Record. Empty if none is watched.
+  /// By node: what verify/references.pl knows it by, or an empty Record. Empty if none is watched.
   using Descriptions = std::vector<Record>;
 
-  WatchedNodes(const Sandbox& sandbox, bool has_any) : sandbox_(sandbox), has_any_(has_any) {}
+  /// `describe` gives a list of `Id-Description`, once for each tree or plan. It may refuse one.
+  explicit WatchedNodes(std::function<PlTerm(const Tree&)> describe)
+      : describe_(std::move(describe)) {}
 
   const Descriptions& of(const Tree& tree);
+  /// Call between ticks. A long run may see ever new plans.
+  void forget_if_many();
 
  private:
-  const Sandbox& sandbox_;
-  bool has_any_;
+  std::function<PlTerm(const Tree&)> describe_;
   std::unordered_map<std::int64_t, Descriptions> by_serial_;
 };
 

@@ -2,9 +2,9 @@
 :- use_module(library(apply), [foldl/4, foldl/6, include/3, maplist/3, maplist/4]).
 :- use_module(library(error), [existence_error/2, must_be/2]).
 :- use_module(library(lists), [append/2, append/3, max_list/2, member/2, nth0/3, reverse/2]).
-:- use_module('../core/library_api', [declare/4, scope_entry/3]).
+:- use_module('../core/library_api', [declare/4, scope_entry/3, throw_at/2]).
 :- use_module('../verify/messages', [in_specification/3]).
-:- use_module(hidden, [hidden_variables/4, no_hidden/2, over_own_state//4]).
+:- use_module(hidden, [hidden_variables/4, no_hidden/2, over_own_state//3]).
 :- use_module(tables, [compiled_monitor/3, final_state/2]).
 
 /** <module> The declaration monitor(Name, Spec), and the statement rearm(Name)
@@ -24,7 +24,8 @@ the two variables have holes.
 :- multifile
     bt_extension:declaration//3,
     bt_extension:statement/3,
-    bt_extension:completed_model/2.
+    bt_extension:completed_model/2,
+    bt_extension:check_open_hooks/2.
 
 bt_extension:declaration(monitor(Name, _), Scope0, Scope) -->
     { Verdicts = [holds, pending, violated],
@@ -77,6 +78,10 @@ bt_extension:completed_model(Model0, Model) :-
                    monitor_goals:Goals},
              Model0, Model).
 
+bt_extension:check_open_hooks(Model, _) :-
+    model{name:Name, monitor_goals:[_|_]} :< Model,
+    throw_at(tree(Name), error(domain_error(verifiable, monitor), _)).
+
 % Fills the holes of the declaration.
 compiled(Model, variable(Id, monitor(Name, Key), _, _, Type, _), Monitor) :-
     declared_specification(Model, Name, Spec),
@@ -112,7 +117,7 @@ positions(List, Positions) :-
 
 steps(Model, variable(Id, _, _, _, _, _), Monitor, Steps, Hidden0, Hidden) :-
     Monitor = monitor(Spec, _, _, _, Tables),
-    in_specification(Model, Spec, over_own_state(Model, Id, Monitor, Tests, Hidden0, Hidden)),
+    in_specification(Model, Spec, over_own_state(Id, Monitor, Tests, Hidden0, Hidden)),
     positions(Tables, Positions),
     maplist(step(Id, Tests), Tables, Positions, Steps).
 

@@ -1,12 +1,14 @@
 :- module(bt_monitor_hidden,
           [ no_hidden/2,                % +Model, -Hidden
-            over_own_state//4,          % +Model, +StatesId, +Monitor, -Tests
-            hidden_variables/4          % +Hidden, -Variables, -Noted, -Goals
+            over_own_state//3,          % +StatesId, +Monitor, -Tests
+            hidden_variables/4          % +Hidden, -Variables, -Noted, -Functions
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5]).
 :- use_module(library(lists), [member/2, nth0/3, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../core/library_api', [element_count/2, element_type/2, type_symbols/2]).
+:- use_module(foreign, [answer_function/2]).
+:- use_module(questions, [questions/2]).
 
 /** <module> The variables by which a declared monitor sees a whole tick
 
@@ -14,37 +16,57 @@ The model checker gives a proposition two copies of the state and a list of inpu
 monitor has only the agent's own state. So its propositions get transient variables that copy what
 `before/1` reads, and others in which the engine notes how the visits of a node ended.
 
-The nonterminals pass on `hidden(Declared, Count, Added)`. Declared has the tree's variables by id,
-and Added those made here, latest first.
+What Prolog decides is an output of one native function, which all the tree's monitors share.
+
+The nonterminals pass on `hidden(Declared, Count, Added, Function-Goals)`. Declared has the tree's
+variables by id. Added has those made here, latest first, and Goals are likewise.
 */
 
 %!  no_hidden(+Model, -Hidden) is det.
-%!  hidden_variables(+Hidden, -Variables:list, -Noted:list(pair), -Goals:list) is det.
+%!  hidden_variables(+Hidden, -Variables:list, -Noted:list(pair), -Functions:list) is det.
 %
-%   Noted has `NodeId-VariableId` for each node whose visits the engine is to note.
+%   Noted has `NodeId-VariableId` for each node whose visits the engine is to note. Functions has
+%   the function that asks Prolog, if one is needed.
 
-no_hidden(Model, hidden(Declared, Count, [])) :-
+no_hidden(Model, hidden(Declared, Count, [], _-[])) :-
     get_dict(variables, Model, Variables),
     compound_name_arguments(Declared, variables, Variables),
     length(Variables, Count).
 
-hidden_variables(hidden(_, _, Added), Variables, Noted, []) :-
+hidden_variables(hidden(_, _, Added, Function-Goals), Variables, Noted, Functions) :-
     reverse(Added, Variables),
-    findall(Node-Id, member(variable(Id, monitor(visits(Node)), _, _, _, _), Variables), Noted).
+    findall(Node-Id, member(variable(Id, monitor(visits(Node)), _, _, _, _), Variables), Noted),
+    (   Goals == []
+    ->  Functions = []
+    ;   questions(Goals, Questions),
+        answer_function(Questions, Function),
+        Functions = [Function]
+    ).
 
-%!  over_own_state(+Model, +StatesId:integer, +Monitor, -Tests:list)// is det.
+%!  over_own_state(+StatesId:integer, +Monitor, -Tests:list)// is det.
 %
 %   Tests are those of Monitor, whose states are in the variable StatesId.
 
-over_own_state(_, Own, monitor(_, _, Problem, _:Goals, _), Tests, Hidden0, Hidden) :-
-    (   Goals == []
-    ->  true
-    ;   throw(error(domain_error(proposition, goal), _))
-    ),
+over_own_state(Own, monitor(_, _, Problem, Goals, _), Tests, Hidden0, Hidden) :-
     Problem = problem(_, _, Written, Probes),
     arg(1, Hidden0, Declared),
     must_not_read_later_monitors(Written, Own, Declared),
-    foldl(rewritten(end, Probes), Written, Tests, Hidden0, Hidden).
+    findall(Number-Probe, nth0(Number, Probes, Probe), Numbered),
+    foldl(input(Goals), Numbered, Inputs, Hidden0, Hidden1),
+    foldl(rewritten(end, Inputs), Written, Tests, Hidden1, Hidden).
+
+input(Goals, Number-Probe, Test) -->
+    (   { memberchk(Number-Goal, Goals) }
+    ->  asked(Goal, Function, Output),
+        { Test = not(equal(call(Function, Output, []), int(0))) }   % 0.0 has the bits of 0
+    ;   { probe_bits(Probe, Nodes, Bits) },
+        foldl(visit_test(Bits), Nodes, Tests),
+        { Test = any(Tests) }
+    ).
+
+asked(Goal, Function, Output, hidden(Declared, Count, Added, Function-Goals),
+      hidden(Declared, Count, Added, Function-[Output-Goal|Goals])) :-
+    length(Goals, Output).
 
 % A monitor that has not moved yet does not have its value of the end of the tick.
 must_not_read_later_monitors(IR, Own, Declared) :-
@@ -62,32 +84,29 @@ must_not_be_monitor(_, _, _) =>
 rewritten(_, _, IR, IR) -->
     { \+ compound(IR) ; IR = term(_) },
     !.
-rewritten(When, Probes, load(Read, Offset0), load(Id, Offset)) -->
+rewritten(When, Inputs, load(Read, Offset0), load(Id, Offset)) -->
     !,
     declared_id(Read, Declared),
     (   { When == end, Read == Declared }
     ->  { Id = Declared }
     ;   copy_at_start(Declared, Id)
     ),
-    rewritten(When, Probes, Offset0, Offset).
-rewritten(When, Probes, index(Read, Index0, First, Size), index(Id, Index, First, Size)) -->
+    rewritten(When, Inputs, Offset0, Offset).
+rewritten(When, Inputs, index(Read, Index0, First, Size), index(Id, Index, First, Size)) -->
     !,
     declared_id(Read, Id),
-    rewritten(When, Probes, Index0, Index).
-rewritten(_, Probes, input(Number), any([bool(false)|Tests])) -->
+    rewritten(When, Inputs, Index0, Index).
+rewritten(_, Inputs, input(Number), Test) -->
     !,
-    { nth0(Number, Probes, Probe),
-      probe_bits(Probe, Nodes, Bits)
-    },
-    foldl(visit_test(Bits), Nodes, Tests).
-rewritten(When, Probes, IR0, IR) -->
+    { nth0(Number, Inputs, Test) }.
+rewritten(When, Inputs, IR0, IR) -->
     { compound_name_arguments(IR0, Name, Arguments0) },
-    foldl(rewritten(When, Probes), Arguments0, Arguments),
+    foldl(rewritten(When, Inputs), Arguments0, Arguments),
     { compound_name_arguments(IR, Name, Arguments) }.
 
 % The ids after those of the tree's variables stand for the same at the start of the tick.
 declared_id(Read, Id, Hidden, Hidden) :-
-    Hidden = hidden(Declared, _, _),
+    Hidden = hidden(Declared, _, _, _),
     compound_name_arity(Declared, _, Count),
     (   Read > Count
     ->  Id is Read - Count
@@ -95,7 +114,7 @@ declared_id(Read, Id, Hidden, Hidden) :-
     ).
 
 copy_at_start(Original, Id, Hidden0, Hidden) :-
-    Hidden0 = hidden(Declared, _, _),
+    Hidden0 = hidden(Declared, _, _, _),
     arg(Original, Declared, variable(_, _, Side, Storage, Type, Definition0)),
     Key = monitor(before(Original)),
     (   Side == constant
@@ -138,9 +157,10 @@ add_status_bit(Status, Bits0, Bits) :-
     Bits is Bits0 \/ Bit.
 
 known(Key, Id, Hidden, Hidden) :-
-    Hidden = hidden(_, _, Added),
+    Hidden = hidden(_, _, Added, _),
     memberchk(variable(Id, Key, _, _, _, _), Added).
 
-added(Variable, hidden(Declared, Count, Added), hidden(Declared, Id, [Variable|Added])) :-
+added(Variable, hidden(Declared, Count, Added, Goals),
+      hidden(Declared, Id, [Variable|Added], Goals)) :-
     Id is Count + 1,
     arg(1, Variable, Id).

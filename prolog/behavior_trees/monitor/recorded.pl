@@ -2,13 +2,15 @@
           [ recorded_verdict/4          % +Tree, +Ticks, :Spec, -Verdict
           ]).
 :- use_module(library(apply), [convlist/3, maplist/2, maplist/3]).
-:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, list_to_assoc/2, put_assoc/4]).
 :- use_module(library(error), [domain_error/2]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
-:- use_module('../trace/shape', [tree_shape/2]).
-:- use_module('../trace/ticks', [must_be_ticks/2]).
+:- use_module('../trace/shape', [node_with_source/3, shape_node/3, tree_shape/2]).
+:- use_module('../trace/ticks', [must_be_ticks/2, tick_shape/3]).
 :- use_module(foreign, [make_replay/3, make_watch/3, replay_tick/6]).
-:- use_module(recorded_model, [recording_model/3]).
+:- use_module(questions, [ask_at_end/5, ask_at_start/3, nodes_in_question/3, questions/2]).
+:- use_module(recorded_facts, [change_facts/2, with_recorded_facts/4]).
+:- use_module(recorded_model, [model_node/2, recording_model/3]).
 :- use_module(tables, [compiled_monitor/3, final_state/2]).
 
 /** <module> A monitor over recorded ticks
@@ -26,19 +28,24 @@ recorded_verdict(Tree, Ticks, Spec, Verdict) :-
     must_be_ticks(Shape, Ticks),
     recording_model(Tree, Ticks, Model),
     must_have_first_values(Model, Ticks),
-    compiled_monitor(Model, Spec, Monitor0),
-    without_nodes(Monitor0, Probes, Monitor),
+    compiled_monitor(Model, Spec, monitor(Plain, Key, Problem0, Goals, Tables)),
+    without_nodes(Problem0, Probes, Problem),
     model{program:Program, variables:Variables} :< Model,
-    make_watch(Program, Monitor, Watch),
-    make_replay(Program, Watch, Replay),
+    make_watch(Program, monitor(Plain, Key, Problem, [], Tables), Watch),
+    make_replay(Program, Watch, Handle),
     convlist(recorded_variable(Variables), Variables, Pairs),
     list_to_assoc(Pairs, Places),
-    replayed(Ticks, replay(Replay, Places, Probes), [], Verdict).
+    questions(Goals, Questions),
+    Replay = replay{handle:Handle, places:Places, probes:Probes, questions:Questions, shape:Shape},
+    with_recorded_facts(Plain, Goals, Ticks, replay_all(Ticks, Replay, Verdict)).
 
 % The visits are looked up here, since the nodes of a loaded trace are in no program.
-without_nodes(monitor(Spec, Key, problem(Formulas, Specs, Tests, Probes), Goals, Tables), Probes,
-              monitor(Spec, Key, problem(Formulas, Specs, Tests, Inputs), Goals, Tables)) :-
+without_nodes(problem(Formulas, Specs, Tests, Probes), Probes,
+              problem(Formulas, Specs, Tests, Inputs)) :-
     findall(probe([], []), member(_, Probes), Inputs).
+
+replay_all(Ticks, Replay, Verdict, Facts) :-
+    replayed(Ticks, Replay.put(facts, Facts), [], Verdict).
 
 % Without them the variables would be taken to have their initial values.
 must_have_first_values(Model, Ticks) :-
@@ -68,7 +75,7 @@ replayed([tick(Number, Status, Events)|Ticks], Replay, Unread, Verdict) :-
         replayed(Ticks, Replay, More, Verdict)
     ;   split_at_start(Events, Opening, During),
         append(Unread, Opening, Earlier),
-        tick_verdict(Replay, Number, Earlier, During, Now),
+        tick_verdict(Replay, tick(Number, Status, Events), Earlier, During, Now),
         (   Now == pending
         ->  replayed(Ticks, Replay, [], Verdict)
         ;   Verdict = Now
@@ -83,15 +90,59 @@ split_at_start(Events, Opening, During) :-
     !.
 split_at_start(Events, Events, []).
 
-tick_verdict(replay(Replay, Places, Probes), Number, Earlier, During, Verdict) :-
+tick_verdict(Replay, Tick, Earlier, During, Verdict) :-
+    replay{handle:Handle, places:Places, probes:Probes} :< Replay,
+    Tick = tick(Number, _, _),
     (   Probes \== [],
         memberchk(truncated, During)
     ->  domain_error(tick_with_all_visits, Number)
     ;   true
     ),
     maplist(convlist(write_of(Places)), [Earlier, During], [EarlierWrites, Writes]),
-    findall(Input, ( nth0(Input, Probes, Probe), is_met(Probe, During) ), Inputs),
-    replay_tick(Replay, Number, EarlierWrites, Writes, Inputs, Verdict).
+    truths(Replay, Tick, Earlier, During, Truths),
+    findall(Input, ( nth0(Input, Probes, Probe), is_met(Probe, During) ), Inputs, Truths),
+    replay_tick(Handle, Number, EarlierWrites, Writes, Inputs, Verdict).
+
+truths(Replay, Tick, Earlier, During, Truths) :-
+    replay{questions:Questions, facts:Facts, shape:Shape} :< Replay,
+    change_facts(Facts, Earlier),
+    ask_at_start(Questions, behavior_trees, Solutions),
+    change_facts(Facts, During),
+    (   Questions = questions(_, [], _, _)
+    ->  Visits = []
+    ;   tick_shape(Shape, Tick, WithPlans),
+        empty_assoc(None),
+        phrase(visits(During, None, WithPlans, Questions), Visits)
+    ),
+    ask_at_end(Questions, behavior_trees, Solutions, Visits, Truths).
+
+% Called has the latest term of each node with variables.
+visits([], _, _, _) -->
+    [].
+visits([Event|Events], Called0, Shape, Questions) -->
+    (   { ( Event = called(Id, Source) ; Event = returned(Id, Source) ) }
+    ->  { put_assoc(Id, Called0, Source, Called) }
+    ;   { Called = Called0 },
+        (   { ( Event = leave(Id, Outcome) ; Event = halted(Id, _), Outcome = halted ) }
+        ->  visit(Id, Outcome, Called, Shape, Questions)
+        ;   []
+        )
+    ),
+    visits(Events, Called, Shape, Questions).
+
+visit(Id, Outcome, Called, Shape, Questions) -->
+    { shape_node(Shape, Id, Written),
+      (   get_assoc(Id, Called, Source)
+      ->  node_with_source(Written, Source, Recorded)
+      ;   Recorded = Written
+      ),
+      model_node(Recorded, Node),
+      nodes_in_question(Questions, model{nodes:[Node]}, Pairs)
+    },
+    (   { Pairs = [_-Description|_] }
+    ->  [visit(Description, Outcome, _)]
+    ;   []
+    ).
 
 write_of(Places, Event, Write) :-
     event_setting(Event, Key, Value),

@@ -1,5 +1,6 @@
 :- module(bt_monitor_recorded_model,
-          [ recording_model/3           % +Tree, +Ticks, -Model
+          [ recording_model/3,          % +Tree, +Ticks, -Model
+            model_node/2                % +Recorded, -Node
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/2, member/2, same_length/2]).
@@ -74,13 +75,15 @@ is_of(boolean, Value) :- ( Value == true -> true ; Value == false ).
 is_of(integer, Value) :- integer(Value), abs(Value) < 2**63.
 is_of(float, Value)   :- ( float(Value) -> true ; is_of(integer, Value) ).
 
-% A specification may name a leaf as it was written. Its kind is needed only to tell leaves apart.
+%!  model_node(+Recorded, -Node) is det.
+%
+%   Node is a node of a shape as a model has it, but its kind only tells leaves from the others.
+
 model_node(node(Id, Parent, Labels, Source, look(Class, _, _)),
            node(Id, Parent, Kind, Labels, Source)) :-
-    (   memberchk(Class, [condition, action])
-    ->  (   memberchk(Source, [action(_), condition(_)])
-        ->  Kind = Source
-        ;   Kind = check(bool(true))
-        )
+    (   Source = call_tree(_)
+    ->  Kind = Source
+    ;   memberchk(Class, [condition, action])
+    ->  Kind = check(bool(true))
     ;   Kind = sequence(none)
     ).

@@ -32,13 +32,14 @@ final_state(violated, -2).
 
 %!  compiled_monitor(+Model, :Spec, -Monitor) is det.
 %
-%   Monitor is `monitor(Spec, Key, Problem, Goals, Tables)`. For Problem and Goals see
-%   search_problem/5. The states of two monitors mean the same if their keys are equal.
+%   Monitor is `monitor(Spec, Key, Problem, Goals, Tables)`. For Problem see search_problem/5, and
+%   for Goals questions/2. The states of two monitors mean the same if their keys are equal.
 
-compiled_monitor(Model, Module:Spec, monitor(Spec, Key, Problem, Module:Goals, Tables)) :-
+compiled_monitor(Model, Module:Spec, monitor(Spec, Key, Problem, Goals, Tables)) :-
     must_be_storable(Spec),
     in_specification(Model, Spec, must_be_linear(Spec)),
-    search_problem(Model, [Spec], Problem, _, Goals),
+    search_problem(Model, [Spec], Problem, _, Plain),
+    findall(Input-(Module:Goal), member(Input-Goal, Plain), Goals),
     in_specification(Model, Spec, tables(Problem, Tables)),
     copy_term_nat(Spec, Numbered),
     numbervars(Numbered, 0, _),

@@ -9,6 +9,7 @@
 :- use_module(library(option), [option/2]).
 :- use_module('../core/library_api', [is_agent_handle/1, named_model/3]).
 :- use_module(foreign, [attach_watches/4, detach_watches/1, make_watch/3, subject_program/3]).
+:- use_module(questions, [questions/2]).
 :- use_module(tables, [compiled_monitor/3, is_branching/1]).
 
 /** <module> The monitors of start_monitor/2, which stand outside the tree
@@ -79,9 +80,10 @@ is_known_as_branching(Spec) :-
     catch(is_branching(Spec), error(_, _), fail).
 
 watch(Model, Module, Spec, Watch) :-
-    compiled_monitor(Model, Module:Spec, Monitor),
+    compiled_monitor(Model, Module:Spec, monitor(_, Key, Problem, Goals, Tables)),
+    ( Goals == [] -> Questions = [] ; questions(Goals, Questions) ),
     get_dict(program, Model, Program),
-    make_watch(Program, Monitor, Watch).
+    make_watch(Program, monitor(Spec, Key, Problem, Questions, Tables), Watch).
 
 % A specification that does not suit the new tree is no reason to stop the agent.
 watches_after_upgrade(Request, Program, Watches) :-

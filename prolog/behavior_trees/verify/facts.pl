@@ -7,7 +7,7 @@
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module(queries, [query_part/2]).
-:- use_module(references, [watched_node/4]).
+:- use_module(references, [visited/3, watched_node/4]).
 :- use_module(sandbox, [check_effects/1]).
 :- use_module(sandbox/box,
               [box_setting/2, box_variable/3, note/2, refuse_hook/2, set_box_variable/3]).
@@ -23,7 +23,7 @@ predicate. The first state is number 0. `cpp/swi/verify/fact_hooks.cpp` calls th
 
 :- meta_predicate prepare_ticks(+, :).
 
-:- public begin_tick/2, end_tick/6, watched_nodes/3, visited/3, at_start/5.
+:- public begin_tick/2, end_tick/6, watched_nodes/3, at_start/5.
 
 %!  prepare_ticks(+Box, :Goals) is det.
 %
@@ -75,14 +75,6 @@ at_start(Box, Before, After, Goal, Safe) :-
     findall(Goal, Safe, Solutions),
     install_facts(Box, After),
     member(Goal, Solutions).
-
-% A variable that the hook left unbound matches no value in particular.
-visited(Reference, Outcomes, Visits) :-
-    member(visit(node(Keys, Term), Outcome, Term), Visits),
-    memberchk(Outcome, Outcomes),
-    member(Key, Keys),
-    subsumes_term(Reference, Key),
-    copy_term(Key, Reference).
 
 watched_nodes(Box, Model, Pairs) :-
     findall(Id-Description,

@@ -156,6 +156,9 @@ unverifiable(plan) -->
 unverifiable(bound_variable) -->
     [ 'a node that reads a Prolog variable which a hook binds' ],
     needs_facts.
+unverifiable(monitor) -->
+    [ 'a monitor that asks a goal, or how a leaf was called' ],
+    needs_facts.
 unverifiable(shared_variable) -->
     [ 'a custom node that shares a variable with a hook' ],
     needs_facts.

@@ -4,6 +4,7 @@
             needs_matching/2,           % +Index, +Reference
             fixed_keys/3,               % +Index, +Reference, -Keys
             must_be_matchable/2,        % +Index, +Reference
+            visited/3,                  % ?Reference, +Outcomes, +Visits
             watched_node/4              % +Model, +Reference, -Id, -Description
           ]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
@@ -140,3 +141,15 @@ watched_node(Model, Reference, Id, node(Keys, Term)) :-
     ;   ( Source = action(Term) ; Source = condition(Term) ; Source = Term )
     ->  true
     ).
+
+%!  visited(?Reference, +Outcomes:list, +Visits:list) is nondet.
+%
+%   Reference matches a `visit(Description, Outcome, HookTerm)` that ended in one of Outcomes. A
+%   variable that the hook left unbound matches no value in particular.
+
+visited(Reference, Outcomes, Visits) :-
+    member(visit(node(Keys, Term), Outcome, Term), Visits),
+    memberchk(Outcome, Outcomes),
+    member(Key, Keys),
+    subsumes_term(Reference, Key),
+    copy_term(Key, Reference).
