@@ -1,16 +1,21 @@
 :- module(benchmark_verify, []).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(main), [main/0]).
+:- use_module(library(prolog_wrap), [unwrap_predicate/2, wrap_predicate/4]).
+:- use_module(library(random), [maybe/1, random_between/3]).
+:- use_module(library(solution_sequences), [call_nth/2]).
 :- use_module(library(statistics), [call_time/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/verify').
+:- use_module('../prolog/support/shelf_robot', [shelf_robot_options/1, stock_orders/1]).
 :- use_module(measure, [print_table/3, race/2]).
 
 /** <module> The model checker's speed and memory
 
     swipl tests/benchmarks/verify.pl
 
-The baseline is the same tree ticked by a population, which stores and checks nothing.
+The baseline is the same tree ticked by a population, which stores and checks nothing. For real
+hooks it is one agent's tick, with one random step of the same model of the world.
 */
 
 :- initialization(main, main).
@@ -22,7 +27,15 @@ main(_) :-
                 [ 'Chooses by', 'Specification', 'States', 'Ticks', 'Seconds', 'Million ticks/s',
                   'Times a bare tick', 'Peak MB'
                 ],
-                Rows).
+                Rows),
+    findall(Row, hook_row(Row), HookRows),
+    print_table('Real hooks',
+                [ 'Orders', 'States', 'Ticks', 'Seconds', 'Microseconds a tick',
+                  'Times a plain tick'
+                ],
+                HookRows),
+    findall(Row, wide_row(Row), WideRows),
+    print_table('Wide trees', ['Tree', 'Children', 'Ticks', 'Seconds'], WideRows).
 
 row([How, Kind, States, Ticks, Seconds, Ticks / Seconds / 1e6, Seconds / Ticks / Bare,
      Bytes / 1e6]) :-
@@ -60,3 +73,50 @@ wander(any, East, North,
        update([let(way, any(between(0, 2))), (way =:= 0 -> East ; way =:= 1 -> North)])).
 wander(random_selector, East, North,
        random_selector([update([East]), update([North]), check(true)])).
+
+hook_row([Count, States, Ticks, Seconds, Seconds / Ticks * 1e6, Seconds / Ticks * 1e9 / Plain]) :-
+    member(Count, [3, 30]),
+    findall(Item-bench(N), ( between(1, Count, N), item(N, Item) ), Orders),
+    stock_orders(Orders),
+    shelf_robot_options(Options),
+    Specs = [ invariant(\+ goal((motor(arm, _, moving), motor(base, _, _)))),
+              ltl(always(implies(goal(sensed(estop, on)),
+                                 eventually(0, 2, \+ goal(motor(base, _, moving))))))
+            ],
+    call_time(verify_all(shelf_robot, [holds, holds],
+                         [specifications(Specs), statistics(Statistics)|Options]),
+              Time),
+    get_dict(cpu, Time, Seconds),
+    statistics{states:States, ticks:Ticks} :< Statistics,
+    new_agent(shelf_robot, Agent),
+    Send = shelf_robot:send(Command),
+    setup_call_cleanup(wrap_predicate(Send, model, _, shelf_robot:obey(Command)),
+                       ( race([plain_tick(Agent, Orders)], [Plain]), free_agent(Agent) ),
+                       unwrap_predicate(shelf_robot:send/1, model)).
+
+item(Number, Item) :-
+    Position is Number mod 3 + 1,
+    arg(Position, items(bolt, fuse, belt), Item).
+
+plain_tick(Agent, Orders) :-
+    ( shelf_robot:order(_, _) -> true ; stock_orders(Orders) ),
+    ( maybe(0.5) -> shelf_robot:sense(estop, on) ; shelf_robot:sense(estop, off) ),
+    forall(member(Part, [base, arm]),
+           ( random_between(1, 2, Way),
+             ignore(call_nth(shelf_robot:progress(Part), Way))
+           )),
+    tick(Agent, _).
+
+wide_row([Shape, Count, Ticks, Seconds]) :-
+    member(Shape, ['sequence with memory', selector]),
+    member(Count, [1000, 2000]),
+    wide_tree(Shape, Count, Root),
+    define_tree(wide, Root),
+    call_time(verify(wide, invariant(true), holds, [statistics(Statistics)]), Time),
+    get_dict(cpu, Time, Seconds),
+    get_dict(ticks, Statistics, Ticks).
+
+wide_tree('sequence with memory', Count, sequence(with_partial_memory, Children)) :-
+    findall(action(a(N)), between(1, Count, N), Children).
+wide_tree(selector, Count, selector(Children)) :-
+    findall(sequence([condition(c(N)), action(a(N))]), between(1, Count, N), Children).

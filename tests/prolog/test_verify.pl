@@ -225,6 +225,40 @@ test(a_variable_that_is_written_first_is_no_state, Counts == [1, 10]) :-
     states(sequence([check(x < 5), update([x := any(between(0, 9))])]), Options, Read),
     Counts = [Written, Read].
 
+test(a_condition_may_have_any_solutions, Outcomes == [1, 2, holds, 1]) :-
+    outcomes(for_each(item(X), with(way(X, Y), action(go(Y)))), [],
+             [ invariant(ticked(action(_))), invariant(\+ halted(action(_))),
+               invariant(implies(status(root, running), status(action(_), running))),
+               invariant(\+ (status(action(_), success), status(action(_), failure)))
+             ],
+             Outcomes).
+
+test(a_clean_up_holds_back_only_a_preemptive_selector, Outcomes == [holds, 2]) :-
+    Spec = invariant(\+ (status(action(brake), running), ticked(action(grab)))),
+    findall(Outcome,
+            ( member(Kind, [preemptive_selector, selector]),
+              Root =.. [Kind, [ sequence([condition(c), action(grab)]),
+                                on_halt(action(brake), action(drive))
+                              ]],
+              outcomes(Root, [], [Spec], [Outcome])
+            ),
+            Outcomes).
+
+test(a_variable_that_only_a_parameter_reads_is_state, forall(reads_n(Node))) :-
+    outcomes(parallel(quorum(2, 2), [Node, update([n := 1])]), [blackboard([var(n, integer, 0)])],
+             [invariant(\+ ticked(late))], Outcomes),
+    assertion(Outcomes == [2]).
+
+reads_n(repeat(n, named(late, check(true)))).
+reads_n(random_selector([n, 1], [named(late, check(true)), check(true)])).
+reads_n(utility_selector(scores([n, 0.5]), [named(late, check(true)), check(true)])).
+reads_n(selector([running_is_failure(wait(n)), named(late, check(true))])).
+
+test(only_a_draw_that_can_happen_is_explored, Outcomes == [holds, 1, holds]) :-
+    outcomes(update([x := any([0, 1, 2], [1, 0.001, 0]), (maybe(0) -> x := 3)]),
+             [blackboard([var(x, integer, 0)])],
+             [invariant(x < 2), invariant(x < 1), ctl(ex(x =:= 0))], Outcomes).
+
 :- end_tests(nodes).
 
 :- begin_tests(counterexamples).
@@ -279,6 +313,12 @@ test(a_counterexample_prints_as_a_trace) :-
     with_output_to(string(Text), print_tree(counter, [ticks(Ticks)])),
     once(sub_string(Text, _, _, _, "SUCCESS")).
 
+test(the_last_tick_says_what_it_violates, Found == [2-violated(small, invariant(n < 2))]) :-
+    counter(integer),
+    verify(counter, named(small, invariant(n < 2)), violated(Ticks)),
+    Event = violated(_, _),
+    findall(Number-Event, ( member(tick(Number, _, Events), Ticks), member(Event, Events) ), Found).
+
 :- end_tests(counterexamples).
 
 :- begin_tests(limits).
@@ -331,15 +371,22 @@ bad_specification(invariant(ticked(action(b))), existence_error(node, action(b))
 bad_specification(invariant(status(root, idle)), domain_error(status, idle)).
 bad_specification(invariant(before(ticked(root))), domain_error(expression, ticked(root))).
 bad_specification(invariant(any([true, false])), permission_error(draw, _, _)).
+bad_specification(ltl(until(ticked(action(A)), ticked(action(A)))), domain_error(formula, _)).
+bad_specification(invariant(forall(true, true)), domain_error(generator, true)).
+bad_specification(invariant((ticked(action(A)), s == A)), domain_error(proposition, s == _)).
 bad_specification(invariant(1 + 1), type_error(boolean, _)).
 bad_specification(invariant(goal(true)), domain_error(proposition, goal(true))).
 bad_specification(invariant(1 // (s == success -> 0 ; 1) > 0), evaluation_error(zero_divisor)).
 
-test(custom_nodes_that_cannot_be_modelled, forall(unmodelled(Root, Why))) :-
+test(nodes_that_cannot_be_modelled, forall(unmodelled(Root, Why))) :-
     refusal(Root, invariant(true), Formal),
     assertion(Formal == domain_error(verifiable, Why)).
 
 unmodelled(custom(unknown, [action(a)]), no_step(unknown)).
+unmodelled(call_tree(action(a)), plan).
+unmodelled(sequence([condition(size(N)), check(N > 1)]), bound_variable).
+unmodelled(sequence([condition(size(N)), wait(N)]), bound_variable).
+unmodelled(check(any(uniform(0, 1)) > 0.5), float_draw).
 unmodelled(custom(reader, [action(a)]), impure_step).
 unmodelled(custom(gambler, [action(a)]), randomness).
 unmodelled(sequence([condition(period(P)), custom(every(P), [action(a)])]), shared_variable).

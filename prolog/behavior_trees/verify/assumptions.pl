@@ -68,8 +68,10 @@ of_hooks(Model, Box, Assumption) :-
     ).
 of_hooks(_, Box, Assumption) :-
     box_setting(Box, hooks(called)),
-    (   member(Assumption, [environment(_), stub(_, _), unordered(_)]),
+    (   member(Assumption, [environment(_), unordered(_)]),
         box_setting(Box, Assumption)
+    ;   box_setting(Box, stub(Definer:Name/Arity, Module:Stub)),
+        Assumption = stub(Definer:Name/Arity, Module:Stub/Arity)
     ;   constant_input(Box, Input),
         Assumption = unchanged(Input)
     ;   Box:'$watched'(Reference),

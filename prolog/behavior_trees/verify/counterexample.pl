@@ -135,21 +135,24 @@ paired([Change|Changes], [Shown|Paired]) :-
     ),
     paired(Rest, Paired).
 
-replacement(Old, New, Both) :-
-    Old =.. OldParts,
-    New =.. NewParts,
-    append([Name|Front], [From], OldParts),
-    append(Same, [To], NewParts),
-    Same == [Name|Front],
-    append(Same, [(From -> To)], Parts),
-    Both =.. Parts.
+replacement(Old, New, Text) :-
+    Old =.. [Name|OldArguments],
+    New =.. [Name|NewArguments],
+    append(Front, [From], OldArguments),
+    append(Same, [To], NewArguments),
+    Same == Front,
+    maplist(brief, Front, Texts),
+    formatted("~w -> ~w", [From, To], Last),
+    append(Texts, [Last], All),
+    atomic_list_concat(All, ', ', Arguments),
+    format(string(Text), "~q(~w)", [Name, Arguments]).
 
 change_text(changed(Key, _, Value), Text) => formatted("~w = ~w", [Key, Value], Text).
 change_text(added(Key, Value), Text) => formatted("~w = ~w", [Key, Value], Text).
 change_text(removed(Key, _), Text) => formatted("-~w", [Key], Text).
 change_text(asserted(_:Clause), Text) => formatted("+~w", [Clause], Text).
 change_text(retracted(_:Clause), Text) => formatted("-~w", [Clause], Text).
-change_text(replaced(Both), Text) => brief(Both, Text).
+change_text(replaced(Both), Text) => Text = Both.
 
 formatted(Format, Terms, Text) :-
     maplist(brief, Terms, Texts),

@@ -50,7 +50,8 @@ random_node(Depth, Node) :-
     ->  random_node(Deeper, Child),
         random_member(Node, [ inverter(Child), running_is_failure(Child), success_is_running(Child),
                               repeat(2, Child), retry(3, Child), repeat(2, per_tick, Child),
-                              retry(inf, Child), one_shot(success_only, Child)
+                              retry(inf, Child), one_shot(success_only, Child), retry(x, Child),
+                              repeat(x + z, per_tick, Child), with(naive(one(_)), Child)
                             ])
     ;   random_between(2, 3, Count),
         length(Children, Count),
@@ -74,17 +75,25 @@ random_composite(Children, Node) :-
     random_member(Policy, [success_on_all, success_on_one, quorum(2, 2)]),
     (   Children = [A, B, C]
     ->  Special = if_then_else(A, B, C)
-    ;   Special = utility_selector([naive(1), naive(2)], Children)
+    ;   Children = [A, B],
+        random_member(Special, [ utility_selector([naive(1), naive(2)], Children),
+                                 preemptive_utility_selector([naive(1), naive(2)], Children),
+                                 utility_selector(scores([x, z + 0.5]), Children),
+                                 on_halt(A, B), on_halt(A, B)
+                               ])
     ),
     random_member(Node, [ sequence(Children), selector(Children), sequence(Children),
                           selector(Children), sequence(Memory, Children),
                           selector(Memory, Children), parallel(Policy, Children),
                           parallel(Policy, Memory, Children), preemptive_selector(Children),
-                          custom(naive(turns), Children), Special
+                          custom(naive(turns), Children), Special, Special
                         ]).
 
 behavior_trees:user_condition(naive(c)) :-
     pick([true, false], true).
+behavior_trees:user_condition(naive(one(Solution))) :-
+    pick([none, 1, 2], Solution),
+    Solution \== none.
 
 behavior_trees:user_action(naive(a), Status) :-
     pick([success, failure, running], Status).
@@ -199,3 +208,4 @@ meaning(status(root, success), _, _, _, Events, memberchk(leave(1, success), Eve
 meaning(status(n1, running), ids(N1, _), _, _, Events, memberchk(leave(N1, running), Events)).
 meaning(status(n2, failure), ids(_, N2), _, _, Events, memberchk(leave(N2, failure), Events)).
 meaning(ticked(n2), ids(_, N2), _, _, Events, memberchk(enter(N2), Events)).
+meaning(halted(n1), ids(N1, _), _, _, Events, memberchk(halt(N1), Events)).

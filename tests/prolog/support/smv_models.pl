@@ -153,7 +153,8 @@ formula(References, Template, Formula) :-
 
 subformula(References, p, Proposition) :-
     random_between(0, 3, N),
-    random_member(Node, References),
+    random_member(Reference, References),
+    copy_term(Reference, Node),
     random_member(Status, [success, failure, running]),
     random_member(Proposition,
                   [ x =:= N, y =:= N, x < y, day, x =:= before(x), before(y) < N, ticked(Node),

@@ -25,15 +25,16 @@ backtracking nor a hook's own snapshot/1 undoes them.
     setting/3,                          % Box, Name, Setting
     spare_box/1.
 
-% variable(?Name, ?Position)
-variable(installed, 1).                 % the version of each predicate among the facts
-variable(is_changed, 2).                % whether one of those versions is out of date
-variable(has_tables, 3).
-variable(checks, 4).                    % what must be checked when the tick ends
-variable(solutions, 5).                 % how many the environment has given
-variable(writes, 6).                    % what the environment will write to the blackboard
-variable(bytes, 7).                     % an estimate of the memory of the facts' new versions
-variable(truths, 8).                    % the goals that were true at the start of the tick
+first_variables(
+    variables{ installed:versions(),    % the version of each predicate among the facts
+               is_changed:false,        % whether one of those versions is out of date
+               has_tables:false,
+               checks:[],               % what must be checked when the tick ends
+               solutions:0,             % how many the environment has given
+               writes:[],               % what the environment will write to the blackboard
+               bytes:0,                 % an estimate of the memory of the facts' new versions
+               truths:[]                % the goals that were true at the start of the tick
+             }).
 
 %!  with_box(+Settings:list, -Box:atom, :Goal) is semidet.
 %
@@ -54,7 +55,8 @@ open_box(Settings, Box) :-
            ( functor(Setting, Name, _),
              assertz(setting(Box, Name, Setting))
            )),
-    nb_setval(Box, variables(versions(), false, false, [], 0, [], 0, [])).
+    first_variables(Variables),
+    nb_setval(Box, Variables).
 
 % The module is emptied and used again. Destroying it could crash a thread that a hook left behind.
 close_box(Box) :-
@@ -80,18 +82,14 @@ box_setting(Box, Setting) :-
 %   engine these refuse the hook.
 
 box_variable(Box, Name, Value) :-
-    variables(Box, Variables),
-    variable(Name, Position),
-    arg(Position, Variables, Value).
+    (   nb_current(Box, Variables)
+    ->  get_dict(Name, Variables, Value)
+    ;   refuse_hook(Box, thread)
+    ).
 
 set_box_variable(Box, Name, Value) :-
-    variables(Box, Variables),
-    variable(Name, Position),
-    nb_setarg(Position, Variables, Value).
-
-variables(Box, Variables) :-
     (   nb_current(Box, Variables)
-    ->  true
+    ->  nb_set_dict(Name, Variables, Value)
     ;   refuse_hook(Box, thread)
     ).
 

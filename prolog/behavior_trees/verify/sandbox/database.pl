@@ -89,10 +89,10 @@ on_store(_, Variant, Box, _, _, Safe), memberchk(Variant, [asking, asking_of_pas
     Safe = bt_verify_box:refuse_hook(Box, goal_with_effect).
 on_store(take, undoable, Box, Store, _:retract(Stored), Safe) =>
     Safe = bt_verify_database:retract_undoably(Box, Store, Stored).
-on_store(take, _, Box, Store, _:retract(Stored), Safe) =>
-    on_store(read, plain, Box, Store, Box:clause(Stored, true, Reference), Find),
-    on_store(add, plain, Box, Store, erase(Reference), Erase),
-    Safe = ( Find, \+ clause_property(Reference, erased), Erase ).
+on_store(take, _, Box, Store, Retract, Safe) =>     % one that finds nothing is no change
+    on_store(read, plain, Box, Store, Retract, Take),
+    on_store(add, plain, Box, Store, true, Change),
+    Safe = ( Take, Change ).
 on_store(_, _, Box, store(0, Indicator), Goal, Safe) =>
     Safe = ( bt_verify_database:rule_changes(Box, Indicator), Goal ).
 on_store(_, _, Box, Store, Goal, Safe) =>

@@ -1,0 +1,265 @@
+:- module(test_verify_sandbox, []).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(clpfd), [(#<)/2, (#=)/2, (in)/2, label/1, op(_, _, _)]).
+:- use_module(library(dcg/basics), [integer//1]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(plunit)).
+:- use_module(library(prolog_wrap), [current_predicate_wrapper/4]).
+:- use_module(library(random), [maybe/0, maybe/1, random_between/3, random_member/2]).
+:- use_module(library(yall)).
+:- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/verify').
+:- use_module(support/proofs, [decided/5]).
+:- use_module(support/rounds, [rounds/2]).
+
+:- dynamic edge/2, level/1, hidden/1, rule/1.
+:- dynamic wire/1 as incremental.
+
+edge(cell, hall).
+level(0).
+rule(X) :- level(X), !.
+rule(none).
+
+behavior_trees:user_condition(is(Goal)) :-
+    call(Goal).
+behavior_trees:user_action(do(Goal), success) :-
+    call(Goal).
+behavior_trees:user_action(keep(Goal, Term), running) :-
+    call(Goal),
+    set_action_state(Term).
+
+:- table reach/2, cheapest(_, min), wins/1, tabled_level/1.
+:- table live/1 as incremental.
+
+reach(X, Y) :- edge(X, Y).
+reach(X, Y) :- reach(X, Z), edge(Z, Y).
+
+cheapest(cell, 0).
+cheapest(To, Cost) :- cheapest(From, Before), edge(From, To), Cost is Before + 1.
+
+wins(X) :- edge(X, Y), tnot(wins(Y)).
+
+tabled_level(X) :- level(X).
+
+live(X) :- wire(X).
+
+size([], Size) => Size = empty.
+size([_|Rest], Size), Rest == [] => Size = one.
+size(_, Size) => Size = many.
+
+pair(A-B) --> integer(A), ",", integer(B).
+
+set_level(Level) :-
+    retractall(level(_)),
+    assertz(level(Level)).
+
+add_edge(From, To) :-
+    ( edge(From, To) -> true ; assertz(edge(From, To)) ).
+
+outcome(Root, Spec, Outcome, Assumptions) :-
+    define_tree(subject, Root),
+    catch(decided(subject, [Spec], [facts([edge/2, level/1, wire/1])], [Outcome], Assumptions),
+          error(domain_error(verifiable, Why), _),
+          Outcome-Assumptions = refused(Why)-[]).
+
+:- begin_tests(copies).
+
+test(a_copy_gives_the_answers_of_the_original, forall(program(Goal))) :-
+    findall(Goal, Goal, Answers),
+    outcome(condition(is((findall(Goal, Goal, Copied), Copied =@= Answers))),
+            invariant(status(root, success)), Outcome, Assumptions),
+    assertion(Outcome == holds),
+    assertion(\+ memberchk(outside(_), Assumptions)).
+
+program(reach(cell, _)).
+program(cheapest(hall, _)).
+program(wins(cell)).
+program(rule(_)).
+program(( member(List, [[], [a], [a, b], _]), size(List, _) )).
+program(phrase(pair(_), `1,2`)).
+program(setof(X, Y^edge(X, Y), _)).
+program(bagof(X, member(X-_, [1-a, 2-b]), _)).
+program(aggregate_all(max(X), level(X), _)).
+program(maplist([X, Y]>>(Y is X + 1), [1, 2], _)).
+program(foldl(plus, [1, 2], 0, _)).
+program(( X in 1..3, X #< 3, label([X]) )).
+program(( dif(X, a), member(X, [a, b]) )).
+program(( freeze(X, level(X)), member(X, [0, 1]) )).
+program(catch(atom_length(_, _), error(instantiation_error, _), true)).
+program(( member(X, [1, 2]) *-> X > 1 ; true )).
+program(format(atom(_), "~w", [a])).
+program(with_output_to(string(_), write(a))).
+program(clause(rule(none), _)).
+program(get_dict(a, point{a:1}, _)).
+
+test(the_random_library_is_left_alone, fail) :-
+    outcome(action(do(maybe)), invariant(true), holds, _),
+    current_predicate_wrapper(random:maybe, _, _, _).
+
+:- end_tests(copies).
+
+:- begin_tests(tables).
+
+escape(Abolish, selector([ named(out, condition(is(reach(cell, yard)))),
+                           action(do(( maybe -> add_edge(hall, yard), Abolish ; true )))
+                         ])).
+
+test(a_table_follows_the_facts, Outcome-Places == 2-[hall]) :-
+    escape(abolish_all_tables, Root),
+    outcome(Root, invariant(\+ status(out, success)), Outcome, _),
+    findall(Place, reach(cell, Place), Places).
+
+test(only_a_table_that_can_go_stale_is_doubted, forall(upkeep(Root, Expected))) :-
+    outcome(Root, invariant(true), holds, Assumptions),
+    findall(Table, member(fresh_table(_:Table), Assumptions), Tables),
+    assertion(Tables == Expected).
+
+upkeep(Root, []) :- escape(abolish_all_tables, Root).
+upkeep(Root, [reach/2]) :- escape(true, Root).
+upkeep(selector([condition(is(live(1))), action(do(assertz(wire(1))))]), []).
+
+:- end_tests(tables).
+
+:- begin_tests(effects).
+
+test(nothing_goes_unseen, forall(effect(Goal, Expected))) :-
+    outcome(action(do(Goal)), invariant(true), Outcome, Assumptions),
+    (   Outcome = refused(Why)
+    ->  assertion(Why == Expected)
+    ;   assertion(memberchk(Expected, Assumptions))
+    ),
+    assertion(\+ hidden(_)).
+
+effect(catch(run_in_thread(true, _), _, true), thread).
+effect(( thread_create(ignore(maybe), Id), thread_join(Id, _) ), thread).
+effect(( thread_create(set_level(1), Id), thread_join(Id, _) ), thread).
+effect(( engine_create(_, ignore(maybe), E), catch(engine_next(E, _), _, true) ), thread).
+effect(( Goal =.. [assertz, hidden(1)], Goal ), undeclared_predicate(test_verify_sandbox:hidden/1)).
+effect(( freeze(X, assertz(hidden(1))), X = 1 ),
+       undeclared_predicate(test_verify_sandbox:hidden/1)).
+effect(maplist([X]>>(X is random(2)), [_]), randomness).
+effect(( E = random(2), _ is E ), randomness).
+effect(shell(true), outside(shell/1)).
+effect(get_time(_), outside(get_time/1)).
+effect(_ is cputime, outside(cputime/0)).
+effect(ignore(getenv('BT_UNSET', _)), outside(getenv/2)).
+effect(ignore(exists_file(nothing)), outside(exists_file/1)).
+effect(( trie_new(Trie), trie_destroy(Trie) ), outside(trie_new/1)).
+effect(ignore(hidden(_)), unchanged(test_verify_sandbox:hidden/1)).
+effect(ignore(nb_current(mode, _)), unchanged(global_variable(mode))).
+
+test(a_message_to_a_live_queue_is_never_sent, Outcome-Size == Refused-0) :-
+    Refused = refused(outside(thread_send_message/2)),
+    message_queue_create(_, [alias(live_queue)]),
+    outcome(action(do(thread_send_message(live_queue, go))), invariant(true), Outcome, _),
+    message_queue_property(live_queue, size(Size)),
+    message_queue_destroy(live_queue).
+
+test(a_constraint_that_is_kept_is_refused, Outcome == refused(constraint)) :-
+    outcome(action(keep(X in 1..3, X)), invariant(true), Outcome, _).
+
+test(a_constraint_may_pass_from_leaf_to_leaf, Outcome == holds) :-
+    outcome(sequence([condition(is(X in 1..3)), condition(is(X #< 2)), action(do(set_level(X)))]),
+            invariant(goal(level(1))), Outcome, _).
+
+test(a_goal_cannot_change_the_facts, Outcome == refused(goal_with_effect)) :-
+    outcome(check(true), invariant(goal(set_level(1))), Outcome, _).
+
+:- end_tests(effects).
+
+% Random programs keep a number in several places, and read it back in several ways. Whatever the
+% checker proves without a warning, a real agent must not break.
+
+:- begin_tests(programs).
+
+test(no_run_breaks_a_proof) :-
+    rounds(60, Rounds),
+    findall(Proofs, ( between(1, Rounds, Seed), proofs_stand(Seed, Proofs) ), Counts),
+    assertion(length(Counts, Rounds)),
+    aggregate_all(count, ( member(Count, Counts), Count > 0 ), Proved),
+    assertion(Proved >= Rounds // 4).
+
+proofs_stand(Seed, Proofs) :-
+    set_random(seed(Seed)),
+    length(Branches, 3),
+    maplist(random_branch, Branches),
+    random_member(Kind, [selector, preemptive_selector, random_selector]),
+    Root =.. [Kind, Branches],
+    define_tree(subject, Root),
+    findall(Claim, claim(Claim, _), Claims),
+    forget_all,
+    catch(decided(subject, Claims, [facts([level/1, wire/1])], Outcomes, Assumptions),
+          error(domain_error(verifiable, _), _),
+          Outcomes-Assumptions = []-[]),
+    findall(Claim,
+            ( \+ memberchk(outside(_), Assumptions),
+              \+ memberchk(fresh_table(_), Assumptions),
+              nth1(Position, Outcomes, holds),
+              nth1(Position, Claims, Claim)
+            ),
+            Proved),
+    length(Proved, Proofs),
+    forall(between(1, 4, _), keeps(Proved)),
+    forget_all.
+
+keeps(Claims) :-
+    forget_all,
+    new_agent(subject, Agent),
+    forall(between(1, 15, _),
+           ( tick(Agent, Status),
+             forall(( member(Claim, Claims), claim(Claim, Test) ), call(Test, Status))
+           )),
+    free_agent(Agent).
+
+claim(invariant(\+ status(root, Status)), \==(Status)) :-
+    member(Status, [success, failure, running]).
+claim(invariant(\+ goal(level(Level))), [_]>>(\+ level(Level))) :-
+    between(0, 2, Level).
+
+forget_all :-
+    set_level(0),
+    retractall(wire(_)),
+    retractall(hidden(_)),
+    abolish_all_tables,
+    nb_setval(kept, 0),
+    flag(kept, _, 0),
+    setenv('BT_KEPT', 0).
+
+random_branch(Branch) :-
+    random_between(0, 2, Wanted),
+    random_reader(Read, Got),
+    random_member(Compute, [ Next is (Got + 1) mod 3, random_between(0, 1, Next),
+                             ( Next in 0..2, Next #= 2 - Got ), ( maybe -> Next = Got ; Next = 2 )
+                           ]),
+    random_writer(Next, Write),
+    random_member(Branch,
+                  [ sequence([condition(is((Read, Got =:= Wanted))), action(do((Compute, Write)))]),
+                    with(is(Read), action(keep((Compute, Write), Got))),
+                    inverter(for_each(is(Read), action(do((Compute, Write))))),
+                    on_halt(action(do(set_level(Wanted))),
+                            sequence([ condition(is((Read, Got \== Wanted))),
+                                       action(keep(true, a))
+                                     ]))
+                  ]).
+
+random_reader(Read, X) :-
+    (   maybe(0.8)
+    ->  random_member(Read, [level(X), tabled_level(X), rule(X), ( live(X) -> true ; X = 0 )])
+    ;   random_member(Read, [ ( hidden(X) -> true ; X = 0 ), nb_getval(kept, X), flag(kept, X, X),
+                              ( getenv('BT_KEPT', Text), atom_number(Text, X) )
+                            ])
+    ).
+
+random_writer(X, Write) :-
+    (   maybe(0.85)
+    ->  random_member(Write, [ set_level(X), ( set_level(X), abolish_all_tables ),
+                               ( retractall(wire(_)), assertz(wire(X)) )
+                             ])
+    ;   random_member(Write, [ ( retractall(hidden(_)), assertz(hidden(X)) ), nb_setval(kept, X),
+                               flag(kept, _, X), setenv('BT_KEPT', X),
+                               ( thread_create(set_level(X), Id), thread_join(Id, _) )
+                             ])
+    ).
+
+:- end_tests(programs).
