@@ -2,7 +2,7 @@
           [ print_counterexample/2      % +Tree, +Ticks
           ]).
 :- use_module(library(apply), [convlist/3, exclude/3, maplist/3]).
-:- use_module(library(lists), [append/3, last/2, member/2, select/3]).
+:- use_module(library(lists), [append/2, append/3, last/2, member/2, select/3]).
 :- use_module('../trace/shape', [node_labels/2, node_source/2, shape_node/3, tree_shape/2]).
 :- use_module('../trace/ticks', [tick_shape/3]).
 :- use_module(lines, [print_words/3]).
@@ -22,10 +22,14 @@ most_items(12).
 print_counterexample(Tree, Ticks) :-
     tree_shape(Tree, Shape),
     Ticks = [tick(_, _, First)|_],
-    convlist(start_text, First, Values),
-    (   listed(Values, Line)
-    ->  print_words("    start: ", 11, Line)
-    ;   true
+    convlist(value_text, First, Settings),
+    findall(Text, ( member(fact(_:Clause), First), brief(Clause, Text) ), Facts),
+    msort(Facts, Sorted),
+    append(Settings, Sorted, Values),
+    (   Values == []
+    ->  true
+    ;   listed(Values, Phrases),
+        print_words("    start: ", 11, Phrases)
     ),
     ( memberchk(hooks(called), First) -> Hooks = called ; Hooks = open ),
     length(Ticks, Count),
@@ -42,10 +46,8 @@ caveat(open_timers, "Timers were left open, so this run may not be possible with
                      See the option tick_period.").
 caveat(jitter, "This run needs the time between ticks to vary.").
 
-start_text(value(Key, Value), Text) :-
+value_text(value(Key, Value), Text) :-
     change_text(changed(Key, _, Value), Text).
-start_text(fact(_:Clause), Text) :-
-    brief(Clause, Text).
 
 print_tick(Shape, Hooks, Count, Tick) :-
     Tick = tick(Number, Status, Events),
@@ -56,15 +58,15 @@ print_tick(Shape, Hooks, Count, Tick) :-
     ),
     (   ( Number =< Most // 3 ; Number > Count - 2 * Most // 3 )
     ->  tick_shape(Shape, Tick, Extended),
-        tick_text(Extended, Hooks, Events, Text),
+        tick_phrases(Extended, Hooks, Events, Phrases),
         format(string(Columns), "~t~D~8|  ~w~t~11+", [Number, Status]),
-        print_words(Columns, 19, Text)
+        print_words(Columns, 19, Phrases)
     ;   Number =:= Most // 3 + 1
     ->  format("~t...~8|~n")
     ;   true
     ).
 
-tick_text(Shape, Hooks, Events, Text) :-
+tick_phrases(Shape, Hooks, Events, Phrases) :-
     (   append(Outside, [enter(Id)|Rest], Events)
     ->  Inside = [enter(Id)|Rest]
     ;   Outside-Inside = []-Events
@@ -72,12 +74,17 @@ tick_text(Shape, Hooks, Events, Text) :-
     changes(Outside, World),
     phrase(visits(Events, Shape, Hooks, []), Visits),
     changes(Inside, Changes),
-    convlist(listed, [Visits, Changes], Parts),
-    atomic_list_concat(Parts, ' => ', Own),
-    (   listed(World, Before)
-    ->  format(string(Text), "[~w] ~w", [Before, Own])
-    ;   Text = Own
-    ).
+    maplist(listed, [World, Visits, Changes], [Before, During, After]),
+    bracketed(Before, Bracketed),
+    ( During \== [], After \== [] -> Arrow = ["=>"] ; Arrow = [] ),
+    append([Bracketed, During, Arrow, After], Phrases).
+
+bracketed([], []).
+bracketed([First|Others], Phrases) :-
+    string_concat("[", First, Opening),
+    once(append(Front, [Last], [Opening|Others])),
+    string_concat(Last, "]", Closing),
+    append(Front, [Closing], Phrases).
 
 % Calls has `Id-Node` for each node with variables, with their latest values first.
 visits([], _, _, _) -->
@@ -158,15 +165,20 @@ formatted(Format, Terms, Text) :-
     maplist(brief, Terms, Texts),
     format(string(Text), Format, Texts).
 
-% Fails if there is nothing to list.
-listed(Items, Line) :-
-    Items \== [],
+listed(Items, Phrases) :-
     most_items(Most),
     length(Shown, Most),
     (   append([_|_], Shown, Items)
-    ->  atomic_list_concat(['...'|Shown], ', ', Line)
-    ;   atomic_list_concat(Items, ', ', Line)
+    ->  with_commas(["..."|Shown], Phrases)
+    ;   with_commas(Items, Phrases)
     ).
+
+with_commas([Item, Next|Items], Phrases) =>
+    string_concat(Item, ",", Phrase),
+    Phrases = [Phrase|Rest],
+    with_commas([Next|Items], Rest).
+with_commas(Items, Phrases) =>
+    Phrases = Items.
 
 print_error(Error) :-
     phrase(prolog:translate_message(Error), Lines),

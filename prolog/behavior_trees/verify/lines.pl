@@ -2,22 +2,33 @@
           [ print_words/3               % +Prefix, +Indent, +Text
           ]).
 :- use_module(library(apply), [foldl/4]).
+:- use_module(library(lists), [append/3]).
 
 /** <module> Text that fits the terminal
 */
 
-%!  print_words(+Prefix:text, +Indent:integer, +Text:text) is det.
+%!  print_words(+Prefix:text, +Indent:integer, +Text) is det.
 %
 %   Prints Prefix and Text. A line that would be too long is broken at a space, and goes on after
-%   Indent spaces. A word that fits no line is cut short.
+%   Indent spaces. Text may be a list of phrases, each of which stays whole if it fits a line. A
+%   word that fits no line is cut short.
 
 print_words(Prefix, Indent, Text) :-
     line_width(Width),
-    split_string(Text, " ", "", Words),
+    ( is_list(Text) -> Phrases = Text ; split_string(Text, " ", "", Phrases) ),
+    foldl(unbroken(Width - Indent), Phrases, Words, []),
     string_length(Prefix, Column),
     write(Prefix),
     foldl(print_word(Indent, Width), Words, start(Column), _),
     nl.
+
+unbroken(Room, Phrase, Words, Rest) :-
+    (   string_length(Phrase, Length),
+        Length =< Room
+    ->  Words = [Phrase|Rest]
+    ;   split_string(Phrase, " ", "", Own),
+        append(Own, Rest, Words)
+    ).
 
 print_word(Indent, Width, Whole, At0, after(Column)) :-
     clipped(Whole, Width - Indent, Word),
