@@ -258,6 +258,8 @@ rests_on(check(true), Spec, [], [no_fair_run(Spec)]) :-
     Spec = fair([n > 0], ltl(false)).
 rests_on(check(true), Spec, [], [never_true(n > 0, Spec)]) :-
     member(Spec, [invariant(implies(n > 0, false)), ltl(always(implies(n > 0, next(false))))]).
+rests_on(check(true), Spec, [], [never_true(eventually(n > 0), Spec)]) :-
+    Spec = ltl(implies(eventually(n > 0), false)).
 rests_on(check(true), fair([n =:= 0], ltl(always(implies(n =:= 0, next(true))))), [], []).
 
 test(a_doubt_is_a_warning, Doubts == [no_fair_run(Spec)]) :-

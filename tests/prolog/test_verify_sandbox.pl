@@ -29,7 +29,7 @@ behavior_trees:user_action(keep(Goal, Term), running) :-
     call(Goal),
     set_action_state(Term).
 
-:- table reach/2, cheapest(_, min), wins/1, tabled_level/1.
+:- table reach/2, cheapest(_, min), wins/1, tabled_level/1, tabled_count/1.
 :- table live/1 as incremental.
 
 reach(X, Y) :- edge(X, Y).
@@ -41,6 +41,8 @@ cheapest(To, Cost) :- cheapest(From, Before), edge(From, To), Cost is Before + 1
 wins(X) :- edge(X, Y), tnot(wins(Y)).
 
 tabled_level(X) :- level(X).
+
+tabled_count(N) :- blackboard_get(n, N).
 
 live(X) :- wire(X).
 
@@ -73,6 +75,7 @@ test(a_copy_gives_the_answers_of_the_original, forall(program(Goal))) :-
     assertion(\+ memberchk(outside(_), Assumptions)).
 
 program(reach(cell, _)).
+program(\+ live(_)).
 program(cheapest(hall, _)).
 program(wins(cell)).
 program(rule(_)).
@@ -91,6 +94,8 @@ program(( member(X, [1, 2]) *-> X > 1 ; true )).
 program(format(atom(_), "~w", [a])).
 program(with_output_to(string(_), write(a))).
 program(clause(rule(none), _)).
+program(( between(1, 2, _), snapshot(( set_level(7), rule(7) )), set_level(0) )).
+program(( b_setval(scratch, 1), b_getval(scratch, _) )).
 program(get_dict(a, point{a:1}, _)).
 
 test(the_random_library_is_left_alone, fail) :-
@@ -109,6 +114,14 @@ test(a_table_follows_the_facts, Outcome-Places == 2-[hall]) :-
     escape(abolish_all_tables, Root),
     outcome(Root, invariant(\+ status(out, success)), Outcome, _),
     findall(Place, reach(cell, Place), Places).
+
+test(a_table_follows_the_blackboard, Outcomes == [2]) :-
+    define_tree(subject,
+                sequence([ update([n := 1 - n]),
+                           condition(is((abolish_all_tables, tabled_count(N), N =:= 1)))
+                         ]),
+                [blackboard([var(n, between(0, 1), 0)])]),
+    decided(subject, [invariant(status(root, success))], [facts([])], Outcomes, _).
 
 test(only_a_table_that_can_go_stale_is_doubted, forall(upkeep(Root, Expected))) :-
     outcome(Root, invariant(true), holds, Assumptions),
@@ -146,6 +159,7 @@ effect(_ is cputime, outside(cputime/0)).
 effect(ignore(getenv('BT_UNSET', _)), outside(getenv/2)).
 effect(ignore(exists_file(nothing)), outside(exists_file/1)).
 effect(( trie_new(Trie), trie_destroy(Trie) ), outside(trie_new/1)).
+effect(( ignore(nb_current(last, _)), b_setval(last, 1) ), outside(b_setval/2)).
 effect(ignore(hidden(_)), unchanged(test_verify_sandbox:hidden/1)).
 effect(ignore(nb_current(mode, _)), unchanged(global_variable(mode))).
 
@@ -162,6 +176,9 @@ test(a_constraint_that_is_kept_is_refused, Outcome == refused(constraint)) :-
 test(a_constraint_may_pass_from_leaf_to_leaf, Outcome == holds) :-
     outcome(sequence([condition(is(X in 1..3)), condition(is(X #< 2)), action(do(set_level(X)))]),
             invariant(goal(level(1))), Outcome, _).
+
+test(an_error_after_a_look_at_a_global_is_a_counterexample, Outcome == 1) :-
+    outcome(action(do(nb_getval(never_set, _))), invariant(true), Outcome, _).
 
 test(a_goal_cannot_change_the_facts, Outcome == refused(goal_with_effect)) :-
     outcome(check(true), invariant(goal(set_level(1))), Outcome, _).

@@ -7,7 +7,7 @@
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module('../core/library_api', [element_type/2]).
-:- use_module(formula, [formula_operands/4, normal_specification/2]).
+:- use_module(formula, [formula_operands/4, normal_specification/2, source_formula/2]).
 :- use_module(hooks, [hook_leaf/3]).
 :- use_module(messages, [refuse/1]).
 :- use_module(reach, [reachable_effect/2]).
@@ -105,6 +105,9 @@ of_idle(Idle, no_overflow(Key)) :-
 of_calls(Box, outside(Indicator)) :-
     setof(Each, noted(Box, outside(Each)), Indicators),
     member(Indicator, Indicators).
+of_calls(Box, outside(b_setval/2)) :-
+    noted(Box, backtrackable(Variable)),
+    noted(Box, read(Variable)).
 of_calls(Box, Doubt) :-
     doubtful_table(Box, Doubt).
 
@@ -122,7 +125,24 @@ vacuity_check(Spec, Check, Assumption) :-
     ;   distinct(Guarded, antecedent(Formula, Left, Guarded)),
         Check = invariant(\+ Guarded),
         Assumption = never_true(Left, Spec)
+    ;   temporal_antecedent(Formula, Left, Never),
+        findall(P, member(prop(P), Fairness), Propositions),
+        Plain =.. [Logic, Never],
+        Check = fair(Propositions, Plain),
+        Assumption = never_true(Left, Spec)
     ).
+
+temporal_antecedent(implies(Normal, _), Left, Never), Normal \= prop(_) =>
+    source_formula(Normal, Left),
+    Never = (\+ Left).
+temporal_antecedent(always(Low, High, Formula), Left, Never) =>
+    temporal_antecedent(Formula, Left, Inner),
+    Never = always(Low, High, Inner).
+temporal_antecedent(ag(Formula), Left, Never) =>
+    temporal_antecedent(Formula, Left, Inner),
+    Never = ag(Inner).
+temporal_antecedent(_, _, _) =>
+    fail.
 
 % Guarded is Left after the tests that come before it, without which it may have no value.
 antecedent(prop(P), Left, Guarded) =>

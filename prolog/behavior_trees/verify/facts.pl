@@ -13,6 +13,7 @@
               [box_setting/2, box_variable/3, note/2, refuse_hook/2, set_box_variable/3]).
 :- use_module(sandbox/environment, [environment_solution/3]).
 :- use_module(sandbox/store, [install_versions/2, present_versions/2, take_new_bytes/2]).
+:- use_module(sandbox/tables, [agent_is_replaced/1]).
 :- use_module(sandbox/translate, [safe_goal/4]).
 
 /** <module> What Prolog does before and after each tick of a search with real hooks
@@ -121,7 +122,8 @@ absolute(Signed, Plain) :-
 install_facts(Box, Number) :-
     Box:'$facts'(Number, Versions),
     !,
-    install_versions(Box, Versions).
+    install_versions(Box, Versions),
+    agent_is_replaced(Box).
 
 %!  ways_of_world(+Box, +Number:integer, -Ways:list) is det.
 %

@@ -2,6 +2,7 @@
           [ normal_specification/2,     % +Spec, -Normal
             map_propositions/5,         % :Goal, +Normal0, -Normal, +State0, -State
             formula_operands/4,         % ?Formula, ?Operands, ?Formula1, ?Operands1
+            source_formula/2,           % +Formula, -Source
             without_foralls/2,          % +Spec, -Plain
             share_variables/1           % +Terms
           ]).
@@ -9,7 +10,7 @@
 :- use_module(library(error), [must_be/2, domain_error/2, instantiation_error/1]).
 :- use_module(library(lists), [append/2, append/3, member/2, same_length/2]).
 :- use_module(library(occurs), [occurrences_of_var/3]).
-:- use_module(library(prolog_code), [comma_list/2]).
+:- use_module(library(prolog_code), [comma_list/2, semicolon_list/2]).
 :- use_module(library(terms), [mapargs/3]).
 
 /** <module> The syntax of specifications
@@ -246,6 +247,23 @@ formula_operands(Formula, Operands, Formula1, Operands1) :-
     ),
     same_length(Operands, Operands1),
     Formula1 =.. [Name|Arguments1].
+
+%!  source_formula(+Formula, -Source) is det.
+%
+%   Source is a way to write Formula, which is in normal form.
+
+source_formula(prop(P), Source) =>
+    Source = P.
+source_formula(Formula, Source) =>
+    formula_operands(Formula, Operands, Shape, Sources),
+    maplist(source_formula, Operands, Sources),
+    written(Shape, Source).
+
+written(and(Fs), Source) => comma_list(Source, Fs).
+written(or(Fs), Source) => semicolon_list(Source, Fs).
+written(if(C, F, G), Source) => Source = (C -> F ; G).
+written(Shape, Source), Shape =.. [Name, 0, inf|Operands] => Source =.. [Name|Operands].
+written(Shape, Source) => Source = Shape.
 
 %!  map_propositions(:Goal, +Normal0, -Normal, +State0, -State) is det.
 %

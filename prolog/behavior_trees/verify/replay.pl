@@ -37,6 +37,7 @@ script_trace(Model, Box, Spec, [Start|Script], LoopStart, Ticks) :-
     length(Script, Last),
     ( box_setting(Box, period(open)) -> Freedom = open_timers ; Freedom = jitter ),
     Marks = marks(Opening, LoopStart, Last, Spec, Freedom),
+    check_effects(Box),                 % of a tick that ended in an error
     install_facts(Box, 0),
     setup_call_cleanup(
         new_group(agent, Name, Program, 1, [seed(0)], Agent),

@@ -19,7 +19,7 @@ Each is modelled, refused before it acts, or called and noted as `outside(Indica
 
 :- public
     output_stream/4, evaluable/2, attribute_is_put/2, calls_in_format/2,
-    about_to_call/3, own_thread/2, must_be_own/3.
+    about_to_call/3, own_thread/2, must_be_own/3, is_set_for_tick/2.
 
 %!  effect_model(+Goal, +Box, -Touches, -Safe) is semidet.
 %
@@ -70,6 +70,8 @@ effect_model(Module:Goal, Box, nothing, Safe) :-
 effect_model(system:Goal, Box, effect,
              ( bt_verify_effects:global_is_used(Box, Global), original )) :-
     global(Goal, Global).
+effect_model(system:b_setval(Key, _), Box, effect,
+             ( original, bt_verify_effects:is_set_for_tick(Box, Key) )).
 effect_model(system:put_attr(_, Module, _), Box, nothing,
              ( bt_verify_effects:attribute_is_put(Box, Module), original )).
 
@@ -170,7 +172,6 @@ calls_in_format(Box, Format) :-
 % Global variables, flags and records
 
 global(b_getval(Key, _), global_variable(Key)).
-global(b_setval(_, _), none).
 global(nb_current(Key, _), global_variable(Key)).
 global(nb_delete(_), none).
 global(nb_getval(Key, _), global_variable(Key)).
@@ -199,9 +200,20 @@ global_is_used(Box, Read) :-
         set_box_variable(Box, checks, [globals(State)|Checks])
     ),
     (   ground(Read),
-        Read \== none
+        Read \== none,
+        \+ memberchk(set(Read), Checks)
     ->  note(Box, read(Read))
     ;   true
+    ).
+
+% The search undoes a b_setval/2 after the tick. A real agent's next tick may still see it, which
+% only matters if some tick reads the variable before it sets it.
+is_set_for_tick(Box, Key) :-
+    note(Box, backtrackable(global_variable(Key))),
+    box_variable(Box, checks, Checks),
+    (   memberchk(set(global_variable(Key)), Checks)
+    ->  true
+    ;   set_box_variable(Box, checks, [set(global_variable(Key))|Checks])
     ).
 
 global_state(State) :-
@@ -219,13 +231,14 @@ global_value(record(Key), Values) :-
     findall(Value, recorded(Key, Value), Values),
     Values \== [].
 
-% Keys that start with `$` belong to the system, except for the counters of gensym/2.
+% Keys that start with `$` belong to the system, except for the counters of gensym/2. Those
+% that start with `bt_` belong to this pack.
 is_own_key(Global) :-
     arg(1, Global, Key),
     atom(Key),
     (   sub_atom(Key, 0, _, _, $)
     ->  \+ sub_atom(Key, 0, _, _, '$gs_')
-    ;   sub_atom(Key, 0, _, _, bt_sandbox_)
+    ;   sub_atom(Key, 0, _, _, bt_)
     ).
 
 %!  must_have_globals(+Box, +Before) is det.
@@ -237,9 +250,10 @@ must_have_globals(Box, Before) :-
     (   ( member(Pair, After), Others = Before
         ; member(Pair, Before), Others = After
         ),
-        \+ ( member(Other, Others), Other =@= Pair )
-    ->  Pair = Key-_,
-        refuse_hook(Box, global_state(Key))
+        \+ ( member(Other, Others), Other =@= Pair ),
+        Pair = Key-_,
+        \+ noted(Box, backtrackable(Key))
+    ->  refuse_hook(Box, global_state(Key))
     ;   true
     ).
 
@@ -272,7 +286,8 @@ unknown_call(Box, Indicator, Goal, Safe) :-
 about_to_call(Box, Indicator, Goal) :-
     (   (   Indicator = Module:_,
             memberchk(Module, [process, socket, ssl, unix])
-        ;   Indicator = open/_,
+        ;   Indicator = Name/_,
+            memberchk(Name, [open, see, tell, append]),
             arg(1, Goal, File),
             is_device(File)
         )

@@ -35,8 +35,7 @@ dynamic predicate, which a tick must leave as it found it.
 
 open_facts(Box, Heads) :-
     dynamic([ Box:'$store'/4,           % Head, Body, Stored, Store
-              Box:'$fact'/4,            % Position, Stored, Indicator, Order
-              Box:'$version'/2          % Number, StoredClauses
+              Box:'$fact'/4             % Position, Stored, Indicator, Order
             ]),
     foldl(open_fact(Box), Heads, Versions, 1, _),
     compound_name_arguments(Installed, versions, Versions),
@@ -161,11 +160,12 @@ canonical_order(Clauses, Sorted) :-
         maplist(arg(2), ByKey, Sorted)
     ).
 
+% The trie maps both ways. Unlike a clause, it outlasts a snapshot/1 in the environment.
 new_version(Box, Trie, Position-Clauses, Indicator, Version) :-
     trie_property(Trie, value_count(Count)),
     Version is Count + 1,
     trie_insert(Trie, Position-Clauses, Version),
-    assertz(Box:'$version'(Version, Clauses)),
+    trie_insert(Trie, Version, clauses(Clauses)),
     (   noted(Box, has_version(Indicator))
     ->  note(Box, has_second_version(Indicator))
     ;   note(Box, has_version(Indicator))
@@ -197,15 +197,16 @@ install_versions(Box, Versions) :-
     box_variable(Box, installed, Installed),
     (   Installed == Versions
     ->  true
-    ;   forall(( arg(Position, Versions, Version), \+ arg(Position, Installed, Version) ),
-               install(Box, Position, Version, Installed)),
+    ;   once(box_setting(Box, versions(Trie))),
+        forall(( arg(Position, Versions, Version), \+ arg(Position, Installed, Version) ),
+               install(Box, Trie, Position, Version, Installed)),
         set_box_variable(Box, is_changed, false)
     ).
 
-install(Box, Position, Version, Installed) :-
+install(Box, Trie, Position, Version, Installed) :-
     Box:'$fact'(Position, Stored, Indicator, _),
     Number is abs(Version),
-    Box:'$version'(Number, Clauses),
+    trie_lookup(Trie, Number, clauses(Clauses)),
     !,
     retractall(Box:Stored),
     add_clauses(Clauses, Box),

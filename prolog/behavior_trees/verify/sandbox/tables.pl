@@ -4,6 +4,7 @@
             note_call/3,                % +Box, +Caller, +Callee
             input_changes/2,            % +Box, +Input
             input_is_replaced/2,        % +Box, +Input
+            agent_is_replaced/1,        % +Box
             tables_are_abolished/2,     % +Box, +Goal
             end_of_period/1,            % +Box
             doubtful_table/2,           % +Box, -Doubt
@@ -133,6 +134,17 @@ input_changes(Box, Input) :-
 input_is_replaced(Box, Input) :-
     forall(noted(Box, reaches(Input, Table)), abolish_copies(Box, Table)).
 
+%!  agent_is_replaced(+Box) is det.
+%
+%   Abolishes the tables that depend on more than the facts.
+
+agent_is_replaced(Box) :-
+    (   box_variable(Box, has_tables, true)
+    ->  input_is_replaced(Box, agent),
+        input_is_replaced(Box, effect)
+    ;   true
+    ).
+
 abolish_copies(Box, Table) :-
     abolish_table_subgoals(answer(Box, Table, _)),
     abolish_table_subgoals(best_answer(Box, Table, _, _)).
@@ -150,6 +162,7 @@ is_kept_up_to_date(Module:Name/Arity) :-
 %   A hook has called Goal, which abolishes tables.
 
 tables_are_abolished(Box, Goal) :-
+    agent_is_replaced(Box),
     (   box_setting(Box, purpose(replay))
     ->  call(Goal)
     ;   Goal = _:abolish_table_subgoals(_)

@@ -43,7 +43,9 @@ may change nothing.
 %   Safe does in Box what Goal does outside it. Goal is qualified. A hook's Variant is `plain`.
 
 safe_goal(Box, Variant, Module:Goal, Safe) :-
-    dynamic(Box:'$callee'/5),           % Head, Module, Context, Variant, Callee
+    dynamic([ Box:'$callee'/5,          % Head, Module, Context, Variant, Callee
+              Box:'$declared'/1         % Indicator of a copy
+            ]),
     body(Goal, scope(Box, Variant, Module, Module, root), Safe).
 
 % Control
@@ -86,14 +88,18 @@ goal(Goal, Scope, Safe) :-
     ;   Safe = bt_verify_translate:call_goal(Scope, Goal)
     ).
 
-% A goal that is still unknown when it runs can only raise an error.
+% A goal that is still unknown when it runs nearly always raises an error.
 call_goal(Scope, Goal) :-
     (   callable(Goal),
         body(Goal, Scope, Safe),
         Safe \== bt_verify_translate:call_goal(Scope, Goal)
     ->  call(Safe)
-    ;   scope_module(Scope, Module),
-        call(Module:Goal)
+    ;   Scope = scope(Box, _, Module, _, _),
+        ( call(Module:Goal) *-> Truth = true ; Truth = false ),
+        strip_module(Goal, _, Plain),
+        functor(Plain, Name, Arity),
+        note(Box, outside(Name/Arity)),
+        Truth == true
     ).
 
 % Calls
@@ -358,9 +364,10 @@ declare_copy(Scope, Name) :-
     Scope = scope(Box, Variant, Module, Context, Module:Original/Arity),
     format(atom(Name), "~w ~q in ~q", [Variant, Module:Original, Context]),
     functor(Copy, Name, Arity),
-    (   current_predicate(Box:Name/Arity)
+    (   Box:'$declared'(Name/Arity)     % a hook's snapshot/1 undoes this too, with the clauses
     ->  true
-    ;   assertz(Box:(Copy :- !, bt_verify_translate:link(Box, Copy), Copy), Reference),
+    ;   assertz(Box:'$declared'(Name/Arity)),
+        assertz(Box:(Copy :- !, bt_verify_translate:link(Box, Copy), Copy), Reference),
         assertz(Box:'$unlinked'(Name/Arity, Scope, Reference))
     ).
 
