@@ -19,6 +19,9 @@ behavior_trees:user_action(takes(Ticks, _), Status) :-
     Next is Done + 1,
     set_action_state(Next),
     ( Done < Ticks -> Status = running ; Status = success ).
+behavior_trees:user_halt(takes(_, a)) :-
+    action_state(Next),
+    blackboard_set(halted_at, Next).
 
 %   Each step is a list of what is given in one tick, or a goal that comes between ticks.
 
@@ -82,6 +85,13 @@ test(a_halt_has_its_cause_across_plans, forall(cause(Root, Steps, Expected))) :-
     last(Ticks, Tick),
     findall(Node-Why, why_halted(t, Tick, action(go(a)), decided_by(_, Node, Why)), Found),
     assertion(subsumes_term([Expected], Found)).
+
+test(a_halt_hook_keeps_its_state_when_a_plan_preempts_it, Status == running) :-
+    Root = preemptive_selector([ call_tree(sequence([condition(given(b)), action(go(b))])),
+                                 action(takes(3, a))
+                               ]),
+    played(Root, [[], [b]], [_, tick(_, Status, Events)]),
+    assertion(memberchk(added(halted_at, 2), Events)).
 
 test(a_fault_of_a_native_leaf_is_placed_in_the_plan, Id == 4) :-
     define_tree(t, call_tree(sequence([check(true), check(1 // n > 0)])),

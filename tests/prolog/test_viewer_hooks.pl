@@ -94,4 +94,22 @@ test(a_live_page_has_the_facts, cleanup(stop_viewer(porter))) :-
     says('#clauses', "robot_in(store)"),
     no_errors.
 
+behavior_trees:user_condition(errand(Room, on_halt(action(skill(plug_in)), Drive))) :-
+    trace_porter:shut(Room),
+    Drive = action(skill(drive(Room))).
+
+test(a_plan_its_solution_and_its_clean_up_are_shown) :-
+    reset_porter,
+    define_tree(t, with(errand(_, Plan), call_tree(Plan))),
+    with_trace(t, ( tick(t, _), asserta(trace_porter:shut(ward)), tick(t, _) ), Ticks),
+    replay(t, Ticks),
+    says('#list .what', "↳ errand(lab, "),
+    says('.node[data-paint=running]', "skill(drive(lab))"),
+    press('End'),
+    says('.node[data-paint=running]', "skill(plug_in)"),
+    shows('#list small', ["clean-up"]),
+    select_node(5),
+    says('#node', "lost its solution"),
+    ringed([1]).
+
 :- end_tests(hooks).

@@ -48,6 +48,7 @@ class HookCaller final : public Leaves {
   /// Null outside a tick.
   static HookCaller* innermost();
   [[nodiscard]] HookCaller* outer() const { return outer_; }
+  [[nodiscard]] bool is_of_plan() const { return plan_depth_ > 0; }
 
   /// What to give a Ticker.
   [[nodiscard]] Host host() { return {*this, bindings_, chance_, clock_}; }

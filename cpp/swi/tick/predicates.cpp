@@ -19,6 +19,10 @@ HookCaller& current_caller() {
   if (caller == nullptr) {
     throw_misplaced("agent", "this is for use inside a hook");
   }
+  // An action in a plan may pre-empt a node outside it, whose hooks then run while it is open.
+  while (caller->is_of_plan() && caller->current_call().hook == Hook::None) {
+    caller = caller->outer();
+  }
   return *caller;
 }
 

@@ -31,9 +31,9 @@ Recorder::Recorder(std::shared_ptr<Recording> recording, const Blackboard& black
                    Record subscriber)
     : recording_(std::move(recording)),
       subscriber_(std::move(subscriber)),
-      program_(blackboard.tree().program()),
       finder_(blackboard),
       plan_table_(blackboard.tree()) {
+  tree_.program = &blackboard.tree().program();
   tree_.terms = std::make_shared<NodeTerms>(blackboard.tree());
 }
 
@@ -52,7 +52,7 @@ void Recorder::begin_tick(HookCaller& caller) {
     const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
     log_.wall_time = std::chrono::duration<double>(since_1970).count();
   }
-  if (program_.is_timed()) {
+  if (tree_.program->is_timed()) {
     log_.time = caller.clock().now();
   }
 }
@@ -189,6 +189,7 @@ Observer* Recorder::enter_plan(Level& level, NodeId call) {
   close_halt();  // if its hook threw
   Level& plan = open_plans_.emplace_front(*this);
   plan.caller = HookCaller::innermost();
+  plan.program = &plan.caller->tree().program();
   plan.outer = &level;
   plan.call = call;
   if (!is_full()) {

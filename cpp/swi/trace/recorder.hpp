@@ -42,13 +42,14 @@ class Recorder final : public TickListener {
     Observer* enter_plan(NodeId node) override { return recorder.enter_plan(*this, node); }
     void leave_plan() noexcept override { recorder.leave_plan(); }
 
-    [[nodiscard]] const Node& node(NodeId own) const { return caller->tree().program().node(own); }
+    [[nodiscard]] const Node& node(NodeId own) const { return program->node(own); }
     /// The trace's id of one of its nodes.
     [[nodiscard]] NodeId id(NodeId own) const { return own + offset; }
     /// The trace's id of the node that threw, which may be in the plan of `own`.
     [[nodiscard]] NodeId culprit(NodeId own) const;
 
     Recorder& recorder;
+    const Program* program = nullptr;
     HookCaller* caller = nullptr;            ///< of the present tick or halt
     std::shared_ptr<const NodeTerms> terms;  ///< null if the plan is not recorded
     NodeId offset = 0;
@@ -95,7 +96,6 @@ class Recorder final : public TickListener {
 
   std::shared_ptr<Recording> recording_;
   Record subscriber_;
-  const Program& program_;
   ChangeFinder finder_;
   PlanTable plan_table_;
   Level tree_{*this};

@@ -1,12 +1,14 @@
 :- module(random_world,
           [ random_case/3,              % +Family, +Seed, -Case
             engine_log/2,               % +Case, -Log
+            traced_log/4,               % +Case, -Log, -Agent, -Ticks
             reference_log/3             % +Case, +EngineLog, -Log
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [append/3, member/2, nth0/3, nth1/3]).
 :- use_module(library(random), [random_between/3, random_member/2]).
 :- use_module('../../../prolog/behavior_trees').
+:- use_module('../../../prolog/behavior_trees/trace', [with_trace/3]).
 :- use_module(random_trees, [random_tree/3]).
 :- use_module(reference).
 
@@ -42,12 +44,24 @@ random_step(Step, Time0, Time) :-
     ).
 
 %!  engine_log(+Case, -Log:list) is det.
+%!  traced_log(+Case, -Log:list, -Agent, -Ticks:list) is det.
+%
+%   A snapshot among the steps ends the trace.
 
-engine_log(case(Seed, Root, [trees(Trees)|Options], Steps), Log) :-
+engine_log(Case, Log) :-
+    Case = case(Seed, _, _, Steps),
+    case_agent(Case, Agent),
+    play(Seed, engine(Agent), Steps, Log).
+
+traced_log(Case, Log, Agent, Ticks) :-
+    Case = case(Seed, _, _, Steps),
+    case_agent(Case, Agent),
+    with_trace(Agent, play(Seed, engine(Agent), Steps, Log), Ticks).
+
+case_agent(case(Seed, Root, [trees(Trees)|Options], _), Agent) :-
     forall(member(Name-Part, Trees), define_tree(Name, Part, Options)),
     define_tree(random, Root, Options),
-    new_agent(random, Agent, [seed(Seed), clock(now)]),
-    play(Seed, engine(Agent), Steps, Log).
+    new_agent(random, Agent, [seed(Seed), clock(now)]).
 
 %!  reference_log(+Case, +EngineLog:list, -Log:list) is det.
 %
