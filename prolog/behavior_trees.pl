@@ -40,19 +40,21 @@
             population_agent/3,         % +Population, ?Index, -Agent
             population_get/3,           % +Population, +Key, -Values
             population_set/3,           % +Population, +Key, +Values
+            population_aggregate/3,     % +Population, +Aggregate, -Value
             population_statuses/2,      % +Population, -Statuses
             free_population/1           % +Population
           ]).
 
 % The debugger is to show a user's hooks, and not the steps of the modules loaded here.
 :- set_prolog_flag(generate_debug_info, false).
+:- use_module(behavior_trees/core/aggregates, [population_aggregate/3]).
 :- use_module(behavior_trees/core/foreign,
               [ tick/2, halt_agent/1, reset_agent/1, free_agent/1, live_agent/2, agent_culprit/2,
                 blackboard_get/2, blackboard_value/3, blackboard_set/2, blackboard_set/3,
                 undeclared_keys/2,
                 first_tick/0, action_state/1, set_action_state/1, tick_time/1,
-                population_size/2, tick_group/3, population_get/3, population_set/3,
-                population_statuses/2, free_population/1
+                population_size/2, living_member/3, tick_group/3, population_get/3,
+                population_set/3, population_statuses/2, free_population/1
               ]).
 :- use_module(behavior_trees/core/groups, [new_group/6, set_agent_seed/2, upgrade_agent/2]).
 :- use_module(behavior_trees/core/guards, []).
@@ -100,8 +102,10 @@ Wherever an agent is expected, a tree's name stands for that tree's default agen
     new_population(+, +, -, :),
     run_in_thread(0, -).
 
-:- predicate_options(new_agent/3, 3, [seed(integer), clock(callable), blackboard(list)]).
-:- predicate_options(new_population/4, 4, [pass_to(new_agent/3, 3)]).
+:- predicate_options(new_agent/3, 3,
+                     [seed(integer), clock(callable), blackboard(list), world(any)]).
+:- predicate_options(new_population/4, 4,
+                     [order(oneof([index, random])), limit(nonneg), pass_to(new_agent/3, 3)]).
 :- predicate_options(tick_population/2, 2, [ticks(nonneg), threads(positive_integer)]).
 
 %!  user_condition(+Condition) is semidet.
@@ -160,6 +164,10 @@ check_trees :-
 %     - environment(+Declarations)
 %       Lists of `var(Name, Type, Initial)`, `transient(Name, Type, Initial)`, `const(Name, Value)`
 %       and `derived(Name, Expression)`.
+%     - shared(+Declarations)
+%       The same, for variables that exist once for a whole population and for all scopes.
+%     - space(+Space)
+%       `plane(X, Y)` or `torus(X, Y, Width, Height)`: the variables that hold a member's place.
 %     - environment_update(+Statements)
 %       Run after each tick.
 %     - specifications(+Specifications)
@@ -194,6 +202,8 @@ define_tree(Name, Root) :-
 %       For the tree's own draws. The default is drawn from Prolog's generator.
 %     - clock(:Closure)
 %       call(Closure, Seconds) tells the time, in place of the monotonic clock.
+%     - world(+Agent)
+%       The tree's shared variables are the variables of that agent which have the same names.
 
 new_agent(Tree, Agent) :-
     new_agent(Tree, Agent, []).
@@ -283,7 +293,7 @@ upgrade_agent(Agent) :-
 %!  save_agent(+Agent, -Snapshot) is det.
 %
 %   Snapshot is a ground term that survives write_canonical/1 and read/1. Agent may also be a
-%   population.
+%   population, or a list of a world and of agents and populations that live in it.
 %
 %   @error permission_error(save, Type, Handle) if Agent keeps a stream, a thread or the like.
 
@@ -296,6 +306,8 @@ upgrade_agent(Agent) :-
 %       As for new_agent/3.
 %     - upgrade(+Boolean)
 %       If `true`, and the tree has changed since, Agent is upgraded as by upgrade_agent/2.
+%     - world(+World)
+%       As for new_agent/3. Without it the shared variables are Agent's own, as they were saved.
 %     - dropped(-Dropped)
 %       As upgrade_agent/2 gives it, with `nodes` first if only the variables could be kept.
 %
@@ -376,8 +388,14 @@ run_in_thread(Goal, Status) :-
 %!  new_population(+Tree:callable, +Count:nonneg, -Population) is det.
 %!  new_population(+Tree:callable, +Count:nonneg, -Population, :Options:list) is det.
 %
-%   Makes Count agents of Tree, side by side in memory. Options are those of new_agent/3. Each agent
-%   has its own draws, which follow from the one seed.
+%   Makes Count agents of Tree, side by side in memory. Each agent has its own draws, which follow
+%   from the one seed. Options are those of new_agent/3, and:
+%
+%     - order(+Order)
+%       In which the members tick: by `index`, the default, or in a new `random` order each time.
+%     - limit(+Count)
+%       The most members that births may lead to. The default is ten times Count, at least a
+%       million, but no more than fit in a gigabyte.
 
 new_population(Tree, Count, Population) :-
     new_population(Tree, Count, Population, []).
@@ -397,7 +415,8 @@ new_population(Tree, Count, Population, Options) :-
 %     - ticks(+Count)
 %       Default 1.
 %     - threads(+Count)
-%       Default 1. It never changes the result. A tree that calls Prolog stays on this thread.
+%       Default 1. It never changes the result. A tree stays on this thread if it calls Prolog,
+%       writes a shared variable, uses another member, spawns or dies.
 
 tick_population(Population) :-
     tick_group(Population, 1, 1).
@@ -413,16 +432,23 @@ tick_population(Population, Given) :-
 
 %!  population_agent(+Population, ?Index:positive_integer, -Agent) is nondet.
 %
-%   Agent can be used like any other, except that it is freed only with its population.
+%   Agent can be used like any other, except that it is freed only with its population. Once
+%   it has died, using it is an existence error, even if a newborn has its index.
 
-population_agent(Population, Index, population_agent(Population, Index)) :-
+population_agent(Population, Index, Agent) :-
     population_size(Population, Size),
-    between(1, Size, Index).
+    between(1, Size, Index),
+    living_member(Population, Index, Agent).
 
 %!  population_get(+Population, +Key, -Values:list) is det.
 %!  population_set(+Population, +Key, +Values:list) is det.
 %
 %   Reads or writes one variable of every agent. If one value is bad, none is stored.
+
+%!  population_aggregate(+Population, +Aggregate, -Value:number) is semidet.
+%
+%   Aggregate is `count`, `count(Test)`, or `sum`, `min`, `max` or `mean` of an expression, over the
+%   living members. The last three fail if there is none.
 
 %!  population_statuses(+Population, -Statuses:list(atom)) is det.
 %

@@ -2,6 +2,7 @@
 
 #include "engine/code_writer.hpp"
 
+#include <functional>
 #include <optional>
 
 namespace bt {
@@ -32,6 +33,9 @@ class Assembler {
   /// Jumps to `label` if the test comes out as `outcome`, and else goes on.
   void branch(const Expr& test, bool outcome, Label label);
 
+  /// Writes Code::linked. Call it after the last routine.
+  void link_shared_variables();
+
   CodeWriter& out() { return out_; }
 
  private:
@@ -51,6 +55,18 @@ class Assembler {
   void execute_cases(const Statement& statement);
   void check_domain(VariableId id, Operand value);
   void store(VariableId id, Operand offset, std::uint32_t extra, Operand value, Sort sort);
+
+  // assembler_members.cpp
+  void for_each(const Expr& range, bool in_order, const std::function<void(Operand)>& write_body);
+  void aggregate(const Expr& expr, Operand target);
+  void load_other(const Expr& expr, Operand target);
+  void store_other(VariableId id, Operand member, Operand offset, std::uint32_t extra,
+                   Operand value);
+  void spawn(const Statement& statement);
+  void die(const Statement& statement);
+  [[nodiscard]] bool needs_recoding(VariableId id) const;
+  void recode(Recoding direction, Operand symbol, Operand target);
+  Operand in_register(const Expr& expr);
 
   void evaluate_into(const Expr& expr, Operand target);
   void compute(const Expr& expr, Operand target);
@@ -72,6 +88,7 @@ class Assembler {
   CodeWriter out_;
   std::vector<Definition> definitions_;
   std::unordered_map<Cell, Operand> temporaries_;
+  std::unordered_map<Cell, Operand> counters_;  ///< by the depth of their loops
   std::size_t deepest_use_ = 0;  ///< among the derived variables that one definition reads
 };
 

@@ -20,12 +20,13 @@ std::optional<Operand> Assembler::ready_operand(const Expr& expr) {
   switch (expr.kind) {
     case Kind::Constant: return out_.constant(expr.value);
     case Kind::Temporary: return temporaries_.at(expr.value);
+    case Kind::Counter: return counters_.at(expr.value);
     case Kind::Input: return Operand(Bank::Input, static_cast<std::uint32_t>(expr.value));
     case Kind::Load:
       if (const Expr& offset = expr.operands[0]; offset.kind == Kind::Constant) {
         const auto id = static_cast<VariableId>(expr.value);
         const auto element = static_cast<std::uint32_t>(offset.value);
-        if (variables_[id].has_cells()) {
+        if (variables_[id].has_cells() && !needs_recoding(id)) {
           return Operand(Bank::State, variables_[id].first + element);
         }
         if (const auto& table = definitions_[id].table) {
@@ -50,6 +51,11 @@ void Assembler::evaluate_into(const Expr& expr, Operand target) {
 void Assembler::compute(const Expr& expr, Operand target) {
   switch (expr.kind) {
     case Kind::Load: return load(expr, target);
+    case Kind::LoadOther: return load_other(expr, target);
+    case Kind::Self: code_.uses_self = true; return out_.emit(Opcode::Self, target, target, target);
+    case Kind::Count:
+    case Kind::Sum:
+    case Kind::First: return aggregate(expr, target);
     case Kind::Index: return check_index(expr, target);
     case Kind::Cases: return evaluate_cases(expr, target);
     case Kind::Select: return select(expr, target);
@@ -88,6 +94,9 @@ void Assembler::load(const Expr& expr, Operand target) {
   const Operand offset = evaluate(expr.operands[0]);
   if (variable.has_cells()) {
     out_.emit(Opcode::LoadElement, {Bank::State, variable.first}, offset, target);
+    if (needs_recoding(static_cast<VariableId>(expr.value))) {
+      recode(Recoding::FromWorld, target, target);
+    }
   } else if (!variable.is_derived()) {
     out_.emit(Opcode::Move, add(offset, variable.first), {}, target);
   } else if (definition.table) {

@@ -2,6 +2,8 @@
 
 #include "engine/assembler.hpp"
 
+#include <utility>
+
 namespace bt {
 
 Assembler::Assembler(const std::vector<Variable>& variables, Code& code)
@@ -67,17 +69,24 @@ void Assembler::execute(const Statement& statement) {
     return;
   }
   const std::uint32_t in_use = out_.registers_in_use();
-  if (statement.kind == Statement::Kind::Cases) {
-    execute_cases(statement);
-  } else {
-    out_.site.variable = statement.target;
-    statement.kind == Statement::Kind::Fill ? fill(statement) : assign(statement);
-    out_.site.variable = none;
+  switch (statement.kind) {
+    case Statement::Kind::Cases: execute_cases(statement); break;
+    case Statement::Kind::For:
+      for_each(statement.operands[0], true, [&](Operand) { execute(statement.blocks[0]); });
+      break;
+    case Statement::Kind::Spawn: spawn(statement); break;
+    case Statement::Kind::Die: die(statement); break;
+    default:
+      out_.site.variable = statement.target;
+      statement.kind == Statement::Kind::Fill ? fill(statement) : assign(statement);
+      out_.site.variable = none;
   }
   out_.release_registers(in_use);
 }
 
 void Assembler::assign(const Statement& statement) {
+  // Not left in the state, since the values may be stored where it was read from.
+  const Operand member = statement.member ? in_register(*statement.member) : out_.constant(0);
   const Operand offset = evaluate(statement.operands[0]);
   const bool several = statement.operands.size() > 2;
   // All values are computed and checked before any is stored, so none may stay in the state.
@@ -93,7 +102,11 @@ void Assembler::assign(const Statement& statement) {
     values.push_back(value);
   }
   for (std::uint32_t i = 0; i < values.size(); ++i) {
-    store(statement.target, offset, i, values[i], statement.sort);
+    statement.member ? store_other(statement.target, member, offset, i, values[i])
+                     : store(statement.target, offset, i, values[i], statement.sort);
+  }
+  if (variables_[statement.target].is_coordinate) {
+    out_.emit(Opcode::Moved, member, member);
   }
   invalidate();
 }
@@ -136,6 +149,11 @@ void Assembler::check_domain(VariableId id, Operand value) {
 void Assembler::store(VariableId id, Operand offset, std::uint32_t extra, Operand value,
                       Sort sort) {
   const std::uint32_t first = variables_[id].first + extra;
+  code_.writes_shared |= variables_[id].is_shared();
+  if (needs_recoding(id)) {
+    const Operand symbol = std::exchange(value, out_.new_registers());
+    recode(Recoding::ToWorld, symbol, value);
+  }
   if (variables_[id].sort == Sort::Term) {
     code_.uses_terms = true;
     out_.emit(Opcode::StoreTerm, value, add(offset, first), {}, static_cast<std::uint32_t>(sort));

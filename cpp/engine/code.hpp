@@ -8,23 +8,26 @@ namespace bt {
 /// The position of an instruction, such as the first of a routine.
 using Address = std::uint32_t;
 
-enum class Bank : std::uint8_t { State, Register, Constant, Input };
+/// Code::linked has a further bank for each shared variable, from FirstShared on.
+enum class Bank : std::uint32_t { State, Register, Constant, Input, FirstShared };
 
 /// Any operand can come from any bank, so `x =:= 5` and `y := 7` are one instruction each.
 class Operand {
  public:
   constexpr Operand() = default;
-  constexpr Operand(Bank bank, std::uint32_t index)
-      : bits_(index << 2U | static_cast<std::uint32_t>(bank)) {}
+  constexpr Operand(Bank bank, std::uint32_t index) : bank_(bank), index_(index) {}
 
-  [[nodiscard]] constexpr Bank bank() const { return static_cast<Bank>(bits_ & 3U); }
-  [[nodiscard]] constexpr std::uint32_t index() const { return bits_ >> 2U; }
+  [[nodiscard]] constexpr Bank bank() const { return bank_; }
+  [[nodiscard]] constexpr std::uint32_t index() const { return index_; }
 
-  constexpr Operand operator+(std::uint32_t offset) const { return {bank(), index() + offset}; }
-  constexpr bool operator==(Operand other) const { return bits_ == other.bits_; }
+  constexpr Operand operator+(std::uint32_t offset) const { return {bank_, index_ + offset}; }
+  constexpr bool operator==(Operand other) const {
+    return bank_ == other.bank_ && index_ == other.index_;
+  }
 
  private:
-  std::uint32_t bits_ = 0;
+  Bank bank_ = Bank::State;
+  std::uint32_t index_ = 0;
 };
 
 /// `a`, `b` and `c` are operands, and `n` is a plain number.
@@ -54,7 +57,22 @@ enum class Opcode : std::uint8_t {
   ChooseMaybe,     ///< c = 1 with probability a, and else 0
   ChooseUniform,   ///< c = a float from a to below b
   ChooseNormal,    ///< c = a float with mean a and deviation b
+  Repeat,          ///< if register a < b, adds 1 to it and goes back to n
+  Self,            ///< c = the agent's number in its population
+  Recode,          ///< c = symbol a, renumbered as Recoding n says; only in Code::linked
+  Moved,           ///< member a, or this one if a is 0, has been given another position
+  // These need a population. Its members are numbered from 1.
+  Sense,       ///< list n = the other members within radius a, nearest first if b; c = how many
+  Neighbour,   ///< c = item a of list n, counted from 1, or 0 if that member has died since
+  LoadOther,   ///< c = cell n + b of member a
+  StoreOther,  ///< cell n + b of member c = a
+  Spawn,       ///< runs up to the next Return on a copy of this member, and goes on at n
+  Die,         ///< member a
 };
+
+/// The `n` of a Move that reads or prepares a value of a shared variable of sort Symbol. The agent
+/// that keeps the variable may number its symbols differently.
+enum class Recoding : std::uint8_t { None, FromWorld, ToWorld };
 
 /// Whether it goes either to `n` or on to the next instruction, by operands `a` and `b`.
 constexpr bool is_conditional_jump(Opcode opcode) {
@@ -100,6 +118,8 @@ struct Code {
   static constexpr std::uint32_t epoch_register = 0;
 
   std::vector<Instruction> instructions;
+  /// The same for an agent whose shared variables are not among its own cells. Empty without any.
+  std::vector<Instruction> linked;
   std::vector<Site> sites;  ///< one for each instruction
   std::vector<Cell> constants;
   std::vector<Domain> domains;
@@ -113,7 +133,11 @@ struct Code {
   bool draws_floats = false;  ///< such a draw has too many outcomes to try them all
   bool uses_terms = false;
   bool uses_bindings = false;
+  bool uses_self = false;
+  bool writes_shared = false;     ///< other than to give them their initial values
   bool needs_population = false;  ///< it senses other members, spawns or dies
+  bool spawns = false;
+  std::uint32_t neighbour_lists = 0;
 };
 
 }  // namespace bt

@@ -3,7 +3,10 @@
 namespace bt {
 namespace {
 
-bool is_jump(Opcode opcode) { return opcode >= Opcode::Jump && opcode <= Opcode::JumpUnlessLess; }
+bool is_jump(Opcode opcode) {
+  return opcode == Opcode::Jump || is_conditional_jump(opcode) || opcode == Opcode::Repeat ||
+         opcode == Opcode::Spawn;
+}
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace bt {
@@ -68,12 +69,24 @@ struct Expr {
     Maybe,          ///< true with the probability operands[0]
     Uniform,        ///< a float from operands[0] to below operands[1]
     Normal,         ///< a float with the mean operands[0] and the deviation operands[1]
+    Self,           ///< the agent's number in its population
+    LoadOther,      ///< as Load, of the member operands[1]
+    Counter,        ///< of the loop at depth `value`
+    Between,        ///< a range for the loop at depth `value`: from operands[0] to operands[1]
+    Within,         ///< likewise: the other members within the radius operands[0]
+    Count,          ///< for how many of the range operands[0] the test operands[1] holds
+    Sum,            ///< by operation `value`, of operands[1] over the range operands[0]
+    First,          ///< the first of the range operands[0] for which operands[1] holds, or 0
   };
 
   Kind kind = Kind::Constant;
   Cell value = 0;
   std::vector<Expr> operands{};
   std::shared_ptr<const Function> function{};
+
+  [[nodiscard]] bool is_draw() const {
+    return kind == Kind::ChooseBetween || (kind >= Kind::Weighted && kind <= Kind::Normal);
+  }
 };
 
 struct Statement;
@@ -85,6 +98,9 @@ struct Statement {
     Fill,    ///< operands[0], evaluated anew for each element, goes to all of variable `target`
     Let,     ///< operands[0] becomes temporary number `target`
     Cases,   ///< the block of the first operand that holds, else the last block
+    For,     ///< the block, for each of the range operands[0]
+    Spawn,   ///< the block, on a new copy of the agent
+    Die,     ///< the member operands[0]
   };
 
   Kind kind = Kind::Assign;
@@ -92,6 +108,7 @@ struct Statement {
   Sort sort = Sort::Integer;  ///< of the values, which matters if the target holds terms
   std::vector<Expr> operands{};
   std::vector<Block> blocks{};
+  std::optional<Expr> member{};  ///< whose variable an Assign sets, if not the agent's own
 };
 
 }  // namespace bt

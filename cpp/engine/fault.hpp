@@ -19,6 +19,8 @@ struct Fault : std::exception {
     BadBinding,    ///< bound variable number `value` is unbound, or is not `expected`
     BadArgument,   ///< the float `value` is not `expected`
     PastLimit,     ///< `expected` names the limit, and `value` is its amount
+    NoMember,      ///< `value` is not the number of a living member
+    NoPopulation,  ///< `expected` is what only a member of a population can do
   };
 
   explicit Fault(Kind cause, Cell culprit = 0, const char* wanted = "")

@@ -22,7 +22,7 @@ const Instruction* Machine::jump_if(Compare holds, const Instruction* jump,
 }
 
 Cell Machine::run(Address routine) {
-  const Instruction* const start = code_.instructions.data();
+  const Instruction* const start = instructions_;
   const Instruction* next = start + routine;
   try {
     for (;;) {
@@ -63,6 +63,19 @@ Cell Machine::run(Address routine) {
         case Opcode::ChooseNormal:
           at(i.c) = choose_normal(to_real(at(i.a)), to_real(at(i.b)));
           break;
+        case Opcode::Repeat: next = repeat(i); break;
+        case Opcode::Self: at(i.c) = self(); break;
+        case Opcode::Recode: at(i.c) = recode(i); break;
+        case Opcode::Moved: moved(at(i.a)); break;
+        case Opcode::Sense: at(i.c) = sense(i); break;
+        case Opcode::Neighbour: at(i.c) = neighbour(i); break;
+        case Opcode::LoadOther: at(i.c) = cell_of(at(i.a), i); break;
+        case Opcode::StoreOther: cell_of(at(i.c), i) = at(i.a); break;
+        case Opcode::Spawn:
+          spawn(static_cast<Address>(next - start));
+          next = start + i.n;
+          break;
+        case Opcode::Die: die(at(i.a)); break;
       }
     }
   } catch (Fault& fault) {
@@ -72,6 +85,28 @@ Cell Machine::run(Address routine) {
     fault.variable = fault.variable == none ? site.variable : fault.variable;
     throw;
   }
+}
+
+const Instruction* Machine::repeat(const Instruction& instruction) {
+  constexpr std::uint32_t rounds_between_polls = 1U << 20U;
+  Cell& counter = at(instruction.a);
+  if (counter >= at(instruction.b)) {
+    return &instruction + 1;
+  }
+  ++counter;
+  if (++rounds_ % rounds_between_polls == 0) {
+    poll();
+  }
+  return instructions_ + instruction.n;
+}
+
+/// A signal handler may read a derived variable, and so use this workspace meanwhile.
+void Machine::poll() {
+  const std::vector<Cell> registers = workspace_.registers;
+  std::vector<std::vector<Neighbour>> neighbours = workspace_.neighbours;
+  host_.clock.poll();
+  std::copy(registers.begin(), registers.end(), workspace_.registers.begin());
+  workspace_.neighbours.swap(neighbours);
 }
 
 Cell Machine::checked_index(const Instruction& instruction) {

@@ -2,6 +2,8 @@
 
 #include "engine/code.hpp"
 #include "engine/host.hpp"
+#include "engine/neighbour_index.hpp"
+#include "engine/surroundings.hpp"
 
 #include <array>
 
@@ -10,10 +12,15 @@ namespace bt {
 /// The scratch memory of one thread that runs a Code. It is made ahead, so ticks do not allocate.
 struct Workspace {
   explicit Workspace(const Code& code, std::size_t reals_needed = 0)
-      : registers(code.register_count), reals(std::max(code.widest_call, reals_needed)) {}
+      : registers(code.register_count),
+        reals(std::max(code.widest_call, reals_needed)),
+        neighbours(code.neighbour_lists) {}
 
   std::vector<Cell> registers;
   std::vector<double> reals;  ///< the inputs of a function, or the weights of a draw
+  std::vector<std::vector<Neighbour>> neighbours;
+  Surroundings* surroundings = nullptr;  ///< null for an agent that is alone
+  Cell self = 1;                         ///< unless the surroundings have a population
 };
 
 /// Runs the routines of a Code on an agent's cells.
@@ -24,12 +31,24 @@ class Machine {
         host_(host),
         workspace_(workspace),
         // No instruction writes to a constant or an input.
-        banks_{nullptr, workspace.registers.data(),
-               const_cast<Cell*>(code.constants.data()),  // NOLINT(*-const-cast)
-               nullptr} {}
+        own_banks_{nullptr, workspace.registers.data(),
+                   const_cast<Cell*>(code.constants.data()),  // NOLINT(*-const-cast)
+                   nullptr} {
+    if (workspace.surroundings != nullptr && !workspace.surroundings->shared.empty()) {
+      link();
+    }
+  }
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
 
   void set_state(Cell* cells) { bank(Bank::State) = cells; }
   void set_inputs(Cell* inputs) { bank(Bank::Input) = inputs; }
+
+  /// While it is set there is no population to use, since the others may have no values yet.
+  bool is_initialising = false;
+
+  /// Whether the agent's shared variables are elsewhere than among its cells.
+  [[nodiscard]] bool is_linked() const { return !linked_banks_.empty(); }
 
   /// Returns the routine's value, or throws a Fault.
   Cell run(Address routine);
@@ -41,6 +60,8 @@ class Machine {
 
   template <class Compare>
   const Instruction* jump_if(Compare holds, const Instruction* jump, const Instruction* start);
+  const Instruction* repeat(const Instruction& instruction);
+  void poll();
   Cell checked_index(const Instruction& instruction);
   std::optional<Cell> binding(const Instruction& instruction);
   Cell required_binding(const Instruction& instruction);
@@ -54,13 +75,30 @@ class Machine {
   Cell choose_uniform(double low, double high);
   Cell choose_normal(double mean, double deviation);
 
+  // machine_members.cpp
+  void link();
+  Cell recode(const Instruction& instruction);
+  Cell self();
+  Population& population(const char* purpose);
+  std::size_t living_member(Cell number, const char* purpose);
+  Cell& cell_of(Cell member, const Instruction& instruction);
+  void moved(Cell member);
+  Cell sense(const Instruction& instruction);
+  Cell neighbour(const Instruction& instruction);
+  void spawn(Address statements);
+  void die(Cell member);
+
   Cell derive(const Code::Derivation& derivation, Cell element);
   Cell call(const Code::Call& callee, const Cell* inputs);
 
   const Code& code_;
   Host host_;
   Workspace& workspace_;
-  std::array<Cell*, 4> banks_;
+  std::array<Cell*, 4> own_banks_;
+  std::vector<Cell*> linked_banks_;
+  Cell** banks_ = own_banks_.data();
+  const Instruction* instructions_ = code_.instructions.data();
+  std::uint32_t rounds_ = 0;  ///< of all loops
   const Operation* operations_ = operations();
 };
 

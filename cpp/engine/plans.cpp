@@ -34,6 +34,7 @@ void Ticker::in_plan(const Node& call, bool to_tick, const std::function<void(Ti
   const auto leave = [](Observer* outer) { outer->leave_plan(); };
   const std::unique_ptr<Observer, decltype(leave)> entered(observer_, leave);
 
+  open->workspace().surroundings = workspace_.surroundings;
   Ticker plan(open->program(), open->host(), open->workspace(), observer);
   plan.enter(agents_cells_);
   plan.cells_ = open->cells();

@@ -1,126 +1,128 @@
+// Who belongs to a population: births, deaths and the order of a round.
+
 #include "engine/population.hpp"
 
-#include "engine/ticker.hpp"
-
-#include <atomic>
-#include <future>
+#include "engine/fault.hpp"
+#include "engine/random.hpp"
 
 namespace bt {
 namespace {
 
-/// Threads take agents a block at a time. A block stays in the cache for all its ticks.
-constexpr std::size_t largest_block = 4096;
-
-/// About how many nodes a thread may visit between two polls.
-constexpr std::size_t nodes_between_polls = 1U << 18U;
-
-/// Ends a worker's tick when the calling thread was interrupted.
-struct Stopped : std::exception {};
-
-class WorkerClock final : public Clock {
- public:
-  WorkerClock(Time now, std::function<void()> poll) : now_(now), poll_(std::move(poll)) {}
-
-  Time now() override { return now_; }
-
-  void poll() override {
-    polling_ = true;
-    poll_();
-    polling_ = false;
-  }
-
-  /// Tells an interruption, which ends the call, from an agent's own error.
-  [[nodiscard]] bool was_interrupted() const { return polling_; }
-
- private:
-  Time now_;
-  std::function<void()> poll_;
-  bool polling_ = false;
-};
-
-void keep_first(std::optional<Population::Error>& first, std::optional<Population::Error> other) {
-  if (other && (!first || other->agent < first->agent)) {
-    first = std::move(other);
-  }
+/// A member is known by the address of its cells, so it needs one if it is to be known at all.
+std::size_t stride_for(const Program& program, bool is_alone) {
+  const Code& code = program.code();
+  const bool is_known = code.uses_self || code.needs_population;
+  return is_alone ? program.cell_count()
+                  : std::max<std::size_t>(program.own_cell_count(), is_known ? 1 : 0);
 }
 
 }  // namespace
 
-/// The work of one call of Population::tick, which its threads share.
-class Population::TickJob {
- public:
-  TickJob(Population& population, std::uint64_t ticks, Time now)
-      : population_(population),
-        ticks_(ticks),
-        now_(now),
-        block_(std::clamp<std::size_t>(
-            nodes_between_polls / population.program_.nodes().size(), 1,
-            population.program_.new_prefetcher() ? Prefetcher::group_size : largest_block)) {}
-
-  [[nodiscard]] std::size_t blocks() const { return (population_.size() + block_ - 1) / block_; }
-
-  std::optional<Error> work(std::function<void()> poll) {
-    WorkerClock clock(now_, std::move(poll));
-    Workspace workspace = population_.program_.new_workspace();
-    Ticker ticker(population_.program_, {no_hooks, no_bindings, random_draws, clock}, workspace);
-    const std::unique_ptr<Prefetcher> prefetcher = population_.program_.new_prefetcher();
-    std::optional<Error> error;
-    for (std::size_t first = 0; (first = next_.fetch_add(block_)) < population_.size();) {
-      const std::size_t last = std::min(first + block_, population_.size());
-      for (std::uint64_t tick = 0; tick < ticks_; ++tick) {
-        clock.poll();
-        if (prefetcher) prefetcher->prefetch(population_.cells(first), last - first, now_);
-        keep_first(error, tick_block(ticker, clock, first, last));
-      }
-    }
-    return error;
-  }
-
-  void stop() { stopped_ = true; }
-
-  void throw_if_stopped() const {
-    if (stopped_) {
-      throw Stopped();
-    }
-  }
-
- private:
-  std::optional<Error> tick_block(Ticker& ticker, const WorkerClock& clock, std::size_t first,
-                                  std::size_t last) {
-    std::optional<Error> error;
-    Outcome* const outcomes = population_.outcomes_.data();
-    const std::size_t stride = population_.stride_;
-    Cell* cells = population_.cells(first);
-    for (std::size_t agent = first; agent < last; ++agent, cells += stride) {
-      if (outcomes[agent] == Outcome::Error) {
-        continue;
-      }
-      try {
-        outcomes[agent] = static_cast<Outcome>(ticker.tick(cells));
-      } catch (const std::exception&) {
-        outcomes[agent] = Outcome::Error;
-        if (clock.was_interrupted()) {
-          throw;
-        }
-        keep_first(error, Error{agent, std::current_exception()});
-      }
-    }
-    return error;
-  }
-
-  Population& population_;
-  std::uint64_t ticks_;
-  Time now_;
-  std::size_t block_;
-  std::atomic<std::size_t> next_{0};
-  std::atomic<bool> stopped_{false};
-};
-
-Population::Population(const Program& program, std::size_t size)
+Population::Population(const Program& program, std::size_t size, Options options,
+                       Surroundings* around)
     : program_(program),
-      stride_(program.cell_count()),
-      cells_(stride_ * size),
-      outcomes_(size, Outcome::NotTicked) {}
+      options_(options),
+      around_(around),
+      stride_(stride_for(program, around == nullptr)),
+      outcomes_(size, Outcome::NotTicked),
+      living_(size) {
+  options_.limit = program.may_spawn() ? std::max(options.limit, size) : size;
+  // Memory that is only reserved costs nothing, and births then leave all pointers good.
+  cells_.reserve(stride_ * options_.limit);
+  cells_.resize(stride_ * size);
+  for (const Variable& variable : program.variables()) {
+    variable_cells_ += variable.has_cells() && !variable.is_shared() ? variable.size : 0;
+  }
+}
+
+std::size_t Population::add_child(std::size_t parent) {
+  const auto vacant = std::find(outcomes_.begin() + static_cast<std::ptrdiff_t>(first_vacant_),
+                                outcomes_.end(), Outcome::Vacant);
+  const auto child = first_vacant_ = static_cast<std::size_t>(vacant - outcomes_.begin());
+  if (child == options_.limit) {
+    throw Fault(Fault::Kind::PastLimit, static_cast<Cell>(child), "population_limit");
+  }
+  has_grown_ = child == size();
+  if (has_grown_) {
+    cells_.resize((child + 1) * stride_);
+    outcomes_.push_back(Outcome::Vacant);
+  }
+  born_.push_back(static_cast<std::uint32_t>(child));
+  outcomes_[child] = Outcome::Unborn;
+  std::copy_n(cells(parent), variable_cells_, cells(child));
+  std::fill(cells(child) + variable_cells_, cells(child + 1), 0);
+  if (const CellIndex generator = program_.code().generator; generator != none) {
+    cells(child)[generator] = static_cast<Cell>(random::next(cells(parent)[generator]));
+  }
+  return child;
+}
+
+void Population::take_back_child() {
+  const std::size_t child = born_.back();
+  born_.pop_back();
+  around_->forget(child);
+  outcomes_[child] = Outcome::Vacant;
+  if (has_grown_) {
+    outcomes_.pop_back();
+    cells_.resize(child * stride_);
+  }
+}
+
+void Population::kill(std::size_t agent) {
+  dead_.push_back(static_cast<std::uint32_t>(agent));
+  outcomes_[agent] = Outcome::Dying;
+  --living_;
+  note_move(agent);
+}
+
+std::optional<std::size_t> Population::next_to_halt() {
+  return halted_ < dead_.size() ? std::optional<std::size_t>(dead_[halted_++]) : std::nullopt;
+}
+
+void Population::end_round() {
+  if (halted_ > 0) {
+    generations_.resize(size());
+  }
+  for (std::size_t i = 0; i < halted_; ++i) {
+    const std::size_t agent = dead_[i];
+    outcomes_[agent] = Outcome::Vacant;
+    ++generations_[agent];
+    first_vacant_ = std::min(first_vacant_, agent);
+    around_->forget(agent);
+  }
+  dead_.erase(dead_.begin(), dead_.begin() + static_cast<std::ptrdiff_t>(halted_));
+  halted_ = 0;
+  for (const std::size_t agent : born_) {
+    outcomes_[agent] = Outcome::NotTicked;
+    note_move(agent);
+  }
+  living_ += born_.size();
+  born_.clear();
+}
+
+void Population::vacate(std::size_t agent) {
+  outcomes_[agent] = Outcome::Vacant;
+  --living_;
+  note_move(agent);
+  around_->forget(agent);
+}
+
+void Population::take_places_from(const Population& other) {
+  for (std::size_t agent = 0; agent < size(); ++agent) {
+    if (!other.is_living(agent)) {
+      vacate(agent);
+    }
+  }
+  generations_ = other.generations_;
+  rounds = other.rounds;
+}
+
+void Population::find_neighbours(std::size_t agent, double radius, std::vector<Neighbour>& found) {
+  if (!index_) {
+    index_.emplace(program_, *this);
+  }
+  index_->find(agent, radius, found);
+}
 
 void Population::readmit() {
   // memchr is several times faster than std::find, and this runs before the threads start.
@@ -130,29 +132,20 @@ void Population::readmit() {
   }
 }
 
-std::optional<Population::Error> Population::tick(std::uint64_t ticks, unsigned threads, Time now,
-                                                  const std::function<void()>& poll) {
-  constexpr std::chrono::milliseconds patience{10};
-  TickJob job(*this, ticks, now);
-  // Declared after the job, because destroying a future waits for its thread.
-  std::vector<std::future<std::optional<Error>>> workers;
-  try {
-    while (workers.size() + 1 < std::min<std::size_t>(threads, job.blocks())) {
-      workers.push_back(std::async(
-          std::launch::async, [&job] { return job.work([&job] { job.throw_if_stopped(); }); }));
+/// Puts the living in a fresh random order, by the method of Fisher and Yates, and counts them.
+std::size_t Population::shuffle() {
+  // The complement keeps these draws apart from those of the members.
+  Cell generator = random::generator_from(~random::member_seed(options_.seed, rounds));
+  order_.resize(living_);
+  std::size_t count = 0;
+  for (std::uint32_t agent = 0; agent < size(); ++agent) {
+    if (outcomes_[agent] < Outcome::Dying) {
+      const std::size_t place = random::below(count + 1, generator);
+      order_[count++] = order_[place];
+      order_[place] = agent;
     }
-    std::optional<Error> error = job.work(poll);
-    for (auto& worker : workers) {
-      while (worker.wait_for(patience) != std::future_status::ready) {
-        poll();
-      }
-      keep_first(error, worker.get());
-    }
-    return error;
-  } catch (...) {
-    job.stop();
-    throw;
   }
+  return count;
 }
 
 }  // namespace bt

@@ -2,13 +2,42 @@
 
 #include "engine/fusion.hpp"
 
+#include <iterator>
+
 namespace bt {
 namespace {
 
 /// Longer runs would save little, and a branch that fails late has to go through the rest singly.
 constexpr std::uint32_t longest_guard_run = 64;
 
+bool has_draw(const Block& block);
+
+bool has_draw(const Expr& expr) {
+  return expr.is_draw() || std::any_of(expr.operands.begin(), expr.operands.end(),
+                                       [](const Expr& operand) { return has_draw(operand); });
+}
+
+bool has_draw(const Block& block) {
+  const auto draws = [](const auto& part) { return has_draw(part); };
+  return std::any_of(block.begin(), block.end(), [&](const Statement& statement) {
+    return std::any_of(statement.operands.begin(), statement.operands.end(), draws) ||
+           std::any_of(statement.blocks.begin(), statement.blocks.end(), draws) ||
+           (statement.member && has_draw(*statement.member));
+  });
+}
+
 }  // namespace
+
+bool Blueprint::draws() const {
+  const auto in_leaf = [](const auto& leaf) {
+    return has_draw(leaf.second.statements) || has_draw(leaf.second.result);
+  };
+  const auto in_parameter = [](const auto& parameter) { return has_draw(parameter.second); };
+  return has_draw(initialisation) || has_draw(environment_update) ||
+         std::any_of(native_leaves.begin(), native_leaves.end(), in_leaf) ||
+         std::any_of(limits.begin(), limits.end(), in_parameter) ||
+         std::any_of(weights.begin(), weights.end(), in_parameter);
+}
 
 /// Looks through the choices and temporaries of the result for its constants.
 StatusSet Blueprint::NativeLeaf::statuses(bool is_check) const {
@@ -42,24 +71,38 @@ StatusSet Blueprint::NativeLeaf::statuses(bool is_check) const {
 }
 
 Program::Program(Blueprint blueprint)
-    : variables_(std::move(blueprint.variables)), has_hooks_(blueprint.asks_hooks) {
+    : variables_(std::move(blueprint.variables)),
+      space_(blueprint.space),
+      has_hooks_(blueprint.asks_hooks) {
   link(blueprint);
-  lay_out_variables();
+  lay_out_variables(false);
   if (blueprint.callers_generator) {
+    // The caller's shared variables follow its generator.
+    cells_.resize(*blueprint.callers_generator + 1);
+    lay_out_variables(true);
     cells_.clear();
   }
   for (Node& node : nodes_) {
     lay_out(node, blueprint);
   }
-  assemble(blueprint);
   if (blueprint.callers_generator) {
+    assemble(blueprint);
     code_.generator = *blueprint.callers_generator;
-  } else if (code_.draws || widest_draw_ > 0 || calls_plans_) {
+    return;
+  }
+  if (blueprint.draws() || widest_draw_ > 0 || calls_plans_) {
     code_.generator = add_cell(Role::Generator, none, lowest_cell, highest_cell);
   }
+  own_cell_count_ = cells_.size();
+  lay_out_variables(true);
+  assemble(blueprint);
 }
 
 std::unique_ptr<Prefetcher> Program::new_prefetcher() const {
+  // It ticks copies of the agents, which would have no surroundings.
+  if (!shared_.empty() || code_.uses_self || code_.needs_population) {
+    return nullptr;
+  }
   for (const Code::Call& call : code_.calls) {
     if (auto prefetcher = call.function->new_prefetcher(*this)) {
       return prefetcher;
@@ -170,10 +213,15 @@ void Program::find_guard_runs(const Node& selector) {
   }
 }
 
-void Program::lay_out_variables() {
-  std::uint32_t term_slots = 0;
+void Program::lay_out_variables(bool shared) {
   for (VariableId id = 0; id < variables_.size(); ++id) {
     Variable& variable = variables_[id];
+    if (variable.is_shared() != shared) {
+      continue;
+    }
+    if (shared) {
+      shared_.push_back(id);
+    }
     if (variable.has_cells()) {
       const bool transient = variable.storage == Variable::Storage::Transient;
       variable.first = static_cast<CellIndex>(cells_.size());
@@ -181,8 +229,8 @@ void Program::lay_out_variables() {
                     {transient ? Role::Transient : Role::Variable, id, variable.domain.low,
                      variable.domain.high});
     } else if (!variable.is_derived()) {
-      variable.first = term_slots;
-      term_slots += variable.size;
+      variable.first = term_slots_;
+      term_slots_ += variable.size;
     }
   }
 }
@@ -254,14 +302,27 @@ void Program::assemble(const Blueprint& blueprint) {
   const auto routine = [&](const Block& block) {
     return block.empty() ? none : assembler.routine(block, Expr{});
   };
-  initialisation_ = routine(blueprint.initialisation);
-  transient_reset_ = routine(blueprint.transient_reset);
+  const auto own_part = [&](const Block& block, Address whole) {
+    Block own;
+    std::copy_if(block.begin(), block.end(), std::back_inserter(own),
+                 [&](const Statement& each) { return !variables_[each.target].is_shared(); });
+    return own.size() == block.size() ? whole : routine(own);
+  };
   environment_update_ = routine(blueprint.environment_update);
+  const bool writes_shared = code_.writes_shared;
+  own_initialisation_ = initialisation_ = routine(blueprint.initialisation);
+  own_transient_reset_ = transient_reset_ = routine(blueprint.transient_reset);
+  if (!shared_.empty()) {
+    own_initialisation_ = own_part(blueprint.initialisation, initialisation_);
+    own_transient_reset_ = own_part(blueprint.transient_reset, transient_reset_);
+  }
+  code_.writes_shared = writes_shared;
   for (VariableId id = 0; id < variables_.size(); ++id) {
     if (variables_[id].is_derived()) {
       readers_[id] = assembler.routine({}, {Expr::Kind::Load, id, {{Expr::Kind::Input, 0}}});
     }
   }
+  assembler.link_shared_variables();
 }
 
 }  // namespace bt

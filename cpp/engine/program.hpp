@@ -24,10 +24,14 @@ struct Blueprint {
   /// Set for a plan, which uses the variables and this Generator cell of the tree that calls it.
   std::optional<CellIndex> callers_generator;
   std::vector<Variable> variables;
+  std::optional<Space> space;
   Block initialisation;
   Block transient_reset;
   Block environment_update;
   bool asks_hooks = false;  ///< outside its nodes, as a monitor with goals does
+
+  /// Whether some expression does.
+  [[nodiscard]] bool draws() const;
 };
 
 /// A compiled tree. It never changes, so any number of agents and threads share it.
@@ -50,21 +54,36 @@ class Program {
 
   [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
   [[nodiscard]] const std::vector<CellInfo>& cells() const { return cells_; }
+  /// Of an agent that is alone. Its shared variables are its last cells, and its last term slots.
   [[nodiscard]] std::size_t cell_count() const { return cells_.size(); }
+  /// Of an agent whose shared variables are elsewhere.
+  [[nodiscard]] std::size_t own_cell_count() const { return own_cell_count_; }
+  /// By Variable::shared.
+  [[nodiscard]] const std::vector<VariableId>& shared_variables() const { return shared_; }
+  [[nodiscard]] const std::optional<Space>& space() const { return space_; }
 
   [[nodiscard]] const Code& code() const { return code_; }
   [[nodiscard]] Workspace new_workspace() const { return Workspace(code_, widest_draw_); }
   /// Null unless one of its functions offers one.
   [[nodiscard]] std::unique_ptr<Prefetcher> new_prefetcher() const;
-  // These three are `none` if there is nothing to do.
-  [[nodiscard]] Address initialisation() const { return initialisation_; }
-  [[nodiscard]] Address transient_reset() const { return transient_reset_; }
+  // These three are `none` if there is nothing to do. The first two may leave out what is shared.
+  [[nodiscard]] Address initialisation(bool own_only = false) const {
+    return own_only ? own_initialisation_ : initialisation_;
+  }
+  [[nodiscard]] Address transient_reset(bool own_only = false) const {
+    return own_only ? own_transient_reset_ : transient_reset_;
+  }
   [[nodiscard]] Address environment_update() const { return environment_update_; }
   /// The routine that gives, of a derived variable, the element at the offset in input 0.
   [[nodiscard]] Address reader(VariableId derived) const { return readers_.at(derived); }
 
   /// Whether it can be ticked with no hooks and no bindings.
   [[nodiscard]] bool is_native() const { return !has_hooks_ && !code_.uses_terms; }
+  /// Whether one member's tick may change what another's does. Hooks are not considered.
+  [[nodiscard]] bool members_interact() const {
+    return code_.writes_shared || code_.needs_population;
+  }
+  [[nodiscard]] bool may_spawn() const { return code_.spawns || calls_plans_; }
   [[nodiscard]] bool is_timed() const { return timed_; }
   [[nodiscard]] bool calls_plans() const { return calls_plans_; }
   [[nodiscard]] bool draws() const { return code_.generator != none; }
@@ -73,7 +92,7 @@ class Program {
   void link(const Blueprint& blueprint);
   void analyse(Node& node);
   void find_guard_runs(const Node& selector);
-  void lay_out_variables();
+  void lay_out_variables(bool shared);
   void lay_out(Node& node, const Blueprint& blueprint);
   CellIndex add_cell(Role role, std::uint32_t owner, Cell low, Cell high);
   void assemble(const Blueprint& blueprint);
@@ -87,10 +106,16 @@ class Program {
   std::vector<NodeId> clean_up_owners_;
   std::size_t depth_ = 0;
   std::vector<Variable> variables_;
+  std::vector<VariableId> shared_;
+  std::optional<Space> space_;
   std::vector<CellInfo> cells_;
+  std::size_t own_cell_count_ = 0;
+  std::uint32_t term_slots_ = 0;
   Code code_;
   Address initialisation_ = none;
   Address transient_reset_ = none;
+  Address own_initialisation_ = none;
+  Address own_transient_reset_ = none;
   Address environment_update_ = none;
   std::map<VariableId, Address> readers_;
   std::size_t widest_draw_ = 0;

@@ -28,11 +28,18 @@ void Ticker::enter(Cell* cells) {
 
 void Ticker::initialise(Cell* cells, Cell generator) {
   enter(cells);
-  std::fill_n(cells, program_.cell_count(), 0);
+  std::fill_n(cells, machine_.is_linked() ? program_.own_cell_count() : program_.cell_count(), 0);
   if (program_.draws()) {
     cells[program_.code().generator] = generator;
   }
-  run_if_any(program_.initialisation());
+  machine_.is_initialising = true;
+  run_if_any(program_.initialisation(machine_.is_linked()));
+  machine_.is_initialising = false;
+}
+
+void Ticker::reset_transients(Cell* cells) {
+  enter(cells);
+  run_if_any(program_.transient_reset(machine_.is_linked()));
 }
 
 template <class Body>
@@ -91,7 +98,7 @@ void Ticker::halt_in_mid_tick(Cell* cells) {
 
 void Ticker::tick_clean_ups(Cell* cells) {
   halting_on_exception(cells, [&] {
-    run_if_any(program_.transient_reset());
+    run_if_any(program_.transient_reset(machine_.is_linked()));
     tick_clean_ups();
   });
 }
@@ -102,7 +109,7 @@ bool Ticker::is_stopping(Cell* cells) {
 }
 
 Status Ticker::run_root() {
-  run_if_any(program_.transient_reset());
+  run_if_any(program_.transient_reset(machine_.is_linked()));
   if (root().end_owner != 0) {
     tick_clean_ups();
   }

@@ -23,6 +23,9 @@ class Ticker {
   /// Sets the cells to the state before the first tick.
   void initialise(Cell* cells, Cell generator);
 
+  /// What every tick starts with.
+  void reset_transients(Cell* cells);
+
   /// If anything throws, every running node is halted before the exception goes on.
   Status tick(Cell* cells);
   // The two halves of a tick, for a caller that needs the state between them.

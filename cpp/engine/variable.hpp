@@ -3,6 +3,7 @@
 #include "engine/expression.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace bt {
 
@@ -36,9 +37,22 @@ struct Variable {
   Domain domain{};
   std::vector<Expr> definition{};  ///< one expression for each element
   std::uint32_t first = none;      ///< its first cell or term slot; the Program sets this
+  std::uint32_t shared = none;     ///< its position among the shared variables
+  bool is_coordinate = false;      ///< of the agent's place in its Space
 
+  [[nodiscard]] bool is_shared() const { return shared != none; }
   [[nodiscard]] bool is_derived() const { return storage == Storage::Derived; }
   [[nodiscard]] bool has_cells() const { return !is_derived() && sort != Sort::Term; }
+};
+
+/// Where the members of a population are: a plane, or a torus if it has a width and a height.
+struct Space {
+  struct Axis {
+    VariableId variable = none;
+    double length = 0;
+  };
+
+  std::array<Axis, 2> axes{};
 };
 
 }  // namespace bt

@@ -34,6 +34,7 @@ limit_unit(array_elements, 'elements in an array').
 limit_unit(blackboard_elements, 'values in a blackboard').
 limit_unit(population_agents, 'agents in a population').
 limit_unit(population_bytes, 'bytes in a population').
+limit_unit(population_limit, 'members, which the option limit/1 of new_population/4 sets').
 limit_unit(threads, threads).
 limit_unit(seconds, seconds).
 limit_unit(solutions, 'solutions of a condition').
@@ -116,6 +117,18 @@ detail(declared_differently) --> [ 'an inserted tree declares it differently' ].
 detail(environment_check) --> [ 'environment_check/1 reads environment variables only' ].
 detail(environment_update) --> [ 'environment_update writes environment variables only' ].
 detail(no_draws) --> [ 'this value must be the same each time that it is read' ].
+detail(world(Tree, missing)) --> [ 'it is shared, and the world ~q has no such variable'-[Tree] ].
+detail(world(Tree, other_type)) --> [ 'it is shared, and has another type in the world ~q'-[Tree] ].
+detail(set_in_world) --> [ 'it is the world''s: set it there' ].
+detail(no_member) --> [ 'no living member of the population has this index' ].
+detail(no_population) --> [ 'it needs a population, and cannot be part of an initial value' ].
+detail(needs_space) -->
+    [ 'within/1 needs space(plane(X, Y)) or space(torus(X, Y, Width, Height))' ].
+detail(coordinate) --> [ 'a coordinate is a var/3 that holds a number and is not shared' ].
+detail(of_member) --> [ 'of/2 takes no derived or shared variable, and none of type any' ].
+detail(inside_spawn) --> [ 'the statements of spawn/1 can neither spawn nor die' ].
+detail(scoped_variable) --> [ 'in arithmetic it needs parentheses, as in (r1:x) + 1' ].
+detail(monitor_in_scope) --> [ 'declare it outside the scope, and name variables as Scope:Key' ].
 detail(one_value_each(Size)) --> [ 'give one value for each of the ~D agents'-[Size] ].
 
 separated([Last], _) --> !, brief(Last).

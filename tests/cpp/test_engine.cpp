@@ -68,7 +68,7 @@ Program random_walk(Cell limit) {
 
 /// Each agent's x, and last the index of the agent whose error was reported.
 std::vector<Cell> walk(const Program& program, unsigned threads) {
-  Population population(program, 20'000);
+  Population population(program, 20'000, {}, nullptr);
   for (std::size_t agent = 0; agent < population.size(); ++agent) {
     population.cells(agent)[program.code().generator] = static_cast<Cell>(agent);
   }
@@ -134,7 +134,7 @@ TEST_CASE("threads do not change what a population does, even when agents fail")
 
 TEST_CASE("an interruption stops every thread of a population") {
   const Program program = random_walk(highest_cell);
-  Population population(program, 20'000);
+  Population population(program, 20'000, {}, nullptr);
   int polls = 0;
   const auto poll = [&] {
     if (++polls == 3) {

@@ -1,16 +1,21 @@
 #include "swi/agent/group.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "engine/random.hpp"
+#include "swi/agent/turn.hpp"
 #include "swi/agent/upgrade.hpp"
+#include "swi/agent/world_link.hpp"
 #include "swi/prolog/c_stack.hpp"
 
 namespace bt::swi {
 namespace {
 
 using Outcome = Population::Outcome;
+
+bool is_alone(const Group::Options& options) { return !options.is_population && !options.world; }
 
 /// Drops those that are finished, and returns a copy, since a hook may add another.
 TickListeners active(TickListeners& listeners) {
@@ -49,9 +54,95 @@ Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options
     : tree_(std::move(tree)),
       program_(tree_->program()),
       options_(std::move(options)),
-      population_(program_, size),
+      population_(program_, size, {options_.limit, options_.is_shuffled, options_.seed},
+                  is_alone(options_) ? nullptr : static_cast<Surroundings*>(this)),
       workspace_(program_.new_workspace()) {
+  if (!is_alone(options_)) {
+    workspace_.surroundings = this;
+    members = options_.is_population ? &population_ : nullptr;
+    link();
+  }
   initialise(0, size);
+}
+
+void Group::link() {
+  if (program_.shared_variables().empty()) {
+    return;
+  }
+  if (options_.world) {
+    keeper_ = options_.world->group;
+  } else {
+    // The complement keeps its draws apart from those of the members.
+    const Cell seed = ~options_.seed & highest_cell;
+    keeper_ = std::make_shared<Group>(
+        tree_, 1, Options{options_.name, options_.clock, options_.values, seed});
+  }
+  if (const auto id = link_to_world(*tree_, keeper_->blackboard(0), *this)) {
+    throw_mismatch(*id);
+  }
+}
+
+void Group::follow_world() {
+  const std::shared_ptr<Group>& present = options_.world->group;
+  if (keeper_ && present && present != keeper_) {
+    mismatch_ = link_to_world(*tree_, present->blackboard(0), *this);
+    keeper_ = mismatch_ ? keeper_ : present;
+  }
+}
+
+void Group::require_world() const {
+  if (options_.world && (options_.world->freed || options_.world->retired)) {
+    tree_->throw_problem(none, atom_term("no_world"));
+  }
+  if (mismatch_) {
+    throw_mismatch(*mismatch_);
+  }
+}
+
+void Group::throw_mismatch(VariableId id) const {
+  const PlTerm worlds_model = options_.world->group->tree()->model();
+  tree_->throw_problem(none, compound("world_mismatch", {id_term(id), worlds_model}));
+}
+
+void Group::begin_birth(std::size_t parent, std::size_t child) {
+  if (!has_extras(parent)) {
+    return;
+  }
+  StoredTerms& from = extras_[parent]->stored;
+  StoredTerms& to = extras(child).stored;
+  to.entries = from.entries;
+  std::copy_if(from.terms.begin(), from.terms.end(), std::inserter(to.terms, to.terms.end()),
+               [](const auto& entry) { return entry.first.kind == StoredTerms::Kind::Variable; });
+  childs_terms = &to;
+  for (const auto& listener : extras_[parent]->listeners) {
+    if (auto inherited = listener->for_child()) {
+      extras_[child]->listeners.push_back(std::move(inherited));
+    }
+  }
+}
+
+void Group::forget(std::size_t member) noexcept {
+  if (member < extras_.size()) {
+    extras_[member].reset();
+  }
+}
+
+void Group::begin_round() {
+  if (Group* const keeper = own_keeper(); keeper != nullptr && program_.transient_reset() != none) {
+    keeper->between_ticks(0, [](Ticker& ticker, Cell* cells) { ticker.reset_transients(cells); });
+  }
+}
+
+void Group::halt_the_dead(FirstError& error) {
+  while (const std::optional<std::size_t> dead = population_.next_to_halt()) {
+    error.attempt(*dead, [&] { halt_with_clean_ups(*dead); });
+    error.attempt(*dead, [&] { drop_listeners(*dead); });
+  }
+}
+
+void Group::end_round(FirstError& error) {
+  halt_the_dead(error);
+  population_.end_round();
 }
 
 Group::Extras& Group::add_extras(std::size_t agent) {
@@ -80,6 +171,8 @@ Blackboard Group::blackboard(std::size_t agent, PlTerm key) {
 
 void Group::set_seed(Cell seed) {
   options_.seed = seed;
+  population_.set_seed(seed);
+  population_.rounds = 0;
   for (std::size_t agent = 0; program_.draws() && agent < population_.size(); ++agent) {
     population_.cells(agent)[program_.code().generator] = random::generator_from(this->seed(agent));
   }
@@ -99,11 +192,17 @@ void Group::initialise(std::size_t first, std::size_t last) {
     const PlFrame each;
     try {
       TickClock clock(options_.clock);
-      program_.code().uses_terms ? run_in(HookCaller(blackboard(agent), clock).host()) : run_in({});
+      program_.code().uses_terms ? run_in(HookCaller(blackboard(agent), clock).host())
+                                 : run_in({no_hooks, no_bindings, random_draws, clock});
     } catch (const Fault& fault) {
       tree_->throw_fault(fault, member(agent));
     }
-    for_each_item(values, [&](PlTerm pair) { blackboard(agent, pair[1]).set(pair[1], pair[2]); });
+    for_each_item(values, [&](PlTerm pair) {
+      const std::optional<VariableId> id = tree_->find_variable(pair[1]);
+      if (!is_linked() || !id || !program_.variables()[*id].is_shared()) {
+        blackboard(agent, pair[1]).set(pair[1], pair[2]);
+      }
+    });
     handle_signals();
   }
 }
@@ -137,6 +236,7 @@ Status Group::tick(std::size_t agent, TickClock& clock, const PlTerm* name) {
 }
 
 Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTerm* name) {
+  require_world();
   if (!tree_->name().variables().empty()) {
     caller.bindings().bind_name(name != nullptr ? *name : options_.name.term());
   }
@@ -156,12 +256,12 @@ Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTer
       rethrow_for(agent, caller.culprit());
     }
   } catch (const Raised& error) {
-    population_.outcome(agent) = Outcome::Error;
+    population_.set_outcome(agent, Outcome::Error);
     tell_all(listeners,
              [&](auto& each) { each.fail_tick(caller, extras_[agent]->culprit, error); });
     throw;
   }
-  population_.outcome(agent) = static_cast<Outcome>(status);
+  population_.set_outcome(agent, static_cast<Outcome>(status));
   tell_all(listeners, [&](auto& each) { each.end_tick(caller, status); });
   return status;
 }
@@ -268,7 +368,7 @@ void Group::reset(std::size_t agent) {
     listener->on_reset();
   }
   extras(agent).stored = {};
-  population_.outcome(agent) = Outcome::NotTicked;
+  population_.set_outcome(agent, Outcome::NotTicked);
   initialise(agent, agent + 1);
   error.throw_if_any();
 }

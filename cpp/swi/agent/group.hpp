@@ -8,10 +8,11 @@
 namespace bt::swi {
 
 class FormerTree;
+struct GroupHandle;
 
 /// The agents of a population, or a single agent as a group of one. Callers take turns: see
 /// turn.hpp.
-class Group {
+class Group final : private TermSurroundings {
  public:
   struct Options {
     Record name;    ///< the tree's name as given, if that binds variables of the tree
@@ -19,6 +20,9 @@ class Group {
     Record values;  ///< a list of `Key=Value` to start from
     Cell seed = 0;
     bool is_population = false;
+    std::size_t limit = 0;     ///< on births
+    bool is_shuffled = false;  ///< the order of a round
+    std::shared_ptr<GroupHandle> world{};
   };
 
   /// What an agent has beside its cells. A native population does without.
@@ -32,6 +36,9 @@ class Group {
   };
 
   Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options);
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+  ~Group() override = default;
 
   [[nodiscard]] const std::shared_ptr<const Tree>& tree() const { return tree_; }
   [[nodiscard]] const Options& options() const { return options_; }
@@ -49,6 +56,18 @@ class Group {
   Blackboard variables(std::size_t agent);
   /// For one key. It gives the agent no Extras unless that key needs them.
   Blackboard blackboard(std::size_t agent, PlTerm key);
+  /// Whether the shared variables are kept outside the agents.
+  [[nodiscard]] bool is_linked() const { return keeper_ != nullptr; }
+  /// Where a population without a world keeps its shared variables: in an agent of the same tree,
+  /// which is never ticked. Otherwise null.
+  [[nodiscard]] Group* own_keeper() const { return options_.world ? nullptr : keeper_.get(); }
+  /// For the shared variables only, which exist even if there is no member.
+  Blackboard shared_variables() { return {*tree_, nullptr, no_terms_, workspace_}; }
+  [[nodiscard]] Surroundings* surroundings() const { return workspace_.surroundings; }
+  /// Links the agents to the world anew if that was upgraded. Call it with the world's turn.
+  void follow_world();
+  /// Raises an error if the world was freed, or has been upgraded to variables that do not match.
+  void require_world() const;
   [[nodiscard]] bool owns(const Blackboard& blackboard) const {
     return &blackboard.workspace() == &workspace_;
   }
@@ -69,6 +88,13 @@ class Group {
   void reset(std::size_t agent);
   void set_seed(Cell seed);
 
+  /// Resets the shared transient variables, unless they are a world's.
+  void begin_round();
+  /// Halts the members that have died. No tick of this group may be under way.
+  void halt_the_dead(FirstError& error);
+  /// Does that, and then lets the newborn join.
+  void end_round(FirstError& error);
+
   /// An agent's error does not keep the others from their turn. Only an interruption is thrown.
   FirstError halt_before_freeing();
   void drop_listeners(std::size_t agent);
@@ -79,6 +105,12 @@ class Group {
   [[noreturn]] void rethrow_for(std::size_t agent, NodeId culprit);
 
  private:
+  void begin_birth(std::size_t parent, std::size_t child) override;
+  void end_birth() noexcept override { childs_terms = nullptr; }
+  void forget(std::size_t member) noexcept override;
+
+  void link();
+  [[noreturn]] void throw_mismatch(VariableId id) const;
   Extras& add_extras(std::size_t agent);
   void between_ticks(std::size_t agent, const std::function<void(Ticker&, Cell*)>& body);
   void make_owed_halts(std::size_t agent);
@@ -95,6 +127,8 @@ class Group {
   Workspace workspace_;
   std::vector<std::unique_ptr<Extras>> extras_;  ///< empty until some agent needs them
   StoredTerms no_terms_;
+  std::shared_ptr<Group> keeper_;       ///< of the shared variables
+  std::optional<VariableId> mismatch_;  ///< with the world's present variables
 };
 
 }  // namespace bt::swi

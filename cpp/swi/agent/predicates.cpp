@@ -15,17 +15,37 @@ Status tick_in_turn(const Turn& turn, const PlTerm* name) {
 
 }  // namespace
 
-// make_group(+Kind, +Program, +Size, +options(Name, Clock, Values, Seed), -Handle)
+// make_group(+Kind, +Program, +Size, +Options, -Handle)
 //
-// Kind is `default`, `agent` or `population`, and Clock a closure or `monotonic`.
+// Kind is `default`, `agent` or `population`. Options is `options(Name, Clock, Values, Seed, Limit,
+// Order, Worlds)`, where Clock is a closure or `monotonic`, and Worlds lists one agent or none.
 BT_PREDICATE(make_group, 5) {
   const std::string_view kind = name_of(A1);
-  Group::Options options{Record(A4[1]), A4[2].is_atom() ? Record() : Record(A4[2]), Record(A4[3]),
-                         A4[4].as_int64_t(), kind == "population"};
-  const auto handle = std::make_shared<GroupHandle>();
-  handle->is_default = kind == "default";
-  handle->group = std::make_shared<Group>(tree_blob.get(A2), A3.as_size_t(), std::move(options));
-  return unify(A5, (kind == "population" ? population_blob : agent_blob).make(handle));
+  const auto make = [&](const std::shared_ptr<GroupHandle>& world) {
+    Group::Options options{Record(A4[1]),
+                           A4[2].is_atom() ? Record() : Record(A4[2]),
+                           Record(A4[3]),
+                           A4[4].as_int64_t(),
+                           kind == "population",
+                           A4[5].as_size_t(),
+                           name_of(A4[6]) == "random",
+                           world};
+    const auto handle = std::make_shared<GroupHandle>();
+    handle->is_default = kind == "default";
+    handle->world = world;
+    handle->group = std::make_shared<Group>(tree_blob.get(A2), A3.as_size_t(), std::move(options));
+    return unify(A5, (kind == "population" ? population_blob : agent_blob).make(handle));
+  };
+  if (is_nil(A4[7])) {
+    return make(nullptr);
+  }
+  return Turn::with_agent(A4[7][1], [&](const Turn& turn) {
+    if (turn.group().options().is_population || turn.handle().world) {
+      throw_error(compound("domain_error", {atom_term("world"), A4[7][1]}),
+                  "a world is a single agent that is in no other world");
+    }
+    return make(turn.shared_handle());
+  });
 }
 
 // tick(+Agent, ?Status)
@@ -203,9 +223,11 @@ BT_PREDICATE(blackboard_set, 3) {
         caller->require_may_write(A2);
       }
     }
-    turn.group()
-        .blackboard(turn.index(), A2)
-        .set(A2, A3, own == nullptr ? none : own->current_call().node);
+    // This key is meant from outside all scopes, so a node that is in one must not look it up.
+    Blackboard blackboard = turn.group().blackboard(turn.index(), A2);
+    const NodeId writer = own == nullptr ? none : own->current_call().node;
+    const std::optional<VariableId> id = blackboard.tree().find_variable(A2);
+    id ? blackboard.set_value(*id, A3, writer) : blackboard.set(A2, A3);
     return true;
   });
 }

@@ -8,11 +8,11 @@ namespace bt::swi {
 namespace {
 
 /// A list of `VariableId-Value`, and of `Key=Value` for undeclared keys.
-PlTerm variable_values(const Blackboard& blackboard) {
+PlTerm variable_values(const Blackboard& blackboard, bool with_own, bool with_shared) {
   ListBuilder list;
   const std::vector<Variable>& variables = blackboard.tree().program().variables();
   for (VariableId id = 0; id < variables.size(); ++id) {
-    if (!variables[id].is_derived()) {
+    if (!variables[id].is_derived() && (variables[id].is_shared() ? with_shared : with_own)) {
       list.add([&] { return compound("-", {id_term(id), blackboard.value(id)}); });
     }
   }
@@ -22,7 +22,10 @@ PlTerm variable_values(const Blackboard& blackboard) {
   return list.close();
 }
 
-PlTerm state_term(Group& group, std::size_t agent, Clock& clock) {
+PlTerm state_term(Group& group, std::size_t agent, Clock& clock, bool with_shared) {
+  if (!group.population().is_living(agent)) {
+    return atom_term("vacant");
+  }
   if (group.has_extras(agent) && group.extras(agent).former) {
     throw_error(compound("permission_error",
                          {atom_term("save"), atom_term("agent"), group.options().name.term()}),
@@ -32,13 +35,14 @@ PlTerm state_term(Group& group, std::size_t agent, Clock& clock) {
       group.has_extras(agent) ? group.blackboard(agent) : group.variables(agent);
   const Program& program = blackboard.tree().program();
   const Cell generator = program.draws() ? blackboard.cells()[program.code().generator] : 0;
-  return compound("state",
-                  {variable_values(blackboard), node_facts(program, blackboard.cells(), clock),
-                   stored_items(blackboard.stored(), clock), integer_term(generator)});
+  return compound("state", {variable_values(blackboard, true, with_shared),
+                            node_facts(program, blackboard.cells(), clock),
+                            stored_items(blackboard.stored(), clock), integer_term(generator)});
 }
 
-/// Gives the states of the agents from `first` to below `end`.
-bool unify_states(const Turn& turn, std::size_t first, std::size_t end, const PlTermv& arguments) {
+/// `saved(Program, origin(Name, Clock, Values, Seed), Members)`. Members is `agent(State)` or
+/// `population(States, Order, Limit, Rounds, SharedValues)`.
+PlTerm saved_term(const Turn& turn, PlTerm subject, bool with_shared) {
   turn.require_idle("save");
   Group& group = turn.group();
   const Group::Options& options = group.options();
@@ -48,26 +52,45 @@ bool unify_states(const Turn& turn, std::size_t first, std::size_t end, const Pl
     clock.now();  // before anything is read, since a clock is Prolog code
   }
   const PlTerm origin =
-      compound("origin", {turn.is_by_name() ? arguments[0] : options.name.term(),
+      compound("origin", {turn.is_by_name() ? subject : options.name.term(),
                           atom_term(options.clock.empty() || !is_timed ? "monotonic" : "custom"),
-                          options.values.term(), integer_term(group.seed(first))});
+                          options.values.term(), integer_term(group.seed(turn.index()))});
+  const auto saved = [&](PlTerm members) {
+    return compound("saved", {tree_blob.make(group.tree()), origin, members});
+  };
+  if (population_blob.find(subject) == nullptr) {
+    return saved(compound("agent", {state_term(group, turn.index(), clock, with_shared)}));
+  }
   ListBuilder states;
-  for (std::size_t agent = first; agent < end; ++agent) {
-    states.add([&] { return state_term(group, agent, clock); });
+  for (std::size_t agent = 0; agent < group.population().size(); ++agent) {
+    states.add([&] { return state_term(group, agent, clock, false); });
     handle_signals();
   }
-  return unify(arguments[1], tree_blob.make(group.tree())) && unify(arguments[2], origin) &&
-         unify(arguments[3], states.close());
+  return saved(
+      compound("population", {states.close(), atom_term(options.is_shuffled ? "random" : "index"),
+                              integer_term(static_cast<std::int64_t>(options.limit)),
+                              integer_term(static_cast<std::int64_t>(group.population().rounds)),
+                              variable_values(group.shared_variables(), false, with_shared)}));
+}
+
+template <class Body>
+bool with_subject(PlTerm subject, Body&& body) {
+  return population_blob.find(subject) != nullptr ? Turn::with_population(subject, body)
+                                                  : Turn::with_agent(subject, body);
 }
 
 /// `cells` is a copy of the agent's, and gets the state of its nodes.
 bool read_state(Group& group, std::size_t agent, PlTerm state, Clock& clock, Cell* cells) {
   const Program& program = group.tree()->program();
+  if (state.is_atom()) {
+    group.population().vacate(agent);
+    return true;
+  }
   for_each_item(state[1], [&](PlTerm pair) {
     name_of(pair) == "=" ? group.blackboard(agent, pair[1]).set(pair[1], pair[2])
                          : group.variables(agent).set_value(read_id(pair[1]), pair[2]);
   });
-  std::copy_n(group.population().cells(agent), program.cell_count(), cells);
+  std::copy_n(group.population().cells(agent), group.population().stride(), cells);
   if (program.draws()) {
     cells[program.code().generator] = state[4].as_int64_t();
   }
@@ -79,25 +102,37 @@ bool read_state(Group& group, std::size_t agent, PlTerm state, Clock& clock, Cel
 
 }  // namespace
 
-// group_states(+Subject, -Program, -origin(Name, Clock, Values, Seed), -States)
-//
-// States has `state(Values, NodeFacts, Kept, Generator)` for an agent, or for each of a population.
-BT_PREDICATE(group_states, 4) {
-  if (population_blob.find(A1) != nullptr) {
-    return Turn::with_population(A1, [&](const Turn& turn) {
-      return unify_states(turn, 0, turn.group().population().size(), PL_av);
+// saved_group(+Subject, -Saved)
+BT_PREDICATE(saved_group, 2) {
+  return with_subject(A1, [&](const Turn& turn) { return unify(A2, saved_term(turn, A1, true)); });
+}
+
+// saved_world(+World, +Residents, -SavedWorld, -SavedResidents): all at one moment.
+BT_PREDICATE(saved_world, 4) {
+  return Turn::with_agent(A1, [&](const Turn& world) {
+    ListBuilder residents;
+    for_each_item(A2, [&](PlTerm resident) {
+      check(with_subject(resident, [&](const Turn& turn) {
+        if (turn.handle().world.get() != &world.handle()) {
+          throw_error(compound("domain_error", {compound("in_world", {A1}), resident}));
+        }
+        residents.add([&] { return saved_term(turn, resident, false); });
+        return true;
+      }));
     });
-  }
-  return Turn::with_agent(A1, [&](const Turn& turn) {
-    return unify_states(turn, turn.index(), turn.index() + 1, PL_av);
+    return unify(A3, saved_term(world, A1, true)) && unify(A4, residents.close());
   });
 }
 
-// set_group_states(+NewSubject, +States) is semidet: fails if no agent can be in one of them.
-BT_PREDICATE(set_group_states, 2) {
+// set_group_states(+NewSubject, +States, +Rounds, +SharedValues) is semidet: fails if no agent can
+// be in one of the states.
+BT_PREDICATE(set_group_states, 4) {
   return Turn::with_group(A1, "restore", [&](const Turn& turn) {
     Group& group = turn.group();
-    const std::size_t stride = group.tree()->program().cell_count();
+    const std::size_t stride = group.population().stride();
+    group.population().rounds = A3.as_uint64_t();
+    for_each_item(
+        A4, [&](PlTerm pair) { group.shared_variables().set_value(read_id(pair[1]), pair[2]); });
     TickClock clock(group.options().clock);
     // On a copy, so that nothing is there to be halted if a state is refused.
     std::vector<Cell> cells(stride * group.population().size());

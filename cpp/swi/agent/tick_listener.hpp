@@ -24,6 +24,9 @@ class TickListener {
   /// The agent has been halted, and is about to get its first state again.
   virtual void on_reset() {}
 
+  /// The agent is spawning. Returns the listener for its child, if that is to have one.
+  virtual std::shared_ptr<TickListener> for_child() { return nullptr; }
+
   /// Whether the agent may drop it before its next tick.
   [[nodiscard]] virtual bool is_finished() const { return false; }
   /// The agent is moving to another tree. Returns whether the listener goes with it.

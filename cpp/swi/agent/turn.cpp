@@ -8,6 +8,7 @@ namespace bt::swi {
 namespace {
 
 const PlFunctor member_functor("population_agent", 2);
+const PlFunctor later_member_functor("population_agent", 3);
 
 /// Asking Prolog for a default agent would cost more than a small tick, so each thread remembers a
 /// few. A tree keeps its name alive, so the entry of a live agent cannot be about a reused atom.
@@ -30,6 +31,14 @@ KnownName& entry_for(atom_t name) {
 
 }  // namespace
 
+PlTerm member_term(PlTerm population, const Population& members, std::size_t index) {
+  const PlTerm number = integer_term(static_cast<std::int64_t>(index) + 1);
+  const std::uint32_t generation = members.generation(index);
+  return generation == 0
+             ? compound("population_agent", {population, number})
+             : compound("population_agent", {population, number, integer_term(generation)});
+}
+
 void Turn::take_agent() {
   const atom_t atom = atom_of(term_).value_or(0);
   KnownName* const known = atom != 0 ? &entry_for(atom) : nullptr;
@@ -37,7 +46,8 @@ void Turn::take_agent() {
     return;
   }
   const std::shared_ptr<GroupHandle>* handle = agent_blob.find(term_);
-  if (handle == nullptr && term_.is_functor(member_functor)) {
+  const bool is_later = handle == nullptr && term_.is_functor(later_member_functor);
+  if (handle == nullptr && (is_later || term_.is_functor(member_functor))) {
     handle = population_blob.find(term_[1]);
     index_ = handle == nullptr ? 0 : term_[2].as_size_t() - 1;
   }
@@ -45,6 +55,12 @@ void Turn::take_agent() {
     handle_ = handle->get();
     if (!take() || index_ >= group().population().size()) {
       throw_about("existence_error", nullptr, nullptr);
+    }
+    // The hooks of a member that has just died may still use it.
+    const Population& members = group().population();
+    if (members.generation(index_) != (is_later ? term_[3].as_size_t() : 0) ||
+        (!members.is_living(index_) && enclosing_tick() == nullptr)) {
+      throw_about("existence_error", nullptr, "it has died");
     }
     return;
   }
@@ -72,13 +88,24 @@ void Turn::take_population() {
   }
 }
 
-bool Turn::take() {
+void Turn::lock(GroupHandle& handle) {
   try {
-    handle_->lock.lock(handle_signals);
+    handle.lock.lock(handle_signals);
   } catch (const TurnLock::Deadlock&) {
     throw_about("permission_error", "wait_for", "its thread is waiting for this one");
   }
+}
+
+bool Turn::take() {
+  if (handle_->world) {
+    lock(*handle_->world);
+    has_world_ = true;
+  }
+  lock(*handle_);
   locked_ = true;
+  if (has_world_ && !handle_->freed && !handle_->lock.is_reentered()) {
+    group().follow_world();
+  }
   if (!handle_->freed && (!handle_->retired || handle_->lock.is_reentered())) {
     return true;
   }
@@ -91,6 +118,20 @@ void Turn::leave() {
     locked_ = false;
     handle_->lock.unlock();
   }
+  if (has_world_) {
+    has_world_ = false;
+    handle_->world->lock.unlock();
+  }
+}
+
+/// Members may also be born and die in the tick or the halt of a single one.
+void Turn::end_round() {
+  if (!handle_->freed && !handle_->lock.is_reentered() &&
+      group().population().has_births_or_deaths()) {
+    FirstError error;
+    group().end_round(error);
+    error.throw_if_any();
+  }
 }
 
 void Turn::finish() {
@@ -99,6 +140,9 @@ void Turn::finish() {
     handle_->awaits_upgrade = false;
   }
   leave();
+  if (handle_->world && handle_->world->retired) {
+    free_if_unused(*handle_->world);
+  }
   if (handle_->retired) {
     free_if_unused(*handle_);
   } else if (upgrades && !handle_->freed) {
@@ -110,6 +154,8 @@ void Turn::finish_with_exception() {
   try {
     rethrow_as_raised();
   } catch (const std::exception&) {
+    FirstError later;  // the first error is the one to report
+    later.attempt(0, [&] { end_round(); });
     finish();
     throw;
   }
@@ -121,6 +167,7 @@ void Turn::retire(GroupHandle& handle) {
 }
 
 void Turn::free_if_unused(GroupHandle& handle) {
+  // An agent with a world is not a default agent, and is only retired when it is new and idle.
   if (handle.lock.try_lock()) {
     const std::lock_guard guard(handle.lock, std::adopt_lock);
     free(handle);

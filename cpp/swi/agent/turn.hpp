@@ -6,9 +6,11 @@
 namespace bt::swi {
 
 /// What the handle of an agent or a population refers to. It outlives the group if that is freed.
-struct GroupHandle {
+struct GroupHandle : std::enable_shared_from_this<GroupHandle> {
   TurnLock lock;
   std::shared_ptr<Group> group;
+  /// Its turn is taken first, since the shared variables are there. This never changes.
+  std::shared_ptr<GroupHandle> world;
   /// The tree of this default agent was redefined. Whoever has the turn last halts and frees it.
   std::atomic<bool> retired{false};
   std::atomic<bool> freed{false};
@@ -21,6 +23,9 @@ struct GroupHandle {
 
 inline BlobType<GroupHandle> agent_blob("bt_agent");
 inline BlobType<GroupHandle> population_blob("bt_population");
+
+/// The handle of the member that has this place now. It will not fit a later one.
+PlTerm member_term(PlTerm population, const Population& members, std::size_t index);
 
 /// This thread's exclusive use of an agent, or of a population and all its agents.
 class Turn {
@@ -59,6 +64,10 @@ class Turn {
 
   [[nodiscard]] GroupHandle& handle() const { return *handle_; }
   [[nodiscard]] Group& group() const { return *handle_->group; }
+  /// To keep the handle beyond this turn.
+  [[nodiscard]] std::shared_ptr<GroupHandle> shared_handle() const {
+    return handle_->shared_from_this();
+  }
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] Group::Extras& extras() const { return group().extras(index_); }
   [[nodiscard]] bool is_by_name() const { return by_name_; }
@@ -84,7 +93,9 @@ class Turn {
   auto run(Body&& body) {
     const auto result = [&] {
       try {
-        return body(*this);
+        const auto value = body(*this);
+        end_round();
+        return value;
       } catch (...) {
         finish_with_exception();
       }
@@ -97,6 +108,8 @@ class Turn {
   bool take_by_name(std::shared_ptr<GroupHandle> handle);
   void take_population();
   bool take();
+  void lock(GroupHandle& handle);
+  void end_round();
   void leave();
   void finish();
   [[noreturn]] void finish_with_exception();
@@ -111,6 +124,7 @@ class Turn {
   bool by_name_ = false;
   bool whole_population_ = false;
   bool locked_ = false;
+  bool has_world_ = false;
 };
 
 }  // namespace bt::swi

@@ -10,6 +10,10 @@ namespace {
 
 using Stored = StoredTerms::Kind;
 
+bool is_kept_outside(const Group& group, VariableId id) {
+  return group.is_linked() && group.tree()->program().variables()[id].is_shared();
+}
+
 /// The upgrade of one group.
 class Upgrade {
  public:
@@ -17,6 +21,8 @@ class Upgrade {
   Upgrade(const std::shared_ptr<Group>& old, PlTerm plan);
 
   void halt_what_is_lost(std::size_t agent);
+  void match_members();
+  void copy_shared_variables();
   /// Leaves the old group as it is, since it may throw.
   void copy(std::size_t agent, Time now);
   /// Takes from the old group what now runs in the new one. It calls no Prolog, and so cannot fail.
@@ -147,7 +153,7 @@ void Upgrade::copy(std::size_t agent, Time now) {
     cells[match_.to().code().generator] =
         old_.population().cells(agent)[match_.from().code().generator];
   }
-  next_->population().outcome(agent) = old_.population().outcome(agent);
+  next_->population().set_outcome(agent, old_.population().outcome(agent));
   if (old_.has_extras(agent)) {
     next_->extras(agent).halt_count = old_.extras(agent).halt_count;
     copy_terms(agent, transfer);
@@ -190,16 +196,43 @@ void Upgrade::note_forgotten(std::size_t agent) {
   }
 }
 
+void Upgrade::match_members() {
+  const std::size_t places = old_.population().size();
+  if (places != next_->population().size()) {
+    next_ = std::make_shared<Group>(next_->tree(), places, next_->options());
+  }
+  next_->population().take_places_from(old_.population());
+}
+
+/// What a world keeps stays as it is. A member's own variable has no value for all to share.
+void Upgrade::copy_shared_variables() {
+  for (const auto& [old_id, new_id] : former_->variables) {
+    const PlFrame frame;
+    if (!is_kept_outside(*next_, new_id)) {
+      continue;
+    }
+    if (!is_kept_outside(old_, old_id) ||
+        (next_->own_keeper() != nullptr &&
+         !next_->shared_variables().set_if_fits(new_id, old_.shared_variables().value(old_id)))) {
+      dropped_.emplace("variable", old_id);
+    }
+  }
+}
+
 void Upgrade::copy_variables(std::size_t agent) {
   const Blackboard from = old_.variables(agent);
   Blackboard to = next_->variables(agent);
   for (const auto& [old_id, new_id] : former_->variables) {
-    if (!to.set_if_fits(new_id, from.value(old_id))) {
+    if (!is_kept_outside(*next_, new_id) && !to.set_if_fits(new_id, from.value(old_id))) {
       dropped_.emplace("variable", old_id);
     }
   }
   for (const auto& [id, key] : undeclared_) {
-    copy_entry(agent, key.term(), from.value(id));
+    if (is_kept_outside(old_, id)) {
+      dropped_.emplace("variable", id);
+    } else {
+      copy_entry(agent, key.term(), from.value(id));
+    }
   }
   if (old_.has_extras(agent)) {
     for (const auto& entry : old_.extras(agent).stored.entries) {
@@ -214,7 +247,8 @@ void Upgrade::copy_entry(std::size_t agent, PlTerm key, PlTerm value) {
   const std::optional<VariableId> id = next_->tree()->find_variable(key);
   if (!id && next_->tree()->is_open() && name_of(key) != "local") {
     next_->blackboard(agent).set(key, value);
-  } else if (!id || !next_->variables(agent).set_if_fits(*id, value)) {
+  } else if (!id || is_kept_outside(*next_, *id) ||
+             !next_->variables(agent).set_if_fits(*id, value)) {
     dropped_keys_.try_emplace(canonical_text(key), key);
   }
 }
@@ -292,6 +326,9 @@ PlTerm Upgrade::dropped() const {
 void FormerTree::use(Group& present, std::size_t agent, const std::function<void(Group&)>& body) {
   const std::shared_ptr<FormerTree> alive = shared_from_this();
   const PlFrame frame;
+  if (group->options().world) {
+    group->follow_world();
+  }
   Blackboard own = group->blackboard(agent);
   Blackboard other = present.blackboard(agent);
   // Only what has changed is copied back, since a value may not have fitted on the way here.
@@ -365,16 +402,23 @@ FirstError upgrade(std::shared_ptr<Group>& group, PlTerm dropped) {
   const Time now = upgrade.successor()->tree()->program().is_timed() ? clock.now() : 0;
   const std::size_t size = group->population().size();
   for (std::size_t agent = 0; agent < size; ++agent) {
-    error.attempt(agent, [&] { upgrade.halt_what_is_lost(agent); });
+    if (group->population().is_living(agent)) {
+      error.attempt(agent, [&] { upgrade.halt_what_is_lost(agent); });
+    }
     handle_signals();
   }
-  for (std::size_t agent = 0; agent < size; ++agent) {
-    upgrade.copy(agent, now);
+  group->end_round(error);  // a clean-up may have spawned or died
+  upgrade.match_members();
+  upgrade.copy_shared_variables();
+  for (std::size_t agent = 0; agent < group->population().size(); ++agent) {
+    if (group->population().is_living(agent)) {
+      upgrade.copy(agent, now);
+    }
     handle_signals();
   }
   upgrade.hand_over();
   const std::shared_ptr<Group> old = std::exchange(group, upgrade.successor());
-  for (std::size_t agent = 0; agent < size; ++agent) {
+  for (std::size_t agent = 0; agent < group->population().size(); ++agent) {
     if (old->has_extras(agent)) {
       error.attempt(agent, [&] { old->drop_listeners(agent); });
     }

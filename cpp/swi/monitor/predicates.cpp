@@ -84,7 +84,9 @@ bool for_each_agent(PlTerm subject, Body body) {
   }
   return Turn::with_population(subject, [&](const Turn& turn) {
     for (std::size_t agent = 0; agent < turn.group().population().size(); ++agent) {
-      body(turn.group(), agent);
+      if (turn.group().population().is_living(agent)) {
+        body(turn.group(), agent);
+      }
     }
     return true;
   });

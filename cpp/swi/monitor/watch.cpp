@@ -11,10 +11,6 @@ namespace {
 
 using logic::MonitorVerdict;
 
-Record term_in_slot(const Blackboard& blackboard, std::uint32_t slot) {
-  return blackboard.stored().find({StoredTerms::Kind::Variable, slot});
-}
-
 /// The slots of terms are numbered like cells, so a frame must have room for either.
 CellIndex frame_size_of(const Program& program) {
   auto size = static_cast<CellIndex>(program.cell_count());
@@ -47,7 +43,7 @@ class TwoMoments final : public Bindings {
       return symbols_.term(reference);
     }
     const auto slot = static_cast<std::uint32_t>(reference);
-    return slot < frame_size_ ? term_in_slot(at_end_, slot) : at_start_[slot - frame_size_];
+    return slot < frame_size_ ? at_end_.term_at(slot) : at_start_[slot - frame_size_];
   }
 
   const Symbols& symbols_;
@@ -117,10 +113,10 @@ void Watch::find_reads(const Expr& expr, bool at_start, std::vector<bool>& is_re
   for (const Expr& element : variable.definition) {
     find_reads(element, is_start, is_read);
   }
-  if (is_start && variable.storage == Variable::Storage::Persistent) {
-    (variable.has_cells() ? start_cells_ : start_slots_).push_back({variable.first, variable.size});
+  if (is_start && !variable.is_derived()) {
+    read_at_start_.push_back(&variable);
   } else if (!is_start && variable.has_cells()) {
-    end_cells_.push_back({variable.first, variable.size});
+    read_at_end_.push_back(&variable);
   }
 }
 
@@ -129,10 +125,11 @@ void Watch::take_initial_values() {
   const Blackboard blackboard = fresh->blackboard(0);
   initial_cells_.assign(blackboard.cells(), blackboard.cells() + tree_->program().cell_count());
   initial_cells_.resize(frame_size_);
+  initial_terms_.resize(frame_size_);
   for (const Variable& variable : tree_->program().variables()) {
     for (std::uint32_t i = 0; i < variable.size && !variable.is_derived() && !variable.has_cells();
          ++i) {
-      initial_terms_.push_back(term_in_slot(blackboard, variable.first + i));
+      initial_terms_[variable.first + i] = blackboard.term_at(variable.first + i);
     }
   }
 }
@@ -155,12 +152,17 @@ std::unique_ptr<Watch::Reading> Watch::begin_tick(const Blackboard& blackboard) 
   std::unique_ptr<Reading> reading = std::move(spare_readings_.back());
   spare_readings_.pop_back();
   reading->probes_.begin_tick();
-  for (const auto [first, size] : start_cells_) {
-    std::copy_n(blackboard.cells() + first, size, &reading->frames_[frame_size_ + first]);
-  }
-  for (const auto [first, size] : start_slots_) {
-    for (std::uint32_t slot = first; slot < first + size; ++slot) {
-      reading->start_terms_[slot] = term_in_slot(blackboard, slot);
+  for (const Variable* variable : read_at_start_) {
+    // The tick will reset a transient variable, unless that is kept outside the agent.
+    if (variable->storage == Variable::Storage::Transient &&
+        blackboard.keeper(*variable) == nullptr) {
+      continue;
+    }
+    if (variable->has_cells()) {
+      blackboard.copy_cells(*variable, &reading->frames_[frame_size_]);
+    }
+    for (std::uint32_t i = 0; i < variable->size && !variable->has_cells(); ++i) {
+      reading->start_terms_[variable->first + i] = blackboard.term_at(variable->first + i);
     }
   }
   return reading;
@@ -168,9 +170,10 @@ std::unique_ptr<Watch::Reading> Watch::begin_tick(const Blackboard& blackboard) 
 
 void Watch::end_tick(std::unique_ptr<Reading> reading, const Blackboard& blackboard,
                      States& states) {
-  for (const auto [first, size] : end_cells_) {
-    std::copy_n(blackboard.cells() + first, size, &reading->frames_[first]);
+  for (const Variable* variable : read_at_end_) {
+    blackboard.copy_cells(*variable, reading->frames_.data());
   }
+  reading->workspace_.self = static_cast<Cell>(blackboard.member().value_or(0)) + 1;
   TwoMoments terms(symbols_, blackboard, reading->start_terms_, frame_size_);
   Machine machine(propositions_.code(), {no_hooks, terms}, reading->workspace_);
   machine.set_state(reading->frames_.data());

@@ -54,11 +54,6 @@ class Watch {
     std::vector<std::int32_t> next;  ///< by label, and then by state
   };
 
-  struct Range {
-    std::uint32_t first;
-    std::uint32_t size;
-  };
-
   void find_reads(const Expr& expr, bool at_start, std::vector<bool>& is_read);
   void take_initial_values();
 
@@ -72,9 +67,8 @@ class Watch {
   CellIndex frame_size_;
   logic::Propositions propositions_;
   std::vector<Table> tables_;
-  std::vector<Range> end_cells_;
-  std::vector<Range> start_cells_;
-  std::vector<Range> start_slots_;
+  std::vector<const Variable*> read_at_end_;
+  std::vector<const Variable*> read_at_start_;
   // A transient has these values at the start of every tick.
   std::vector<Cell> initial_cells_;
   std::vector<Record> initial_terms_;

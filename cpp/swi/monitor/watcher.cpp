@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "swi/agent/turn.hpp"
 #include "swi/monitor/callbacks.hpp"
 
 namespace bt::swi {
@@ -24,6 +25,14 @@ bool Watcher::follow_to(const std::shared_ptr<const Tree>& tree) {
     run.reading.reset();
   }
   return true;
+}
+
+std::shared_ptr<TickListener> Watcher::for_child() {
+  const PlFrame frame;
+  if (is_stopped_ || population_blob.find(watching_->request.term()[1]) == nullptr) {
+    return nullptr;
+  }
+  return std::make_shared<Watcher>(watching_, new_tree_ ? new_tree_ : watching_->tree);
 }
 
 void Watcher::catch_up() {

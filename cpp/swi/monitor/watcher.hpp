@@ -37,6 +37,7 @@ class Watcher final : public TickListener {
   void end_tick(HookCaller& caller, Status status) override;
   void fail_tick(HookCaller& caller, NodeId culprit, const Raised& error) override;
   void on_reset() override;
+  std::shared_ptr<TickListener> for_child() override;
   bool follow_to(const std::shared_ptr<const Tree>& tree) override;
 
  private:

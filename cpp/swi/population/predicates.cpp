@@ -13,7 +13,9 @@ template <class Item>
 PlTerm list_over_agents(Group& group, Item&& item) {
   ListBuilder list;
   for (std::size_t agent = 0; agent < group.population().size(); ++agent) {
-    list.add([&] { return item(agent); });
+    if (group.population().is_living(agent)) {
+      list.add([&] { return item(agent); });
+    }
     handle_signals();
   }
   return list.close();
@@ -21,10 +23,19 @@ PlTerm list_over_agents(Group& group, Item&& item) {
 
 }  // namespace
 
-// population_size(+Population, -Size)
+// population_size(+Population, -Places)
 BT_PREDICATE(population_size, 2) {
   return Turn::with_population(
       A1, [&](const Turn& turn) { return A2.unify_integer(turn.group().population().size()); });
+}
+
+// living_member(+Population, +Index, -Agent) is semidet.
+BT_PREDICATE(living_member, 3) {
+  return Turn::with_population(A1, [&](const Turn& turn) {
+    const Population& members = turn.group().population();
+    const std::size_t index = A2.as_size_t() - 1;
+    return members.is_living(index) && unify(A3, member_term(A1, members, index));
+  });
 }
 
 // tick_group(+Population, +Ticks, +Threads)
@@ -80,18 +91,23 @@ BT_PREDICATE(population_set, 3) {
   }
   return Turn::with_population(A1, [&](const Turn& turn) {
     Group& group = turn.group();
-    const std::size_t size = group.population().size();
+    const std::size_t size = group.population().living();
     if (length_of(A3) != size) {
       const PlTerm wanted = integer_term(static_cast<std::int64_t>(size));
       group.tree()->throw_problem(none, compound("bad_length", {key, wanted, A3}));
     }
-    std::size_t agent = 0;
-    for_each_item(A3, [&](PlTerm value) {
-      group.blackboard(agent++, key).check_settable(key, value);
-      handle_signals();
-    });
-    agent = 0;
-    for_each_item(A3, [&](PlTerm value) { group.blackboard(agent++, key).set(key, value); });
+    const auto for_each_value = [&](const auto& use) {
+      std::size_t agent = 0;
+      for_each_item(A3, [&](PlTerm value) {
+        while (!group.population().is_living(agent)) {
+          ++agent;
+        }
+        use(group.blackboard(agent++, key), value);
+      });
+    };
+    for_each_value(
+        [&](const Blackboard& blackboard, PlTerm value) { blackboard.check_settable(key, value); });
+    for_each_value([&](Blackboard blackboard, PlTerm value) { blackboard.set(key, value); });
     return true;
   });
 }

@@ -1,5 +1,6 @@
 #include "swi/tick/blackboard.hpp"
 
+#include "engine/population.hpp"
 #include "swi/prolog/c_stack.hpp"
 #include "swi/tree/expression_reader.hpp"
 
@@ -26,23 +27,24 @@ void require_spare_memory() {
   ::operator delete(spare);
 }
 
-StoredTerms::Key slot_key(TermRef slot) {
-  return {StoredTerms::Kind::Variable, static_cast<std::uint32_t>(slot)};
-}
+class SignalHandler final : public Clock {
+ public:
+  void poll() override { handle_signals(); }
+};
 
 }  // namespace
 
 /// Nothing for a key of an open blackboard.
 std::optional<VariableId> Blackboard::resolve(PlTerm key, NodeId user) const {
-  const std::optional<VariableId> id = tree_.find_variable(key);
+  const std::optional<VariableId> id = tree_.find_variable(key, user);
   if (!id && !(tree_.is_open() && key.is_ground() && key.is_acyclic())) {
     tree_.throw_problem(user, compound("bad_key", {key}), member_);
   }
   return id;
 }
 
-std::optional<PlTerm> Blackboard::get(PlTerm key) const {
-  if (const auto id = resolve(key, none)) {
+std::optional<PlTerm> Blackboard::get(PlTerm key, NodeId reader) const {
+  if (const auto id = resolve(key, reader)) {
     return value(*id);
   }
   const auto entry = stored_.entries.find(canonical_text(key));
@@ -90,7 +92,7 @@ PlTerm Blackboard::read(VariableId id, std::size_t dimension, std::uint32_t& off
 PlTerm Blackboard::element(VariableId id, std::uint32_t offset) const {
   const Variable& variable = tree_.program().variables()[id];
   const Cell value = variable.is_derived()  ? derive(id, offset)
-                     : variable.has_cells() ? cells_[variable.first + offset]
+                     : variable.has_cells() ? load(variable, offset)
                                             : variable.first + offset;
   return variable.sort == Sort::Term ? term_at(value).term()
                                      : tree_.symbols().to_term(variable.sort, value);
@@ -99,7 +101,8 @@ PlTerm Blackboard::element(VariableId id, std::uint32_t offset) const {
 Cell Blackboard::derive(VariableId id, Cell offset) const {
   require_c_stack(tree_.program().code().derivation_depth);
   TermComparer comparer(*this);
-  Machine machine(tree_.program().code(), {no_hooks, comparer}, workspace_);
+  SignalHandler clock;
+  Machine machine(tree_.program().code(), {no_hooks, comparer, random_draws, clock}, workspace_);
   machine.set_state(cells_);
   machine.set_inputs(&offset);
   try {
@@ -113,16 +116,16 @@ void Blackboard::set_value(VariableId id, PlTerm value, NodeId writer) {
   require_writable(id, writer);
   const Variable& variable = tree_.program().variables()[id];
   if (variable.has_cells() && tree_.shape(id).empty()) {
-    cells_[variable.first] = parse_cell(id, value, writer);
+    store(variable, 0, parse_cell(id, value, writer));
     return;
   }
   Elements elements;
   parse(id, 0, value, writer, elements);
   for (std::uint32_t i = 0; i < variable.size; ++i) {
     if (variable.has_cells()) {
-      cells_[variable.first + i] = elements.cells[i];
+      store(variable, i, elements.cells[i]);
     } else {
-      stored_.terms[slot_key(variable.first + i)] = std::move(elements.terms[i]);
+      store(variable.first + i, std::move(elements.terms[i]));
     }
   }
 }
@@ -182,8 +185,61 @@ Cell Blackboard::parse_cell(VariableId id, PlTerm value, NodeId writer) const {
   return *cell;
 }
 
+const Surroundings* Blackboard::keeper(const Variable& variable) const {
+  return variable.is_shared() ? workspace_.surroundings : nullptr;
+}
+
+Cell* Blackboard::cells_of(const Variable& variable) const {
+  const Surroundings* const around = keeper(variable);
+  return around == nullptr ? cells_ + variable.first : around->shared[variable.shared];
+}
+
+Cell Blackboard::load(const Variable& variable, std::uint32_t offset) const {
+  const Cell value = cells_of(variable)[offset];
+  const Surroundings* const around = keeper(variable);
+  return around != nullptr && variable.sort == Sort::Symbol ? around->from_world[value] : value;
+}
+
+void Blackboard::store(const Variable& variable, std::uint32_t offset, Cell value) {
+  const Surroundings* const around = keeper(variable);
+  cells_of(variable)[offset] =
+      around != nullptr && variable.sort == Sort::Symbol ? around->to_world[value] : value;
+  if (variable.is_coordinate && member_) {
+    workspace_.surroundings->members->note_move(*member_);
+  }
+}
+
+void Blackboard::copy_cells(const Variable& variable, Cell* cells) const {
+  for (std::uint32_t i = 0; i < variable.size; ++i) {
+    cells[variable.first + i] = load(variable, i);
+  }
+}
+
+std::pair<StoredTerms*, StoredTerms::Key> Blackboard::place_of(TermRef slot) const {
+  StoredTerms* owner = &stored_;
+  auto number = static_cast<std::uint32_t>(slot);
+  if (const auto* const around = dynamic_cast<TermSurroundings*>(workspace_.surroundings)) {
+    if (number >= around->first_shared_slot) {
+      owner = around->worlds_terms;
+      number = around->worlds_slots[number - around->first_shared_slot];
+    } else if (around->childs_terms != nullptr) {
+      owner = around->childs_terms;
+    }
+  }
+  return {owner, {StoredTerms::Kind::Variable, number}};
+}
+
+void Blackboard::store(TermRef slot, Record term) {
+  const auto [owner, key] = place_of(slot);
+  owner->terms[key] = std::move(term);
+}
+
 Record Blackboard::term_at(TermRef reference) const {
-  return reference < 0 ? tree_.symbols().term(reference) : stored_.terms.at(slot_key(reference));
+  if (reference < 0) {
+    return tree_.symbols().term(reference);
+  }
+  const auto [owner, key] = place_of(reference);
+  return owner->terms.at(key);
 }
 
 bool Blackboard::same_term(TermRef left, TermRef right) const {
@@ -198,7 +254,7 @@ bool Blackboard::same_term(TermRef left, TermRef right) const {
 void Blackboard::store_term(TermRef slot, Sort sort, Cell value) {
   const PlFrame frame;
   Record term = sort == Sort::Term ? term_at(value) : Record(tree_.symbols().to_term(sort, value));
-  stored_.terms[slot_key(slot)] = std::move(term);
+  store(slot, std::move(term));
 }
 
 }  // namespace bt::swi

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "swi/tick/stored_terms.hpp"
+#include "swi/tick/term_surroundings.hpp"
 #include "swi/tree/tree.hpp"
 
 namespace bt::swi {
@@ -13,8 +13,9 @@ class Blackboard {
              std::optional<std::size_t> member = std::nullopt)
       : tree_(tree), cells_(cells), stored_(stored), workspace_(workspace), member_(member) {}
 
-  /// Nothing if the blackboard is open and the key has not been set.
-  [[nodiscard]] std::optional<PlTerm> get(PlTerm key) const;
+  /// Nothing if the blackboard is open and the key has not been set. A key is looked up in the
+  /// scope of the node that uses it.
+  [[nodiscard]] std::optional<PlTerm> get(PlTerm key, NodeId reader = none) const;
   /// An error names `writer`, which may be `none`, and leaves the old value.
   void set(PlTerm key, PlTerm value, NodeId writer = none);
   /// Raises the error that `set` would.
@@ -24,6 +25,15 @@ class Blackboard {
   void set_value(VariableId id, PlTerm value, NodeId writer = none);
   /// Returns false, and changes nothing, where set_value would raise an error.
   bool set_if_fits(VariableId id, PlTerm value);
+
+  /// The cells of a variable that has some. Those of a shared one may be another agent's, and then
+  /// number symbols as that one does.
+  [[nodiscard]] Cell* cells_of(const Variable& variable) const;
+  /// Copies them to where they would be among the cells of an agent that is alone.
+  void copy_cells(const Variable& variable, Cell* cells) const;
+  /// Null unless the variable is another agent's.
+  [[nodiscard]] const Surroundings* keeper(const Variable& variable) const;
+  [[nodiscard]] Record term_at(TermRef reference) const;
 
   // What the Bindings of a tick pass on.
   [[nodiscard]] bool same_term(TermRef left, TermRef right) const;
@@ -51,7 +61,10 @@ class Blackboard {
   [[nodiscard]] Cell parse_cell(VariableId id, PlTerm value, NodeId writer) const;
   [[nodiscard]] bool fits(VariableId id, std::size_t dimension, PlTerm value) const;
   void require_writable(VariableId id, NodeId writer) const;
-  [[nodiscard]] Record term_at(TermRef reference) const;
+  [[nodiscard]] Cell load(const Variable& variable, std::uint32_t offset) const;
+  void store(const Variable& variable, std::uint32_t offset, Cell value);
+  [[nodiscard]] std::pair<StoredTerms*, StoredTerms::Key> place_of(TermRef slot) const;
+  void store(TermRef slot, Record term);
 
   const Tree& tree_;
   Cell* cells_;

@@ -99,7 +99,9 @@ BT_PREDICATE(tick_time, 1) { return unify(A1, seconds_term(current_caller().cloc
 
 // blackboard_get(+Key, -Value) is semidet.
 BT_PREDICATE(blackboard_get, 2) {
-  const std::optional<PlTerm> value = current_caller().blackboard_for_hook().get(A1);
+  HookCaller& caller = current_caller();
+  const std::optional<PlTerm> value =
+      caller.blackboard_for_hook().get(A1, caller.current_call().node);
   return value && unify(A2, *value);
 }
 

@@ -44,7 +44,7 @@ bool ChangeFinder::update_copy(Declared& variable) const {
     return std::exchange(variable.cells[0], verdict) != verdict;
   }
   if (layout.has_cells()) {
-    const Cell* first = blackboard_.cells() + layout.first;
+    const Cell* first = blackboard_.cells_of(layout);
     if (std::equal(first, first + layout.size, variable.cells.begin(), variable.cells.end())) {
       return false;
     }
@@ -54,7 +54,7 @@ bool ChangeFinder::update_copy(Declared& variable) const {
   bool differs = false;
   variable.terms.resize(layout.size);
   for (std::uint32_t i = 0; i < layout.size; ++i) {
-    const Record term = blackboard_.stored().find({StoredTerms::Kind::Variable, layout.first + i});
+    const Record term = blackboard_.term_at(layout.first + i);
     differs |= !(std::exchange(variable.terms[i], term) == term);
   }
   return differs;

@@ -18,13 +18,19 @@ const std::map<std::string_view, Sort> sorts{{"boolean", Sort::Boolean}, {"integ
 const std::map<std::string_view, Kind> plain_forms{
     {"less", Kind::Less},       {"equal", Kind::Equal},          {"same_term", Kind::SameTerm},
     {"not", Kind::Not},         {"choose", Kind::ChooseBetween}, {"maybe", Kind::Maybe},
-    {"uniform", Kind::Uniform}, {"normal", Kind::Normal}};
+    {"uniform", Kind::Uniform}, {"normal", Kind::Normal},        {"count", Kind::Count},
+    {"first", Kind::First}};
 
 /// The forms whose one argument is the list of their operands.
 const std::map<std::string_view, Kind> list_forms{
     {"all", Kind::All}, {"any", Kind::Any}, {"cases", Kind::Cases}, {"weighted", Kind::Weighted}};
 
 Expr constant(Cell value) { return {Kind::Constant, value}; }
+
+/// A variable is an id, or `of(Member, Id)`.
+VariableId variable_id(PlTerm variable) {
+  return read_id(variable.is_integer() ? variable : variable[2]);
+}
 
 /// Brace initialisation would copy the operands, and so take quadratic time on a deep expression.
 template <class... Operands>
@@ -51,7 +57,25 @@ Expr ExpressionReader::read_expression(PlTerm term) {
     return constant(term[1].as_int64_t());
   }
   if (form == "load") {
-    return node(Kind::Load, read_id(term[1]), expression(term[2]));
+    return term[1].is_integer() ? node(Kind::Load, read_id(term[1]), expression(term[2]))
+                                : node(Kind::LoadOther, variable_id(term[1]), expression(term[2]),
+                                       expression(term[1][1]));
+  }
+  if (form == "self") {
+    return {Kind::Self};
+  }
+  if (form == "counter") {
+    return {Kind::Counter, term[1].as_int64_t()};
+  }
+  if (form == "between") {
+    return node(Kind::Between, term[1].as_int64_t(), expression(term[2]), expression(term[3]));
+  }
+  if (form == "within") {
+    return node(Kind::Within, term[1].as_int64_t(), expression(term[2]));
+  }
+  if (form == "sum") {
+    return node(Kind::Sum, find_operation(name_of(term[1])).value(), expression(term[2]),
+                expression(term[3]));
   }
   if (form == "float") {
     return constant(from_real(term[1].as_float()));
@@ -78,8 +102,8 @@ Expr ExpressionReader::read_expression(PlTerm term) {
                 constant(static_cast<Cell>(sorts.at(sort))));
   }
   if (form == "index") {
-    return node(Kind::Index, read_id(term[1]), expression(term[2]), constant(term[3].as_int64_t()),
-                constant(term[4].as_int64_t()));
+    return node(Kind::Index, variable_id(term[1]), expression(term[2]),
+                constant(term[3].as_int64_t()), constant(term[4].as_int64_t()));
   }
   if (form == "apply") {
     return {Kind::Apply, find_operation(name_of(term[1])).value(), expressions(term[2])};
@@ -123,13 +147,26 @@ Statement ExpressionReader::statement(PlTerm term) {
     result.kind = Statement::Kind::Cases;
     result.operands = expressions(term[1]);
     for_each_item(term[2], [&](PlTerm branch) { result.blocks.push_back(block(branch)); });
+  } else if (form == "for") {
+    result.kind = Statement::Kind::For;
+    result.operands.push_back(expression(term[1]));
+    result.blocks.push_back(block(term[2]));
+  } else if (form == "spawn") {
+    result.kind = Statement::Kind::Spawn;
+    result.blocks.push_back(block(term[1]));
+  } else if (form == "die") {
+    result.kind = Statement::Kind::Die;
+    result.operands.push_back(expression(term[1]));
   } else if (form == "let") {
     result.kind = Statement::Kind::Let;
     result.target = term[1].as_uint32_t();
     result.operands.push_back(expression(term[2]));
   } else {
     result.kind = form == "fill" ? Statement::Kind::Fill : Statement::Kind::Assign;
-    result.target = read_id(term[1]);
+    result.target = variable_id(term[1]);
+    if (!term[1].is_integer()) {
+      result.member = expression(term[1][1]);
+    }
     result.sort = sorts.at(name_of(term[2]));
     result.operands.push_back(expression(term[3]));
     if (result.kind == Statement::Kind::Assign) {
@@ -155,6 +192,9 @@ Variable ExpressionReader::variable(PlTerm declaration, std::vector<std::uint32_
     result.definition = expressions(declaration[6]);
   } else if (storage == "transient") {
     result.storage = Variable::Storage::Transient;
+  }
+  if (name_of(declaration[3]) == "shared" && !result.is_derived()) {
+    result.shared = shared_count_++;
   }
   return result;
 }

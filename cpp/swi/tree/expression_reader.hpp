@@ -27,6 +27,7 @@ class ExpressionReader {
 
   Symbols& symbols_;
   std::size_t depth_ = 0;
+  std::uint32_t shared_count_ = 0;
 };
 
 }  // namespace bt::swi

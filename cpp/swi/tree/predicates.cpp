@@ -33,10 +33,10 @@ BT_PREDICATE(program_statuses, 4) {
   return unify(A3, statuses.close()) && unify(A4, atom_term(node.reachable ? "true" : "false"));
 }
 
-// program_summary(+Program, -Nodes, -Cells, -Draws)
+// program_summary(+Program, -Nodes, -OwnCells, -Draws)
 BT_PREDICATE(program_summary, 4) {
   const Program& program = tree_blob.get(A1)->program();
-  return A2.unify_integer(program.nodes().size()) && A3.unify_integer(program.cell_count()) &&
+  return A2.unify_integer(program.nodes().size()) && A3.unify_integer(program.own_cell_count()) &&
          A4.unify_bool(program.draws());
 }
 

@@ -47,6 +47,15 @@ std::optional<Cell> Symbols::find(atom_t atom) const {
   return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
 }
 
+std::vector<Cell> Symbols::numbers_in(const Symbols& other) const {
+  std::vector<Cell> numbers;
+  numbers.reserve(atoms_.size());
+  for (const atom_t atom : atoms_) {
+    numbers.push_back(other.find(atom).value_or(-1));
+  }
+  return numbers;
+}
+
 TermRef Symbols::add_term(PlTerm term) {
   terms_.emplace_back(term);
   return -static_cast<TermRef>(terms_.size());

@@ -23,6 +23,9 @@ class Symbols {
   Cell intern(atom_t atom);
   [[nodiscard]] std::optional<Cell> find(atom_t atom) const;
 
+  /// For each of our symbols the number that `other` gives it, or -1.
+  [[nodiscard]] std::vector<Cell> numbers_in(const Symbols& other) const;
+
   TermRef add_term(PlTerm term);
   [[nodiscard]] const Record& term(TermRef constant) const { return terms_[-1 - constant]; }
 

@@ -35,6 +35,8 @@ PlTerm fault_term(const Fault& fault, const Tree& tree) {
                       {atom_term(fault.expected), float_term(to_real(fault.value))});
     case Fault::Kind::PastLimit:
       return compound("past_limit", {compound(fault.expected, {integer_term(fault.value)})});
+    case Fault::Kind::NoMember: return compound("no_member", {integer_term(fault.value)});
+    case Fault::Kind::NoPopulation: return compound("no_population", {atom_term(fault.expected)});
     case Fault::Kind::BadBinding: return atom_term("undefined");  // where no hook can bind it
     case Fault::Kind::OutsideType: {
       if (fault.variable == none) {
@@ -46,6 +48,17 @@ PlTerm fault_term(const Fault& fault, const Tree& tree) {
     default:
       return compound("bad_index", {integer_term(fault.value), integer_term(fault.first_index),
                                     integer_term(fault.last_index)});
+  }
+}
+
+/// `none`, or `space(XId, Width, YId, Height)`.
+void read_space(PlTerm space, Blueprint& blueprint) {
+  if (!space.is_atom()) {
+    blueprint.space = Space{
+        {{{read_id(space[1]), space[2].as_float()}, {read_id(space[3]), space[4].as_float()}}}};
+    for (const Space::Axis& axis : blueprint.space->axes) {
+      blueprint.variables[axis.variable].is_coordinate = true;
+    }
   }
 }
 
@@ -87,11 +100,10 @@ Blueprint Tree::read(PlTerm source) {
   Blueprint blueprint;
   ExpressionReader expressions(symbols_);
   for_each_item(source[4], [&](PlTerm declaration) {
-    if (const auto key = atom_of(declaration[2])) {
-      variable_ids_[*key] = read_id(declaration[1]);
-    }
+    keys_.add(declaration[2], read_id(declaration[1]));
     blueprint.variables.push_back(expressions.variable(declaration, shapes_.emplace_back()));
   });
+  read_space(source[10], blueprint);
   const PlTerm routines = source[5];
   blueprint.initialisation = expressions.block(routines[1]);
   blueprint.transient_reset = expressions.block(routines[2]);
@@ -102,6 +114,7 @@ Blueprint Tree::read(PlTerm source) {
   }
 
   read_nodes(source[2], expressions, blueprint);
+  keys_.read_scopes(source[2]);
   for_each_item(source[9][1], [&](PlTerm pair) {
     blueprint.nodes.at(read_id(pair[1])).noted_in = read_id(pair[2]);
   });
@@ -161,11 +174,6 @@ void Tree::find_shared_variables(std::vector<NodeSpec>& nodes) {
     }
     handle_signals();
   }
-}
-
-std::optional<VariableId> Tree::find_variable(PlTerm key) const {
-  const auto entry = variable_ids_.find(atom_of(key).value_or(0));
-  return entry == variable_ids_.end() ? std::nullopt : std::optional(entry->second);
 }
 
 void Tree::throw_problem(NodeId node, PlTerm problem, std::optional<std::size_t> member) const {

@@ -9,6 +9,7 @@
 #include "swi/tree/guard_run.hpp"
 #include "swi/tree/spelling_checks.hpp"
 #include "swi/tree/symbols.hpp"
+#include "swi/tree/variable_keys.hpp"
 
 namespace bt::swi {
 
@@ -16,7 +17,8 @@ namespace bt::swi {
 class Tree {
  public:
   /// `model` is the dict that core/compiler.pl makes, and `source` the parts of it to compile:
-  /// `source(Name, Nodes, Patterns, Variables, Routines, Open, Generator, Fingerprint, Monitors)`.
+  /// `source(Name, Nodes, Patterns, Variables, Routines, Open, Generator, Fingerprint, Monitors,
+  /// Space)`.
   /// Generator is `own`, or for a plan the cell of the tree that calls it.
   Tree(PlTerm model, PlTerm source);
 
@@ -41,7 +43,12 @@ class Tree {
   [[nodiscard]] GuardRun& guard_run(NodeId first) const { return *guard_runs_[first]; }
   [[nodiscard]] StepTable& step_table() const { return step_table_; }
 
-  [[nodiscard]] std::optional<VariableId> find_variable(PlTerm key) const;
+  /// The variable that the key means to a node, or else outside all scopes.
+  [[nodiscard]] std::optional<VariableId> find_variable(PlTerm key, NodeId user = none) const {
+    return keys_.find(key, user);
+  }
+  /// The name of a variable that is in no scope.
+  [[nodiscard]] atom_t variable_name(VariableId id) const { return keys_.name(id); }
   /// The lengths of an array's dimensions, outermost first.
   [[nodiscard]] const std::vector<std::uint32_t>& shape(VariableId id) const { return shapes_[id]; }
   /// Whether the blackboard also takes keys that were not declared.
@@ -76,7 +83,7 @@ class Tree {
   std::vector<Pattern> patterns_;
   std::vector<std::uint32_t> pattern_of_;
   std::unordered_map<NodeId, std::vector<TreeVariable>> shared_;
-  std::unordered_map<atom_t, VariableId> variable_ids_;
+  VariableKeys keys_;
   std::vector<std::vector<std::uint32_t>> shapes_;
   bool open_ = false;
   std::shared_ptr<const Function> monitor_goals_;

@@ -16,6 +16,9 @@ void require_finite_draws(const Program& program) {
   if (program.code().draws_floats) {
     callback::refuse({atom_term("float_draw")});
   }
+  if (program.code().needs_population) {
+    callback::refuse({atom_term("population")});
+  }
 }
 
 PrologTerms::PrologTerms(logic::Budget& budget, const Subject& subject, const Symbols& symbols,

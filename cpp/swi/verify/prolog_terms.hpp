@@ -18,7 +18,7 @@ struct Subject {
 /// else throws it again.
 [[noreturn]] void rethrow_from_hook(const Raised& raised);
 
-/// Refuses a tree or a plan that draws a float.
+/// Refuses a tree or a plan that draws a float, or that needs a population.
 void require_finite_draws(const Program& program);
 
 /// Numbers Prolog terms, giving variants the same number.

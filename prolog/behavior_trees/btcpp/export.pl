@@ -162,6 +162,8 @@ exact_node(Export, Kind, Source, Ids, Below, Node) -->
           \+ memberchk(Kind, [action(_), condition(_), custom(_)])
         }
     ->  { cannot_save(Source, variables) }
+    ;   { Source = scope(_) }
+    ->  { cannot_save(Source, no_equal) }
     ;   { is_native(Kind) }
     ->  native_leaf(Kind, Source, Export.variables, Node)
     ;   { first_child_runs(Export.model, Ids, Runs),

@@ -11,13 +11,15 @@
 :- use_module(options, [checked_options/4]).
 :- use_module(parameters, [typed_kind/4, with_bound_variables/3]).
 :- use_module(patterns, [tree_patterns/4, bindable_variables/5]).
-:- use_module(scope, [empty_scope/1, restricted/3]).
+:- use_module(scope, [empty_scope/1, restricted/3, with_setting/4]).
+:- use_module(space, [tree_space/2, space_source/3]).
 :- use_module(statements, [native_kind//4, block//4]).
 :- use_module(types, [element_count/2]).
-:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, maplist/3, partition/4]).
-:- use_module(library(assoc), [get_assoc/3]).
+:- use_module(library(apply), [convlist/3, exclude/3, foldl/4, foldl/5, maplist/3, partition/4]).
+:- use_module(library(assoc), [assoc_to_values/2, empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, sum_list/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 
 /** <module> From a tree's term to its model and its program */
 
@@ -43,7 +45,7 @@ compile_definition(Inserts, Subject, Root, Given, Program, Uses) :-
 %   Compiles again what model_definition/2 gives.
 
 compile_expanded(Name, Root, OptionLists0, Program) :-
-    maplist(checked_tree_options, OptionLists0, OptionLists),
+    maplist(checked_inserted_options, OptionLists0, OptionLists),
     expanded(follow, subject(Name, []), Root, Expanded, _),
     compile(Expanded, OptionLists, Program).
 
@@ -77,7 +79,7 @@ compile_plan_in(Outer, Generator, Plan, Program, Uses) :-
     expanded(follow, Subject, Plan, Expanded, Uses),
     convlist(inserted_options, Uses, Inserted),
     exclude(is_among(OptionLists), Inserted, Further),
-    at_place(Subject, none, [], must_add_nothing(OptionLists, Further)),
+    at_place(Subject, none, [], must_add_nothing(Expanded, OptionLists, Further)),
     phrase(typed_nodes(Expanded, Scope, Nodes), Declared),
     numbered(Declared, Locals),
     at_place(Subject, none, [], must_declare_nothing(Locals)),
@@ -90,10 +92,10 @@ is_among(OptionLists, Options) :-
     memberchk(Options, OptionLists).
 
 % An inserted tree may declare again what the calling tree has declared.
-must_add_nothing(_, []) :-
+must_add_nothing(_, _, []) :-
     !.
-must_add_nothing(OptionLists, Further) :-
-    empty_scope(Empty),
+must_add_nothing(Expanded, OptionLists, Further) :-
+    first_scope(Expanded, OptionLists, Empty),
     append(OptionLists, Further, All),
     phrase(declarations(OptionLists, Empty, _), Known),
     phrase(declarations(All, Empty, _), Declared),
@@ -121,8 +123,41 @@ expanded(Inserts, Subject, Root, Expanded, Uses) :-
     expand_tree(Inserts, Subject, Root, Placed, Uses),
     tree_patterns(Name, Placed, NamePattern, Patterns),
     bindable_variables(Placed, Patterns, Uses, Parameters, Bindable),
+    empty_assoc(None),
+    foldl(note_scopes, Placed, None, Scopes),
+    (   memberchk(inserts(_, _), Uses)
+    ->  Complete = later
+    ;   Complete = true
+    ),
     Expanded = expanded{subject:Subject, placed:Placed, name_pattern:NamePattern,
-                        patterns:Patterns, bindable:Bindable}.
+                        patterns:Patterns, bindable:Bindable, scopes:Scopes, complete:Complete}.
+
+% For each node that is in a scope, the names of the scopes around it, innermost first.
+note_scopes(at(_, node(Id, Parent, _, _, Source)), Scopes0, Scopes) :-
+    (   get_assoc(Parent, Scopes0, Outer)
+    ->  true
+    ;   Outer = []
+    ),
+    (   Source = scope(Name)
+    ->  put_assoc(Id, Scopes0, [Name|Outer], Scopes)
+    ;   Outer == []
+    ->  Scopes = Scopes0
+    ;   put_assoc(Id, Scopes0, Outer, Scopes)
+    ).
+
+% What an expression may know before any variable is declared.
+first_scope(Expanded, OptionLists, Scope) :-
+    expanded{scopes:Scopes, complete:Complete} :< Expanded,
+    assoc_to_values(Scopes, Paths),
+    empty_scope(Empty),
+    foldl(add_path(Complete), Paths, Empty, Scope1),
+    (   tree_space(OptionLists, _)
+    ->  with_setting(space, true, Scope1, Scope)
+    ;   Scope = Scope1
+    ).
+
+add_path(Complete, Path, Scope0, Scope) :-
+    with_setting(has(Path), Complete, Scope0, Scope).
 
 numbered(Declared, Variables) :-
     partition(is_temporary, Declared, Temporaries, Variables),
@@ -134,7 +169,7 @@ compile_model(Model, Expanded, Generator, Program) :-
     expanded{subject:Subject, patterns:Patterns} :< Expanded,
     at_place(Subject, none, [], check_size(Variables, Elements)),
     fingerprint(Nodes, Patterns, OptionLists, Fingerprint),
-    source(Model, Expanded, Generator, Source),
+    at_place(Subject, none, [], source(Model, Expanded, Generator, Source)),
     compile_tree(Model, Source, Program),
     length(Nodes, Count),
     allocated(Count * 400 + Elements * 24).
@@ -142,15 +177,24 @@ compile_model(Model, Expanded, Generator, Program) :-
 % The option upgrade/1 is about one call of define_tree/3, and no part of the tree.
 checked_tree_options(Given, Options) :-
     checked_options(tree_option,
-                    [blackboard, environment, environment_update, specifications, upgrade],
+                    [ blackboard, environment, environment_update, shared, space, specifications,
+                      upgrade
+                    ],
                     Given, All),
     partition(subsumes_term(upgrade(_)), All, Upgrades, Options),
     forall(member(upgrade(Value), Upgrades), must_be(boolean, Value)),
-    forall(member(Option, Options), ( arg(1, Option, Items), must_be(list, Items) )).
+    forall(( member(Option, Options), Option \= space(_) ),
+           ( arg(1, Option, Items), must_be(list, Items) )).
+
+checked_inserted_options([in_scope(Path)|Given], Options) =>
+    Options = [in_scope(Path)|Checked],
+    checked_tree_options(Given, Checked).
+checked_inserted_options(Given, Options) =>
+    checked_tree_options(Given, Options).
 
 inserted_options(uses(_, Given), Options) :-
     Given \== [],
-    checked_tree_options(Given, Options).
+    checked_inserted_options(Given, Options).
 
 option_items(Name, OptionLists, Items) :-
     append(OptionLists, Options),
@@ -162,33 +206,60 @@ option_list(Name, Option, List) :-
 
 typed(Expanded, OptionLists, Scope, Nodes, Environment) -->
     { get_dict(subject, Expanded, Subject),
-      empty_scope(Empty),
-      option_items(environment_update, OptionLists, Updates)
+      first_scope(Expanded, OptionLists, First)
     },
-    at(Subject, none, OptionLists, declarations(OptionLists, Empty, Scope)),
-    { restricted(environment_update, Scope, Restricted) },
-    at(Subject, none, Updates, block(Updates, 0, Restricted, Environment)),
+    at(Subject, none, OptionLists, declarations(OptionLists, First, Scope)),
+    { restricted(environment_update, Scope, Restricted),
+      update_groups(OptionLists, Groups)
+    },
+    environment_updates(Groups, Subject, Restricted, Blocks),
+    { append(Blocks, Environment) },
     typed_nodes(Expanded, Scope, Nodes).
 
-typed_nodes(Expanded, Scope, Nodes) -->
-    { expanded{subject:Subject, placed:Placed, bindable:Bindable} :< Expanded },
-    typed_nodes(Placed, Subject, Scope, Bindable, Nodes).
+% The updates of the trees of one scope are one list of statements.
+update_groups(OptionLists, Groups) :-
+    maplist(scoped_updates, OptionLists, Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Groups).
 
-typed_nodes([], _, _, _, []) -->
+scoped_updates(Options, Path-Updates) :-
+    option_items(environment_update, [Options], Updates),
+    (   Options = [in_scope(Path)|_]
+    ->  true
+    ;   Path = []
+    ).
+
+environment_updates([], _, _, []) -->
     [].
-typed_nodes([at(Path, Node0)|Placed], Subject, Scope, Bindable, [Node|Nodes]) -->
+environment_updates([Path-Lists|Groups], Subject, Scope0, [Block|Blocks]) -->
+    { append(Lists, Updates),
+      with_setting(path, Path, Scope0, Scope)
+    },
+    at(Subject, none, Updates, block(Updates, 0, Scope, Block)),
+    environment_updates(Groups, Subject, Scope0, Blocks).
+
+typed_nodes(Expanded, Scope, Nodes) -->
+    { get_dict(placed, Expanded, Placed) },
+    foldl(typed_node(Expanded, Scope), Placed, Nodes).
+
+typed_node(Expanded, Scope0, at(Path, Node0), Node) -->
     (   { Node0 = node(Id, Parent, Untyped, Labels, Source),
           ( Untyped = native(_) ; Untyped = untyped(_) )
         }
-    ->  {   get_assoc(Id, Bindable, Own)
-        ->  true
-        ;   Own = []
+    ->  {   expanded{subject:Subject, bindable:Bindable, scopes:Scopes} :< Expanded,
+            (   get_assoc(Id, Bindable, Own)
+            ->  true
+            ;   Own = []
+            ),
+            (   get_assoc(Id, Scopes, Names)
+            ->  with_setting(path, Names, Scope0, Scope)
+            ;   Scope = Scope0
+            )
         },
         at(Subject, Path, Source, kind(Untyped, Id, Scope, Own, Kind)),
         { Node = node(Id, Parent, Kind, Labels, Source) }
     ;   { Node = Node0 }
-    ),
-    typed_nodes(Placed, Subject, Scope, Bindable, Nodes).
+    ).
 
 kind(native(Written), Id, Scope, Bindable, Kind) -->
     { with_bound_variables(Bindable, Written, Leaf) },
@@ -218,8 +289,10 @@ check_size(Variables, Elements) :-
 
 % The term that cpp/swi/tree/tree.cpp reads.
 source(Model, Expanded, Generator, Source) :-
-    model{nodes:Nodes, variables:Variables, environment_update:Environment, options:[Options|_],
-          noted:Noted, monitor_goals:Goals, fingerprint:Fingerprint} :< Model,
+    model{nodes:Nodes, variables:Variables, environment_update:Environment, options:OptionLists,
+          noted:Noted, monitor_goals:Goals, fingerprint:Fingerprint, scope:Scope} :< Model,
+    OptionLists = [Options|_],
+    space_source(OptionLists, Scope, Space),
     expanded{name_pattern:NamePattern, patterns:Patterns} :< Expanded,
     (   Generator == own
     ->  initialisations([persistent, transient], Variables, Initialisation),
@@ -233,7 +306,7 @@ source(Model, Expanded, Generator, Source) :-
     ),
     Source = source(NamePattern, Nodes, Patterns, Variables,
                     routines(Initialisation, Reset, Environment), Open, Generator, Fingerprint,
-                    monitors(Noted, Goals)).
+                    monitors(Noted, Goals), Space).
 
 % The numbers of the variables say which of them are the same.
 fingerprint(Nodes, Patterns, OptionLists, Fingerprint) :-

@@ -1,10 +1,14 @@
 :- module(bt_core_declarations,
           [ declarations//3,            % +OptionLists, +Scope0, -Scope
+            constant_value/3,           % +Scope, +Expression, -Constant
             stored_variable//6          % +Name, +Variable, +Type, +Initial, +Scope0, -Scope
           ]).
 :- use_module(assignments, [initialisation/4, about_variable/2]).
 :- use_module(expressions, [expression/3]).
-:- use_module(scope, [declare/4, restricted/3, scope_entry/3]).
+:- use_module(scope,
+              [ declare/4, declare_everywhere/4, restricted/3, scope_entry/3, scoped_key/3,
+                with_setting/4
+              ]).
 :- use_module(types, [checked_type/3, element_type/2, type_symbols/2, must_be_int64/1]).
 :- use_module(values, [value_ir/2, value_type/2, join/4, items/2]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
@@ -28,36 +32,48 @@ The nonterminals list each variable as model.pl describes it, with its Id still 
 %!  declarations(+OptionLists:list(list), +Scope0, -Scope)// is det.
 %
 %   OptionLists are those of a tree and then of the trees that it inserts. Different trees may
-%   declare one name, if they agree on all but its initial value.
+%   declare one name, if they agree on all but its initial value. A list that starts with
+%   in_scope(Path) declares its names for that `scope/2` alone, except for the shared ones.
 
 declarations(OptionLists, Scope0, Scope) -->
     { empty_assoc(None),
       foldl(new_declarations, OptionLists, None-Declarations, _-[]),
       foldl(declare_symbols, Declarations, Scope0, Scope1)
     },
-    declare_all(Declarations, Scope1, Scope).
+    declare_all(Declarations, Scope1, Scope2),
+    { with_setting(path, [], Scope2, Scope) }.
 
 new_declarations(Options, Earlier-New0, Known-New) :-
-    findall(Side-Declaration,
+    (   Options = [in_scope(Path)|_]
+    ->  true
+    ;   Path = []
+    ),
+    findall(in(Path, Side)-Declaration,
             ( member(Option, Options),
               Option =.. [Side, Declarations],
-              memberchk(Side, [blackboard, environment]),
+              memberchk(Side, [blackboard, environment, shared]),
               member(Declaration, Declarations)
             ),
             All),
     foldl(if_new(Earlier), All, Earlier-New0, Known-New).
 
-if_new(Earlier, Side-Declaration, Known0-New0, Known-New) :-
+% What an inserted tree shares may be any variable of the outer one.
+if_new(Earlier, in(Path, Side)-Declaration, Known0-New0, Known-New) :-
     essence(Declaration, Name, Essence),
     must_be(atom, Name),
-    (   get_assoc(Name, Earlier, Other)
-    ->  (   Other =@= Side-Essence
+    (   Side == shared
+    ->  Key = []-Name
+    ;   Key = Path-Name
+    ),
+    (   get_assoc(Key, Earlier, OtherSide-Other)
+    ->  (   Other =@= Essence,
+            memberchk(Side, [OtherSide, shared])
         ->  Known-New = Known0-New0
         ;   throw(error(permission_error(declare, blackboard_variable, Name),
                         details([declared_differently])))
         )
-    ;   put_assoc(Name, Known0, Side-Essence, Known),
-        New0 = [Side-Declaration|New]
+    ;   put_assoc(Key, Known0, Side-Essence, Known),
+        New0 = [in(Path, Side)-Declaration|New]
     ).
 
 essence(var(Name0, Type, _), Name, Essence) => Name = Name0, Essence = var(Type).
@@ -85,35 +101,48 @@ declare_symbol(Atom, Scope0, Scope) :-
 
 declare_all([], Scope, Scope) -->
     [].
-declare_all([Side-Declaration|Declarations], Scope0, Scope) -->
-    declaration(Declaration, Side, Scope0, Scope1),
-    declare_all(Declarations, Scope1, Scope).
+declare_all([in(Path, Side)-Declaration|Declarations], Scope0, Scope) -->
+    { with_setting(path, Path, Scope0, Scope1) },
+    declaration(Declaration, Side, Scope1, Scope2),
+    declare_all(Declarations, Scope2, Scope).
+
+key(shared, _, Name, Key) => Key = Name.
+key(_, Scope, Name, Key) => scoped_key(Scope, Name, Key).
+
+declare_on(shared, Name, Entry, Scope0, Scope) => declare_everywhere(Name, Entry, Scope0, Scope).
+declare_on(_, Name, Entry, Scope0, Scope) => declare(Name, Entry, Scope0, Scope).
 
 declaration(var(Name, Type, Initial), Side, Scope0, Scope) -->
-    stored_variable(Name, variable(_, Name, Side, persistent, _, _), Type, Initial, Scope0, Scope).
+    { key(Side, Scope0, Name, Key) },
+    stored_variable(Name, variable(_, Key, Side, persistent, _, _), Type, Initial, Scope0, Scope).
 declaration(transient(Name, Type, Initial), Side, Scope0, Scope) -->
-    stored_variable(Name, variable(_, Name, Side, transient, _, _), Type, Initial, Scope0, Scope).
+    { key(Side, Scope0, Name, Key) },
+    stored_variable(Name, variable(_, Key, Side, transient, _, _), Type, Initial, Scope0, Scope).
 declaration(derived(Name, Expression), Side, Scope0, Scope) -->
     { about_variable(Name, derivation(Scope0, Expression, _, Type, IRs)),
-      Variable = variable(_, Name, Side, derived, Type, IRs),
-      declare(Name, variable(Variable), Scope0, Scope)
+      key(Side, Scope0, Name, Key),
+      Variable = variable(_, Key, Side, derived, Type, IRs),
+      declare_on(Side, Name, variable(Variable), Scope0, Scope)
     },
     [Variable].
 declaration(monitor(Name, Spec), _, Scope0, Scope) -->
-    (   bt_extension:declaration(monitor(Name, Spec), Scope0, Scope)
+    (   { \+ scoped_key(Scope0, Name, Name) }
+    ->  { throw(error(permission_error(declare, monitor, Name), details([monitor_in_scope]))) }
+    ;   bt_extension:declaration(monitor(Name, Spec), Scope0, Scope)
     ->  []
     ;   { throw(error(existence_error(library, behavior_trees/monitor),
                       context(_, 'a monitor needs use_module(library(behavior_trees/monitor))')))
         }
     ).
-declaration(const(Name, Expression), _, Scope0, Scope) -->
-    { about_variable(Name, ( evaluated(Scope0, Expression, Constant),
+declaration(const(Name, Expression), Side, Scope0, Scope) -->
+    { about_variable(Name, ( constant_value(Scope0, Expression, Constant),
                              derivation(Scope0, Constant, Value, Type, IRs)
                            )),
-      Variable = variable(_, Name, constant, derived, Type, IRs),
+      key(Side, Scope0, Name, Key),
+      Variable = variable(_, Key, constant, derived, Type, IRs),
       (   Type = array(_, _)
-      ->  declare(Name, variable(Variable), Scope0, Scope)
-      ;   declare(Name, value(Value), Scope0, Scope)
+      ->  declare_on(Side, Name, variable(Variable), Scope0, Scope)
+      ;   declare_on(Side, Name, value(Value), Scope0, Scope)
       )
     },
     [Variable].
@@ -123,7 +152,7 @@ declaration(const(Name, Expression), _, Scope0, Scope) -->
 %   Fills in the type and the initialisation of Variable, which Scope knows as Name.
 
 stored_variable(Name, Variable, Written, Initial, Scope0, Scope) -->
-    { Variable = variable(_, _, _, Storage, Type, [IR]),
+    { Variable = variable(_, _, Side, Storage, Type, [IR]),
       about_variable(Name, checked_type(Written, integer_constant(Scope0), Type)),
       type_symbols(Type, Atoms),
       foldl(declare_symbol, Atoms, Scope0, Scope1),
@@ -133,22 +162,24 @@ stored_variable(Name, Variable, Written, Initial, Scope0, Scope) -->
       ),
       about_variable(Name, initialisation(Scope1, Variable, Start, IR)),
       must_not_use_temporaries(IR, Name, Initial),
-      declare(Name, variable(Variable), Scope1, Scope)
+      declare_on(Side, Name, variable(Variable), Scope1, Scope)
     },
     [Variable].
 
 transient_start(Scope, Type, Initial, Start) :-
     (   element_type(Type, any)
     ->  Start = Initial
-    ;   evaluated(Scope, Initial, Start)
+    ;   constant_value(Scope, Initial, Start)
     ).
 
-% A local is initialised with the agent, when no `let` and no Prolog variable has a value yet.
+% A local is initialised with the agent, when no `let`, loop or Prolog variable has a value yet.
 must_not_use_temporaries(IR, Name, Initial) :-
     (   sub_term(Part, IR),
         (   subsumes_term(temporary(_), Part),
             arg(1, Part, Number),
             var(Number)
+        ;   subsumes_term(counter(_), Part),
+            \+ is_own_counter(Part, IR)
         ;   subsumes_term(bound(_, _), Part),
             sub_term(Variable, Initial),
             subsumes_term('$bound'(_), Variable)
@@ -156,6 +187,10 @@ must_not_use_temporaries(IR, Name, Initial) :-
     ->  about_variable(Name, type_error(initial_value, Initial))
     ;   true
     ).
+
+is_own_counter(counter(Depth), IR) :-
+    sub_term(Range, IR),
+    ( subsumes_term(between(Depth, _, _), Range) ; subsumes_term(within(Depth, _), Range) ).
 
 derivation(Scope0, Expression, Value, Type, IRs) :-
     restricted(no_draws, Scope0, Scope),
@@ -188,21 +223,24 @@ shaped([Size|Shape], Element, array(Size, Type)) :-
     shaped(Shape, Element, Type).
 
 integer_constant(Scope, Expression, Integer) :-
-    evaluated(Scope, Expression, Integer),
+    constant_value(Scope, Expression, Integer),
     must_be_int64(Integer).
 
-% Constant is a number, an atom, quote(Term), or a list of constants.
-evaluated(Scope, Expression, Constant), is_list(Expression) =>
-    maplist(evaluated(Scope), Expression, Constant).
-evaluated(_, quote(Term), Constant) =>
+%!  constant_value(+Scope, +Expression, -Constant) is det.
+%
+%   Constant is a number, an atom, quote(Term), or a list of constants.
+
+constant_value(Scope, Expression, Constant), is_list(Expression) =>
+    maplist(constant_value(Scope), Expression, Constant).
+constant_value(_, quote(Term), Constant) =>
     Constant = quote(Term).
-evaluated(Scope, Expression, Constant) =>
+constant_value(Scope, Expression, Constant) =>
     expression(Scope, Expression, _),   % for its errors, and to keep is/2 to what we support
     (   literal(Scope, Expression, Literal)
     ->  Constant = Literal
     ;   compound(Expression),
         current_arithmetic_function(Expression)
-    ->  mapargs(evaluated(Scope), Expression, OnConstants),
+    ->  mapargs(constant_value(Scope), Expression, OnConstants),
         modest_value(OnConstants, Constant)
     ;   type_error(constant, Expression)
     ).
@@ -229,7 +267,7 @@ literal(Scope, Name, Literal), atom(Name) =>
     value_ir(Value, IR),
     (   IR = term(Term)
     ->  Literal = quote(Term)
-    ;   IR \= temporary(_),
-        arg(1, IR, Literal)
+    ;   IR =.. [Form, Literal],
+        \+ memberchk(Form, [temporary, counter])
     ).
 literal(_, _, _) => fail.

@@ -102,6 +102,18 @@ problem(bad_length(Key, Size, Values), _, Formal, [variable(Key), one_value_each
     ->  Formal = instantiation_error
     ;   Formal = type_error(list, Values)
     ).
+problem(no_world, _, existence_error(agent, world), [message('its world has been freed')]).
+problem(world_mismatch(Id, World), Model, Formal, [world(WorldName, Found)]) :-
+    variable(Model, Id, Name, Type),
+    get_dict(name, World, WorldName),
+    get_dict(variables, World, Variables),
+    (   memberchk(variable(_, Name, _, Storage, Other, _), Variables),
+        Storage \== derived
+    ->  Formal = domain_error(var(Name, Type), var(Name, Other)),
+        Found = other_type
+    ;   Formal = existence_error(blackboard_variable, Name),
+        Found = missing
+    ).
 problem(fault(outside_type(Value), Id), Model, Formal, About) :-
     problem(bad_value(Id, Value), Model, Formal, About).
 problem(fault(Fault, Id), Model, Formal, About) :-
@@ -113,6 +125,8 @@ problem(fault(Fault, Id), Model, Formal, About) :-
 
 fault(bad_argument(Domain, Value), domain_error(Domain, Value), []).
 fault(past_limit(Resource), resource_error(Resource), []).
+fault(no_member(Index), existence_error(member, Index), [no_member]).
+fault(no_population(Form), permission_error(use, population, Form), [no_population]).
 fault(not_an_integer(Float), type_error(integer, Float), []).
 fault(bad_index(Index, First, Last), domain_error(between(First, Last), Index), [index]).
 fault(Name, evaluation_error(Name), []) :-

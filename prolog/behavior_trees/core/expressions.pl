@@ -2,11 +2,15 @@
           [ expression/3,               % +Scope, +Expression, -Value
             expression_ir/4,            % +Sort, +Scope, +Expression, -IR
             term_expression/3,          % +Scope, +Expression, -Value
+            loop_range/5,               % +Name, +Range, +Scope0, -Scope, -IR
             variable_value/2            % +Variable, -Value
           ]).
 :- use_module(arithmetic,
               [is_function/2, function_value/4, comparison_value/4, numeric_constant/2]).
-:- use_module(scope, [scope_entry/3, scope_extension/2, must_be_readable/2, must_allow_draws/2]).
+:- use_module(scope,
+              [ declare/4, scope_entry/3, scope_extension/2, scope_setting/3, with_setting/4,
+                unqualified/4, must_be_readable/2, must_allow_draws/2
+              ]).
 :- use_module(types, [element_type/2, must_be_int64/1]).
 :- use_module(values,
               [stored_value/4, bound_value/2, coerce/4, as_symbol/3, join/4, items/2, element/4]).
@@ -34,6 +38,12 @@ It turns an expression into a typed value (see values.pl), which wraps the form 
   | uniform(Low, High), normal(Mean, Deviation) | A draw of a float |
   | bound(N, Sort), bound_is(N, Sort) | A bound Prolog variable; whether it is of that sort |
   | call(Handle, Output, IRs)   | A float from a native function of floats |
+  | self                        | The agent's number in its population |
+  | count(Range, Test), first(Range, Test), sum(Operation, Range, IR) | Over the items of a range |
+  | counter(Depth)              | The present item of the range at that depth |
+
+A range is `between(Depth, Low, High)` or `within(Depth, Radius)`. In place of the Id of a variable
+there may be `of(Member, Id)`, for that of another member.
 */
 
 %!  bt_extension:function(+Expression, -Handle, -Inputs, -Output) is semidet.
@@ -70,6 +80,8 @@ name_value(Scope, Name, Value) :-
     ->  entry_value(Entry, Scope, Name, Value)
     ;   numeric_constant(Name, Constant)
     ->  Value = Constant
+    ;   Name == self
+    ->  Value = integer(self)
     ;   existence_error(blackboard_variable, Name)
     ).
 
@@ -139,6 +151,35 @@ value(maybe(Probability), Scope, Value) =>
     ->  domain_error(probability, Probability)
     ;   Value = boolean(maybe(IR))
     ).
+value(Inner:Key, Scope0, Value) =>
+    unqualified(Scope0, Inner:Key, Scope, Name),
+    (   scope_entry(Scope, Name, _)
+    ->  expression(Scope, Name, Value)
+    ;   existence_error(blackboard_variable, Inner:Key)
+    ).
+value(count(Name, Range, Test), Scope0, Value) =>
+    loop_range(Name, Range, Scope0, Scope, RangeIR),
+    expression_ir(boolean, Scope, Test, IR),
+    Value = integer(count(RangeIR, IR)).
+value(sum(Name, Range, Term), Scope0, Value) =>
+    loop_range(Name, Range, Scope0, Scope, RangeIR),
+    expression(Scope, Term, Each),
+    (   Each = integer(IR)
+    ->  Value = integer(sum(+, RangeIR, IR))
+    ;   coerce(float, Term, Each, IR),
+        Value = float(sum('f+', RangeIR, IR))
+    ).
+value(nearest(Name, Range, Test), Scope0, Value) =>
+    loop_range(Name, Range, Scope0, Scope, RangeIR),
+    expression_ir(boolean, Scope, Test, IR),
+    (   RangeIR = within(_, _)
+    ->  Value = integer(first(RangeIR, IR))
+    ;   throw(error(domain_error(range, Range), details([one_of([within('Radius')])])))
+    ).
+value(of(Member, Key), Scope, Value) =>
+    expression_ir(integer, Scope, Member, MemberIR),
+    members_variable(Scope, Key, variable(Id, _, _, _, Type, _)),
+    stored_value(of(MemberIR, Id), int(0), Type, Value).
 value('$bound'(N), _, Value), integer(N) =>
     bound_value(N, Value).
 value(quote(Term), _, Value) =>
@@ -161,6 +202,46 @@ value(Expression, Scope, Value), compound(Expression) =>
     ).
 value(Expression, _, _) =>
     type_error(expression, Expression).
+
+%!  loop_range(+Name:atom, +Range, +Scope0, -Scope, -IR) is det.
+%
+%   In Scope, Name stands for each item of Range in turn.
+
+loop_range(Name, Range, Scope0, Scope, IR) :-
+    (   scope_setting(Scope0, loops, Outer)
+    ->  Depth is Outer + 1
+    ;   Depth = 1
+    ),
+    must_be(nonvar, Range),
+    range(Range, Scope0, Depth, IR),
+    with_setting(loops, Depth, Scope0, Scope1),
+    declare(Name, value(integer(counter(Depth))), Scope1, Scope).
+
+range(between(Low, High), Scope, Depth, IR) =>
+    maplist(expression_ir(integer, Scope), [Low, High], [LowIR, HighIR]),
+    IR = between(Depth, LowIR, HighIR).
+range(within(Radius), Scope, Depth, IR) =>
+    (   scope_setting(Scope, space, true)
+    ->  expression_ir(float, Scope, Radius, RadiusIR),
+        IR = within(Depth, RadiusIR)
+    ;   throw(error(existence_error(tree_option, space), details([needs_space])))
+    ).
+range(Range, _, _, _) =>
+    Forms = [between('Low', 'High'), within('Radius')],
+    throw(error(domain_error(range, Range), details([one_of(Forms)]))).
+
+members_variable(Scope0, Key, Variable) :-
+    unqualified(Scope0, Key, Scope, Name),
+    (   scope_entry(Scope, Name, variable(Variable)),
+        Variable = variable(_, _, Side, Storage, Type, _),
+        Side \== shared,
+        Storage \== derived,
+        \+ element_type(Type, any)
+    ->  must_be_readable(Scope, Variable)
+    ;   scope_entry(Scope, Name, _)
+    ->  throw(error(permission_error(access, blackboard_variable, Key), details([of_member])))
+    ;   existence_error(blackboard_variable, Key)
+    ).
 
 conjuncts(Test) -->
     (   { nonvar(Test), Test = (A, B) }
@@ -279,6 +360,9 @@ holds_term(Scope, Name), atom(Name) =>
     ->  element_type(Type, any)
     ;   Entry = value(term(_))
     ).
+holds_term(Scope0, Inner:Key) =>
+    unqualified(Scope0, Inner:Key, Scope, Name),
+    holds_term(Scope, Name).
 holds_term(Scope, nth0(_, Array)) => holds_term(Scope, Array).
 holds_term(Scope, nth1(_, Array)) => holds_term(Scope, Array).
 holds_term(_, _) => fail.

@@ -3,7 +3,8 @@
             term_fingerprint/2, program_statuses/4,
             make_group/5, tick/2, halt_count/2, tick_unless_halted/4,
             halt_agent/1, reset_agent/1, free_agent/1, retire_agent/1, live_agent/2,
-            agent_program/3, agent_culprit/2, group_states/4, set_group_states/2,
+            agent_program/3, agent_culprit/2,
+            saved_group/2, saved_world/4, set_group_states/4,
             stopping_step/2, abandon_tick/1, in_tick/0, upgrade_group/4, upgrade_after_tick/1,
             seed_group/2, undeclared_keys/2,
             first_tick/0, action_state/1, set_action_state/1, action_task/1, set_action_task/1,
@@ -11,7 +12,8 @@
             enter_action/1, tick_time/1,
             blackboard_get/2, blackboard_value/3, blackboard_set/2, blackboard_set/3,
             population_size/2, tick_group/3, free_population/1, population_statuses/2,
-            population_get/3, population_set/3,
+            population_get/3, population_set/3, living_member/3, living_count/2,
+            population_program/2, fold_population/5,
             use_foreign_part/1          % +Module
           ]).
 :- use_module(library_path, [foreign_module/2]).

@@ -12,7 +12,7 @@
 :- use_module(memory, [allocated/1]).
 :- use_module(options, [checked_options/4]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(error), [must_be/2, type_error/2]).
+:- use_module(library(error), [must_be/2, resource_error/1, type_error/2]).
 :- use_module(library(option), [option/2, option/3]).
 
 /** <module> Make and change the state of one agent or of many */
@@ -24,12 +24,19 @@
 %   Kind is `default`, `agent` or `population`. Options are those of new_agent/3.
 
 new_group(Kind, Name, Program, Size, Module:Given, Handle) :-
-    checked_options(agent_option, [seed, clock, blackboard], Given, Options),
-    program_summary(Program, _, Cells, Draws),
-    Bytes is Size * (8 * Cells + 1),
+    known_options(Kind, Known),
+    checked_options(agent_option, Known, Given, Options),
+    program_summary(Program, _, Cells, TreeDraws),
+    Each is 8 * Cells + 1,
+    Bytes is Size * Each,
     within_limit(population_agents, Size),
     within_limit(population_bytes, Bytes),
-    seed(Options, Draws, Seed),
+    birth_limit(Kind, Options, Size, Each, Limit),
+    order(Options, Order),
+    (   Order == random
+    ->  seed(Options, true, Seed)
+    ;   seed(Options, TreeDraws, Seed)
+    ),
     (   option(clock(Closure), Options)
     ->  must_be(callable, Closure),
         Clock = Module:Closure
@@ -38,8 +45,52 @@ new_group(Kind, Name, Program, Size, Module:Given, Handle) :-
     option(blackboard(Values), Options, []),
     must_be(list, Values),
     maplist(must_be_setting, Values),
+    (   option(world(World), Options)
+    ->  Worlds = [World],
+        maplist(must_be_own(Name, Program), Values)
+    ;   Worlds = []
+    ),
     allocated(Bytes + 1000),
-    make_group(Kind, Program, Size, options(Name, Clock, Values, Seed), Handle).
+    make_group(Kind, Program, Size, options(Name, Clock, Values, Seed, Limit, Order, Worlds),
+               Handle).
+
+known_options(population, Known) => Known = [seed, clock, blackboard, world, order, limit].
+known_options(_, Known) => Known = [seed, clock, blackboard, world].
+
+birth_limit(population, Options, Size, Each, Limit) =>
+    (   option(limit(Limit), Options)
+    ->  must_be(nonneg, Limit),
+        within_limit(population_agents, Limit),
+        within_limit(population_bytes, Limit * Each),
+        (   Size =< Limit
+        ->  true
+        ;   resource_error(population_limit(Limit))
+        )
+    ;   Limit is max(Size, min(max(10 * Size, 1_000_000), 1_000_000_000 // max(Each, 10)))
+    ).
+birth_limit(_, _, Size, _, Limit) =>
+    Limit = Size.
+
+order(Options, Order) :-
+    option(order(Order), Options, index),
+    must_be(atom, Order),
+    (   memberchk(Order, [index, random])
+    ->  true
+    ;   throw(error(domain_error(order, Order), tree_context(none, [one_of([index, random])])))
+    ).
+
+must_be_own(Name, Program, Key = _) :-
+    (   is_shared(Program, Key)
+    ->  throw(error(permission_error(write, blackboard_variable, Key),
+                    tree_context(tree(Name), [set_in_world])))
+    ;   true
+    ).
+
+is_shared(Program, Key) :-
+    atom(Key),
+    program_model(Program, Model),
+    get_dict(variables, Model, Variables),
+    memberchk(variable(_, Key, shared, _, _, _), Variables).
 
 % A tree that never draws leaves Prolog's generator alone, so its hooks' draws stay reproducible.
 seed(Options, Draws, Seed) :-
@@ -92,6 +143,7 @@ dropped(Model, Node, Dropped) =>
 %   Term is an agent, perhaps a freed one, and not the name of a tree.
 
 is_agent_handle(population_agent(Population, _)) => blob(Population, bt_population).
+is_agent_handle(population_agent(Population, _, _)) => blob(Population, bt_population).
 is_agent_handle(Agent) => blob(Agent, bt_agent).
 
 %!  announce(+Event) is det.

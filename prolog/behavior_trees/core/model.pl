@@ -27,10 +27,10 @@ A model is a dict that describes a tree with its inserts expanded:
     Parent is 0. For Kind and Source see nodes.pl; native leaves are `check(IR)` and
     `update(Statements, IR)`. Labels holds `named(Name)` and `insert(Name)`, outermost first.
   - variables
-    A list of `variable(Id, Key, Side, Storage, Type, Definition)`. Key is a name or
-    `local(NodeId, Name)`. Side is `blackboard`, `environment`, `local` or `constant`. If Storage is
-    `derived`, Definition has the IR of each element. If it is `persistent` or `transient`,
-    Definition has the one statement that initialises it.
+    A list of `variable(Id, Key, Side, Storage, Type, Definition)`. Key is a name,
+    `Scope:Key` or `local(NodeId, Name)`. Side is `blackboard`, `environment`, `shared`, `local` or
+    `constant`. If Storage is `derived`, Definition has the IR of each element. If it is
+    `persistent` or `transient`, Definition has the one statement that initialises it.
   - environment_update
     Statements, as statements.pl describes them.
   - specifications

@@ -90,6 +90,7 @@ parts(for_some(Q, C),           for_some(Q),         [C]).
 parts(for_each(Q, C),           for_each(Q),         [C]).
 parts(call_tree(Plan),          call_tree(Plan),     []).
 parts(on_halt(CleanUp, C),      on_halt,             [CleanUp, C]).
+parts(scope(Name, C),           scope(Name),         [C]).
 
 alias(success_is_failure, success, failure).
 alias(success_is_running, success, running).
@@ -162,6 +163,12 @@ kind(for_some(C), _, for_some(C)).
 kind(for_each(C), _, for_each(C)).
 kind(call_tree(Plan), _, call_tree(Plan)).
 kind(on_halt, _, on_halt).
+kind(scope(Name), _, remap(success, failure, running)) :-
+    must_be(ground, Name),
+    (   ( Name = _:_ ; compound(Name), current_arithmetic_function(Name) )
+    ->  domain_error(scope_name, Name)
+    ;   true
+    ).
 
 ranked(Keys, Count, ByHook, ByExpression, Kind) :-
     (   subsumes_term(scores(_), Keys)
@@ -326,6 +333,7 @@ look(for_some(C),          decorator, term(for_some(C)), []).
 look(for_each(C),          decorator, term(for_each(C)), []).
 look(call_tree(Plan),      decorator, term(call_tree(Plan)), []).
 look(on_halt,              composite, "on_halt", "clean-up, child").
+look(scope(Name),          decorator, term(scope(Name)), []).
 
 statements_text([], "update").
 statements_text([Statement], term(Statement)).

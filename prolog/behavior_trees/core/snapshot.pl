@@ -4,15 +4,17 @@
           ]).
 :- use_module(compiler, [compile_definition/6, compile_expanded/4]).
 :- use_module(errors, [throw_at/2]).
-:- use_module(foreign, [group_states/4, program_model/2, retire_agent/1, set_group_states/2]).
+:- use_module(foreign,
+              [program_model/2, retire_agent/1, saved_group/2, saved_world/4, set_group_states/4]).
 :- use_module(ground_forms, [ground_form/2, original/2]).
 :- use_module(groups, [new_group/6, upgrade_agent/2]).
 :- use_module(limits, [must_be_storable/1]).
 :- use_module(model, [tree_model/2, model_definition/2, model_fingerprint/2]).
 :- use_module(options, [checked_options/4]).
-:- use_module(library(apply), [include/3, maplist/2, maplist/3]).
+:- use_module(library(apply), [exclude/3, include/3, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(error), [domain_error/2, must_be/2, type_error/2]).
+:- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(option), [option/2, option/3]).
 
 /** <module> Save and restore agents and populations
@@ -24,11 +26,15 @@ Version 2 is `agent_snapshot(2, Fields)`, with these fields in this order:
   | definition(Term)     | See model_definition/2. It is `none` if the tree holds a handle. |
   | clock(Kind)          | `monotonic`, or `custom` if restoring needs the option clock/1 |
   | start(Seed, Term)    | What reset_agent/1 goes back to |
-  | agent(State)         | Or `population(States)` |
+  | agent(State)         | Or `population(States, Order, Limit, Rounds, SharedSettings)` |
 
 A State is `state(Generator, Settings, Facts, Items)`: the state of the random draws, `Key=Term` for
 each variable, `Role(NodeId, Integer)` for each cell that is not at rest, and
 `kept(Kind, NodeId, ChildId, Term)` for each term of a node. Each Term is as ground_forms.pl has it.
+The State of a place that no member has is `vacant`.
+
+A world with those that live in it is `world_snapshot(2, [World|Residents])`, where each is a
+snapshot as above, and only the first has the shared variables.
 
 Version 1 has no definition, and the parts of one agent's State are fields of their own.
 */
@@ -38,7 +44,17 @@ Version 1 has no definition, and the parts of one agent's State are fields of th
 %!  save_agent(+Subject, -Snapshot) is det.
 
 save_agent(Subject, Snapshot) :-
-    group_states(Subject, Program, origin(Name, Clock, Start, Seed), States),
+    (   subsumes_term([_|_], Subject)
+    ->  must_be(list, Subject),
+        Subject = [World|Residents],
+        saved_world(World, Residents, SavedWorld, SavedResidents),
+        maplist(snapshot, [SavedWorld|SavedResidents], Snapshots),
+        Snapshot = world_snapshot(2, Snapshots)
+    ;   saved_group(Subject, Saved),
+        snapshot(Saved, Snapshot)
+    ).
+
+snapshot(saved(Program, origin(Name, Clock, Start, Seed), Saved), Snapshot) :-
     program_model(Program, Model),
     model_fingerprint(Model, Fingerprint),
     model_definition(Model, Definition),
@@ -46,22 +62,26 @@ save_agent(Subject, Snapshot) :-
     get_dict(variables, Model, Variables),
     compound_name_arguments(Table, variables, Variables),
     catch(( maplist(ground_form, [Name, Start], [StoredName, StoredStart]),
-            maplist(stored_state(Table), States, StoredStates)
+            stored_members(Saved, Table, Members)
           ),
           error(Formal, Context),
           throw_at(tree(Name), error(Formal, Context))),
-    (   blob(Subject, bt_population)
-    ->  Members = population(StoredStates)
-    ;   Members = agent(State),
-        StoredStates = [State]
-    ),
     Snapshot = agent_snapshot(2, [ tree(StoredName), fingerprint(Fingerprint),
                                    definition(StoredDefinition), clock(Clock),
                                    start(Seed, StoredStart), Members
                                  ]).
 
-stored_state(Table, state(Values, Facts, Kept, Generator),
-             state(Generator, Settings, Facts, Items)) :-
+stored_members(agent(State), Table, agent(Stored)) :-
+    stored_state(Table, State, Stored).
+stored_members(population(States, Order, Limit, Rounds, Values), Table,
+               population(Stored, Order, Limit, Rounds, Settings)) :-
+    maplist(stored_state(Table), States, Stored),
+    maplist(stored_setting(Table), Values, Settings).
+
+stored_state(_, vacant, Stored) =>
+    Stored = vacant.
+stored_state(Table, state(Values, Facts, Kept, Generator), Stored) =>
+    Stored = state(Generator, Settings, Facts, Items),
     maplist(stored_setting(Table), Values, Settings),
     maplist(stored_item, Kept, Items).
 
@@ -84,24 +104,51 @@ stored_item(kept(Kind, Node, Child, Term), Item) =>
 %!  restore_agent(+Snapshot, -Subject, :Options) is det.
 
 restore_agent(Snapshot, Subject, Module:Given) :-
-    checked_options(restore_option, [clock, upgrade, dropped], Given, Options),
+    checked_options(restore_option, [clock, upgrade, dropped, world], Given, Options),
     option(upgrade(Upgrade), Options, false),
     must_be(boolean, Upgrade),
     must_be_storable(Snapshot),
     must_be(ground, Snapshot),
+    include(is_passed_on, Options, Passed),
+    (   Snapshot = world_snapshot(Version, [First|Rest]),
+        is_list(Rest)
+    ->  must_be_version(Version, [2]),
+        exclude(subsumes_term(world(_)), Passed, Clock),
+        restore_one(Upgrade, Module:Clock, First, World, Lost),
+        undone_on_error(maplist(restore_one(Upgrade, Module:[world(World)|Clock]), Rest, Residents,
+                                AlsoLost),
+                        retire_agent(World)),
+        Subject = [World|Residents],
+        append([Lost|AlsoLost], Dropped)
+    ;   restore_one(Upgrade, Module:Passed, Snapshot, Restored, Dropped),
+        Subject = Restored
+    ),
+    option(dropped(Dropped), Options, Dropped).
+
+is_passed_on(clock(_)).
+is_passed_on(world(_)).
+
+restore_one(Upgrade, Options, Snapshot, Subject, Dropped) :-
     (   Snapshot = agent_snapshot(Version, Stored)
-    ->  true
+    ->  must_be_version(Version, [1, 2])
     ;   type_error(agent_snapshot, Snapshot)
     ),
-    include(subsumes_term(clock(_)), Options, Clock),
-    (   \+ memberchk(Version, [1, 2])
-    ->  domain_error(snapshot_version, Version)
-    ;   present_fields(Version, Stored, Fields),
-        restore(Fields, Upgrade, Module:Clock, Restored, Dropped)
-    ->  Subject = Restored,
-        option(dropped(Dropped), Options, Dropped)
+    (   present_fields(Version, Stored, Fields),
+        restore(Fields, Upgrade, Options, Subject, Dropped)
+    ->  true
     ;   throw(error(domain_error(agent_snapshot, Snapshot), context(_, 'it is damaged')))
     ).
+
+must_be_version(Version, Known) :-
+    (   memberchk(Version, Known)
+    ->  true
+    ;   domain_error(snapshot_version, Version)
+    ).
+
+:- meta_predicate undone_on_error(0, 0).
+
+undone_on_error(Goal, Undo) :-
+    setup_call_catcher_cleanup(true, once(Goal), Outcome, ( Outcome == exit -> true ; Undo )).
 
 present_fields(1, [Tree, Fingerprint, Clock, Start, generator(Generator), variables(Settings),
                    nodes(Facts), kept(Items)],
@@ -114,10 +161,10 @@ restore(Fields, Upgrade, Module:Options, Subject, Dropped) :-
                start(Seed, StoredStart), Members
              ],
     maplist(original, [StoredName, StoredStart], [Name, Start]),
-    members(Members, Kind, States),
-    is_list(States),
+    members(Members, Kind, Further, States),
     tree_model(Name, Model),
-    Origin = origin(Kind, Name, Module:[seed(Seed), blackboard(Start)|Options]),
+    append(Further, Options, All),
+    Origin = origin(Kind, Name, Start, Module:[seed(Seed)|All]),
     (   has_fingerprint(Name, Model, Fingerprint)
     ->  must_have_clock(Clock, Name, Options),
         get_dict(program, Model, Program),
@@ -131,8 +178,13 @@ restore(Fields, Upgrade, Module:Options, Subject, Dropped) :-
                     context(_, 'the tree has changed since: see the option upgrade(true)')))
     ).
 
-members(agent(State), agent, [State]).
-members(population(States), population, States).
+members(agent(State), agent, [], states([State], 0, [])) :-
+    State \== vacant.
+members(population(States, Order, Limit, Rounds, Shared), population, [order(Order), limit(Limit)],
+        states(States, Rounds, Shared)) :-
+    is_list(States),
+    integer(Rounds),
+    Rounds >= 0.
 
 % If the tree of that time cannot be made again, the variables go into one that takes any key.
 restore_former(Stored, Fingerprint, Origin, States, Subject, Dropped, More) :-
@@ -145,34 +197,54 @@ restore_former(Stored, Fingerprint, Origin, States, Subject, Dropped, More) :-
               fail)
     ->  Dropped = More
     ;   arg(2, Origin, Name),
-        compile_expanded(Name, sequence([]), [[]], Program),
-        maplist(without_nodes, States, Plain),
-        restore_in(Program, Origin, Plain, Subject),
+        States = states(Each, Rounds, Shared),
+        maplist(any_variable, Shared, Declarations),
+        compile_expanded(Name, sequence([]), [[shared(Declarations)]], Program),
+        maplist(without_nodes, Each, Plain),
+        restore_in(Program, Origin, states(Plain, Rounds, Shared), Subject),
         Dropped = [nodes|More]
     ).
 
+any_variable(Key = _, var(Key, any, none)).
+
+without_nodes(vacant, vacant).
 without_nodes(state(Generator, Settings, _, _), state(Generator, Settings, [], [])).
 
-restore_in(Program, origin(Kind, Name, Options), Stored, Subject) :-
+restore_in(Program, origin(Kind, Name, Start0, Module:Options), states(Stored, Rounds, Shared0),
+           Subject) :-
     program_model(Program, Model),
     get_dict(variables, Model, Variables),
     maplist(key_id, Variables, Pairs),
     list_to_assoc(Pairs, Ids),
-    maplist(restored_state(Ids), Stored, States),
+    (   option(world(_), Options)
+    ->  findall(Key, member(variable(_, Key, shared, _, _, _), Variables), Worlds)
+    ;   Worlds = []
+    ),
+    maplist(exclude(sets_one_of(Worlds)), [Start0, Shared0], [Start, Shared]),
+    maplist(restored_state(Ids, Worlds), Stored, States),
+    maplist(restored_setting(Ids), Shared, SharedValues),
+    maplist(is_shared_value(Variables), SharedValues),
     length(States, Size),
-    new_group(Kind, Name, Program, Size, Options, Subject),
-    setup_call_catcher_cleanup(true,
-                               set_group_states(Subject, States),
-                               Outcome,
-                               ( Outcome == exit -> true ; discard(Kind, Subject) )).
+    new_group(Kind, Name, Program, Size, Module:[blackboard(Start)|Options], Subject),
+    undone_on_error(set_group_states(Subject, States, Rounds, SharedValues),
+                    discard(Kind, Subject)).
+
+% A world keeps its own values.
+sets_one_of(Keys, Key = _) :-
+    memberchk(Key, Keys).
+
+is_shared_value(Variables, Id-_) :-
+    memberchk(variable(Id, _, shared, _, _, _), Variables).
 
 discard(agent, Agent) :-
     retire_agent(Agent).
 discard(population, _).                 % nothing lists it, so it can wait for the collector
 
-restored_state(Ids, state(Generator, Settings, Facts, Items),
+restored_state(_, _, vacant, vacant).
+restored_state(Ids, Worlds, state(Generator, Settings, Facts, Items),
                state(Values, Facts, Kept, Generator)) :-
-    maplist(restored_setting(Ids), Settings, Values),
+    exclude(sets_one_of(Worlds), Settings, Own),
+    maplist(restored_setting(Ids), Own, Values),
     maplist(restored_item, Items, Kept),
     maplist(is_node_fact, Facts).
 

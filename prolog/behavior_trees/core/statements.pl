@@ -4,8 +4,11 @@
           ]).
 :- use_module(assignments, [assignment/4, about_variable/2]).
 :- use_module(declarations, [stored_variable//6]).
-:- use_module(expressions, [expression/3, expression_ir/4]).
-:- use_module(scope, [declare/4, restricted/3, scope_entry/3, must_be_writable/2]).
+:- use_module(expressions, [expression/3, expression_ir/4, loop_range/5]).
+:- use_module(scope,
+              [ declare/4, restricted/3, scope_entry/3, scope_setting/3, with_setting/4,
+                unqualified/4, must_be_writable/2
+              ]).
 :- use_module(values, [kept/4]).
 :- use_module(library(error), [existence_error/2, must_be/2, type_error/2]).
 
@@ -17,6 +20,8 @@ A statement becomes one of:
   | fill(Id, Sort, IR)            | Evaluates IR for each element |
   | let(N, IR)                    | Sets temporary(N) |
   | cases(Tests, Blocks)          | There is one block more than there are tests |
+  | for(Range, Block)             | For the ranges see expressions.pl |
+  | spawn(Block), die(Member)     | |
 
 The nonterminals list what the statements declare, as declarations.pl describes, and
 `temporary(N)` for each `let`. The caller numbers these afterwards.
@@ -77,6 +82,24 @@ statement(local(Name, Type, Initial), Id, Scope0, Scope, IRs, IRs) -->
     !,
     stored_variable(Name, variable(_, local(Id, Name), local, persistent, _, _), Type, Initial,
                     Scope0, Scope).
+statement(for(Name, Range, Statements), Id, Scope, Scope, [for(RangeIR, Block)|IRs], IRs) -->
+    !,
+    { loop_range(Name, Range, Scope, Inner, RangeIR) },
+    block(Statements, Id, Inner, Block).
+statement(spawn(Statements), Id, Scope, Scope, [spawn(Block)|IRs], IRs) -->
+    !,
+    { must_not_be_spawning(Scope, spawn),
+      with_setting(spawning, true, Scope, Inner)
+    },
+    block(Statements, Id, Inner, Block).
+statement(die, _, Scope, Scope, [die(self)|IRs], IRs) -->
+    !,
+    { must_not_be_spawning(Scope, die) }.
+statement(die(Member), _, Scope, Scope, [die(IR)|IRs], IRs) -->
+    !,
+    { must_not_be_spawning(Scope, die),
+      expression_ir(integer, Scope, Member, IR)
+    }.
 statement(Conditional, Id, Scope, Scope, [cases(Tests, Blocks)|IRs], IRs) -->
     { first_case(Conditional, _, _, _) },
     !,
@@ -90,6 +113,12 @@ statement(Statement, _, Scope, Scope, [IR|IRs], IRs) -->
     !.
 statement(Other, _, _, _, _, _) -->
     { type_error(statement, Other) }.
+
+must_not_be_spawning(Scope, Statement) :-
+    (   scope_setting(Scope, spawning, true)
+    ->  throw(error(permission_error(nest, statement, Statement), details([inside_spawn])))
+    ;   true
+    ).
 
 cases(Conditional, Id, Scope, [Test|Tests], [Block|Blocks]) -->
     { first_case(Conditional, If, Then, Else) },
@@ -106,12 +135,13 @@ first_case(_, _, _, _) => fail.
 
 target_variable(Scope, nth0(_, Array), Name) => target_variable(Scope, Array, Name).
 target_variable(Scope, nth1(_, Array), Name) => target_variable(Scope, Array, Name).
-target_variable(Scope, Target, Name) =>
-    must_be(atom, Target),
-    Name = Target,
+target_variable(Scope, of(_, Key), Name) => target_variable(Scope, Key, Name).
+target_variable(Scope0, Target, Key) =>
+    unqualified(Scope0, Target, Scope, Name),
+    Key = Target,
     (   scope_entry(Scope, Name, variable(Variable))
     ->  must_be_writable(Scope, Variable)
     ;   scope_entry(Scope, Name, value(_))
     ->  throw(error(permission_error(write, blackboard_variable, Name), details([read_only])))
-    ;   existence_error(blackboard_variable, Name)
+    ;   existence_error(blackboard_variable, Key)
     ).

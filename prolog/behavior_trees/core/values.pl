@@ -161,7 +161,7 @@ is_numeric(Sort) :-
 
 items(items(Values), Values).
 items(stored(Id, Offset, array(Size, Type)), Values) :-
-    (   draws(Offset)                   % each item would draw again
+    (   draws(Id-Offset)                % each item would draw again
     ->  domain_error(index_without_draws, any)
     ;   Last is Size - 1,
         numlist(0, Last, Positions),

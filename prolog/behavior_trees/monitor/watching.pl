@@ -7,6 +7,7 @@
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(option), [option/2]).
+:- use_module('../../behavior_trees', [population_agent/3]).
 :- use_module('../core/library_api', [is_agent_handle/1, named_model/3]).
 :- use_module(foreign, [attach_watches/4, detach_watches/1, make_watch/3, subject_program/3]).
 :- use_module(questions, [questions/2]).
@@ -115,13 +116,20 @@ bt_extension:agent_event(default_agent(Name)) :-
 report_violation(request(Subject, Name, Module, Options), Member, Spec, Tick) :-
     (   option(on_violation(Closure), Options)
     ->  (   blob(Subject, bt_population)
-        ->  Agent = population_agent(Subject, Member)
+        ->  member_agent(Subject, Member, Agent)
         ;   Agent = Subject
         ),
         \+ \+ ( b_setval(bt_monitor_reported, agent(Agent)),
                 ignore(call(Module:Closure, Spec, Tick))
               )
     ;   print_message(warning, behavior_trees(violated(Name, Member, Spec, Tick)))
+    ).
+
+% One that has died in this tick has no handle that could be used.
+member_agent(Population, Index, Agent) :-
+    (   population_agent(Population, Index, Living)
+    ->  Agent = Living
+    ;   Agent = population_agent(Population, Index)
     ).
 
 %!  reported_agent(-Agent) is semidet.

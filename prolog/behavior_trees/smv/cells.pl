@@ -39,6 +39,9 @@ new name.
 %
 %   Variable has the model's `id`, `key`, `storage`, `type` and `definition` (as a compound).
 
+variable(of(_, _), _) -->
+    !,
+    refuse(expression(of)).
 variable(Id, Variable) -->
     field(variables, Variables),
     { arg(Id, Variables, Variable) }.

@@ -1,5 +1,6 @@
 :- module(bt_verify_idle,
-          [ idle_variables/4            % +Model, +Tests, +ReadKeys, -Variables
+          [ idle_variables/4,           % +Model, +Tests, +ReadKeys, -Variables
+            key_in_hook/2               % +Key, -Short
           ]).
 :- use_module(library(apply), [foldl/4, include/3]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
@@ -71,7 +72,7 @@ node(Table, node(_, _, Kind, _, _)) -->
 variable(ReadKeys, variable(Id, Key, Side, Storage, Type, Definition)) -->
     (   { Storage == persistent,
           memberchk(Side, [blackboard, environment, local]),
-          \+ memberchk(Key, ReadKeys),
+          \+ ( key_in_hook(Key, Read), memberchk(Read, ReadKeys) ),
           element_type(Type, Element),
           memberchk(Element, [integer, float, between(_, _)])
         }
@@ -80,11 +81,20 @@ variable(ReadKeys, variable(Id, Key, Side, Storage, Type, Definition)) -->
         needed(Definition)
     ).
 
-% Fails for a statement that a library has added, since it may read anything.
+%!  key_in_hook(+Key, -Short) is multi.
+%
+%   A hook may name the variable Key as Short, since one in a scope can leave that scope out.
+
+key_in_hook(Key, Key).
+key_in_hook(_:Inner, Short) :-
+    key_in_hook(Inner, Short).
+
+% Fails for any other statement, such as a loop or one that a library has added.
 block(Table, Statements) -->
     foldl(statement(Table), Statements).
 
 statement(Table, assign(Id, _, Offset, Values)) -->
+    { integer(Id) },
     needed(Offset),
     foldl(assigned(Table, Id), Values).
 statement(Table, fill(Id, _, Value)) -->

@@ -7,9 +7,10 @@
             visited/3,                  % ?Reference, +Outcomes, +Visits
             watched_node/4              % +Model, +Reference, -Id, -Description
           ]).
-:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
+:- use_module(library(apply), [foldl/4, foldl/5]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, list_to_assoc/2, put_assoc/4]).
 :- use_module(library(error), [existence_error/2, must_be/2]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 
 /** <module> The nodes that a specification speaks of
@@ -24,7 +25,7 @@ not known beforehand, so those references are matched against the visits of each
 %   Index holds every way to refer to a node of Model.
 
 node_index(Model, index(Pairs, Ground, Open)) :-
-    get_dict(nodes, Model, Nodes),
+    scoped_nodes(Model, Nodes),
     findall(Part, ( member(Node, Nodes), open_part(Node, Part) ), Open),
     findall(Key-Id, (member(Node, Nodes), node_key(Node, Key, Id)), Pairs),
     findall(Key-Id, (member(Key-Id, Pairs), ground(Key)), GroundPairs),
@@ -32,24 +33,59 @@ node_index(Model, index(Pairs, Ground, Open)) :-
     group_pairs_by_key(Sorted, Groups),
     list_to_assoc(Groups, Ground).
 
-open_part(node(_, _, call_tree(_), _, _), plan).
-open_part(Node, Part) :-
-    node_key(Node, Key, _),
-    \+ ground(Key),
+% Each node with the names of the scopes around it, innermost first.
+scoped_nodes(Model, Scoped) :-
+    get_dict(nodes, Model, Nodes),
+    empty_assoc(None),
+    foldl(scoped_node, Nodes, Scoped, None, _).
+
+scoped_node(Node, Names-Node, Below0, Below) :-
+    Node = node(Id, Parent, _, _, Source),
+    (   get_assoc(Parent, Below0, Found)
+    ->  Names = Found
+    ;   Names = []
+    ),
+    (   Source = scope(Name)
+    ->  put_assoc(Id, Below0, [Name|Names], Below)
+    ;   Names == []
+    ->  Below = Below0
+    ;   put_assoc(Id, Below0, Names, Below)
+    ).
+
+open_part(_-node(_, _, call_tree(_), _, _), plan).
+open_part(Names-Node, Part) :-
+    plain_key(Node, Plain, _),
+    \+ ground(Plain),
+    qualified(Names, Plain, Key),
     (   arg(5, Node, Source),
-        Key == Source
+        Plain == Source
     ->  Part = leaf(Key)
     ;   Part = label(Key)
     ).
 
-node_key(node(Id, _, _, Labels, _), Key, Id) :-
+node_key(Names-Node, Key, Id) :-
+    plain_key(Node, Plain, Id),
+    qualified(Names, Plain, Key).
+
+% A node in the scope r1 of the scope team is also team:Key and team:r1:Key.
+qualified(Names, Plain, Key) :-
+    append(_, Outer, Names),
+    foldl(qualify, Outer, Plain, Qualified),
+    Key = Qualified.
+
+qualify(Name, Key, Name:Key).
+
+plain_key(node(Id, _, _, Labels, _), Key, Id) :-
     member(Label, Labels),
     (   Label = named(Key)
     ->  true
     ;   Key = Label
     ).
-node_key(node(Id, _, Kind, _, Source), Source, Id) :-
-    leaf(Kind).
+plain_key(node(Id, _, Kind, _, Source), Source, Id) :-
+    (   leaf(Kind)
+    ->  true
+    ;   Source = scope(_)
+    ).
 
 leaf(condition(_)).
 leaf(action(_)).
@@ -130,9 +166,9 @@ fixed_keys(index(Pairs, _, Open), Reference, Keys) :-
 %   where Keys are as called once Term is unified with the node's hook term.
 
 watched_node(Model, Reference, Id, node(Keys, Term)) :-
-    get_dict(nodes, Model, Nodes),
+    scoped_nodes(Model, Nodes),
     member(Node, Nodes),
-    Node = node(Id, _, Kind, _, Source),
+    Node = _-node(Id, _, Kind, _, Source),
     \+ \+ node_key(Node, Reference, Id),
     forall(( open_part(Node, label(Key)), may_match(Reference, Key) ), refuse_label(Key)),
     bagof(Key, node_key(Node, Key, Id), Keys),

@@ -14,7 +14,7 @@
 :- use_module(assumptions, [search_assumptions/5]).
 :- use_module(facts, [prepare_ticks/2]).
 :- use_module(hooks, [must_be_modelled/2, refuse_node/3]).
-:- use_module(idle, [idle_variables/4]).
+:- use_module(idle, [idle_variables/4, key_in_hook/2]).
 :- use_module(messages, [in_specification/3]).
 :- use_module(period, [period_option/2]).
 :- use_module(problem, [search_problem/5]).
@@ -131,7 +131,8 @@ search_reading(Read, Settings, Goals, Setup, Goal, Assumptions) :-
           search_reading([Key|Read], Settings, Goals, Setup, Goal, Assumptions)).
 
 search(Idle, Settings, Goals, Setup, Goal, Assumptions) :-
-    findall(idle(Key), member(variable(_, Key, _, _, _, _), Idle), IdleSettings),
+    findall(idle(Short), ( member(variable(_, Key, _, _, _, _), Idle), key_in_hook(Key, Short) ),
+            IdleSettings),
     maplist(arg(1), Idle, Ids),
     setup_idle(Setup, Ids),
     setup_terms(Setup, Terms),

@@ -9,11 +9,12 @@
               [ exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3, maplist/4,
                 partition/4
               ]).
-:- use_module(library(lists), [member/2, nth1/3, selectchk/3]).
-:- use_module(library(option), [option/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, selectchk/3]).
+:- use_module(library(option), [option/3, select_option/4]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module(reference_halting).
+:- use_module(reference_scopes, [without_scopes/4]).
 :- use_module(reference_values, [holds/1, value/2, assign/1]).
 
 /** <module> The node language, read plainly
@@ -35,7 +36,15 @@ outside itself is call(World, Request), where Request is one of
 %!  reference_agent(+Root, +Options, :World, -Agent) is det.
 %
 %   Options are those of define_tree/3, and trees(Pairs) for the Name-Root that may be inserted.
+%   Trees that have variables, for `scope/2`, go in declaring_trees(Trees): see without_scopes/4.
 
+reference_agent(Scoped, Given, World, Agent) :-
+    selectchk(declaring_trees(Declaring), Given, Rest),
+    !,
+    without_scopes(Declaring, Scoped, Root, Private),
+    select_option(blackboard(Own), Rest, Options, []),
+    append(Own, Private, Declarations),
+    reference_agent(Root, [blackboard(Declarations)|Options], World, Agent).
 reference_agent(Root, Options, World, Agent) :-
     option(trees(Trees), Options, []),
     retractall(trees(_)),

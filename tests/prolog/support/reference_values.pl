@@ -15,7 +15,7 @@ holds(Test) :-
     call(Goal).
 
 reference_value_of(Key, Value) :-
-    atom(Key),
+    ( atom(Key) ; Key = _:_ ),
     reference_value(Key, Value).
 
 value((Test -> Then ; Else), Value) :-

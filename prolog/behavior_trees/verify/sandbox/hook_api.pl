@@ -3,6 +3,7 @@
             hook_api_model/5            % +Goal, +Box, +Variant, -Touches, -Safe
           ]).
 :- use_module('../../../behavior_trees', [blackboard_get/2]).
+:- use_module('../idle', [key_in_hook/2]).
 :- use_module(box,
               [ box_setting/2, box_variable/3, is_new_note/2, refuse_hook/2, set_box_variable/3
               ]).
@@ -71,6 +72,11 @@ read_blackboard(Box, Key, Value) :-
         is_new_note(Box, blackboard(Key)),
         box_setting(Box, idle(Key))
     ->  refuse_hook(Box, reads_idle(Key))
+    ;   ground(Key),
+        member(Other-_, Writes),
+        Other \== Key,
+        ( key_in_hook(Key, Other) ; key_in_hook(Other, Key) )
+    ->  refuse_hook(Box, two_keys(Other, Key))
     ;   ground(Key),
         memberchk(Key-Written, Writes)
     ->  Value = Written
