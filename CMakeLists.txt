@@ -92,7 +92,7 @@ function(bt_precompile target)
     target_precompile_headers(${target} PRIVATE
       <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <forward_list>
       <functional> <map> <memory> <mutex> <numeric> <optional> <set> <stdexcept> <string>
-      <unordered_map> <variant> <vector> ${ARGN})
+      <unordered_map> <utility> <variant> <vector> ${ARGN})
   endif()
 endfunction()
 bt_precompile(bt_engine cpp/engine/program.hpp)

@@ -13,8 +13,8 @@ using VariablePairs = std::vector<std::pair<VariableId, VariableId>>;
 /// A group as it was before an upgrade. Its agents keep it until their clean-ups have finished.
 class FormerTree : public std::enable_shared_from_this<FormerTree> {
  public:
-  FormerTree(std::shared_ptr<Group> group, const Program& successor)
-      : group(std::move(group)), match(this->group->tree()->program(), successor) {}
+  FormerTree(std::shared_ptr<Group> former, const Program& successor)
+      : group(std::move(former)), match(group->tree()->program(), successor) {}
 
   /// Calls `body` with the former group, whose agent meanwhile has the variables of the present
   /// one.

@@ -92,5 +92,5 @@ effect(plug_in) :-
            [ named(safety, sequence([condition(alarm), action(stand_still)])),
              named(rest, sequence(with_partial_memory,
                                   [condition(tired), insert(reach(dock)), action(skill(plug_in))])),
-             named(work, sequence([condition(wanted(Parcel, To)), insert(carry(Parcel, To))]))
+             named(work, with(wanted(Parcel, To), insert(carry(Parcel, To))))
            ])).
