@@ -140,6 +140,25 @@ TEST_CASE("a large chain that mixes fast but is seldom left") {
   CHECK(expected_ticks(budget, timed, Aim::Most).high <= 50);
 }
 
+TEST_CASE("a large chain that mixes fast and is left from two states only") {
+  // It is the same when read backwards, so the two starts below have chances that add up to 1.
+  constexpr int size = 30'000;
+  const auto chance_from = [](int start) {
+    Budget budget({no_id, 150 * std::size_t{size}, 60});
+    const Process process = process_of(budget, size, start, [](int i) {
+      if (i == 0 || i == size - 1) {
+        return State{{{i == 0 ? lost : won}}};
+      }
+      return State{{{2 * i % size, 0.5}, {(2 * i + 1) % size, 0.5}}};
+    });
+    return probability(budget, process, Aim::Most);
+  };
+  const Bounds one = chance_from(3750);
+  const Bounds other = chance_from(size - 1 - 3750);
+  CHECK(one.high < 0.5);
+  check_bounds({one.low + other.low, one.high + other.high}, 1);
+}
+
 TEST_CASE("shares of periodic, split and drifting chains") {
   Budget budget;
   const Process ring = process_of(budget, 7, 0, [](int i) {

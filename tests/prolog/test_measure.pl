@@ -17,6 +17,7 @@ user:message_hook(behavior_trees(runs_cut_off(_, CutOff, Runs, _)), warning, _) 
 stock(0).
 
 behavior_trees:user_condition(m_part(Part)) :- random_member(Part, [bolt, nut, nut, nut]).
+behavior_trees:user_condition(m_is(Term, Term)).
 behavior_trees:user_condition(m_lucky) :- random_float < 0.25.
 behavior_trees:user_action(m_store(_), success) :-
     retract(stock(Old)),
@@ -182,6 +183,12 @@ test(draws_and_bindings, [forall(member(More, [[], [samples(1000), seed(1)]]))])
           [odds([action(m_store(nut))-[failure-1]])|Options], 12),
     assertion(stock(0)).
 
+test(plans_with_timers) :-
+    Plan = sequence(with_partial_memory, [action(m_store(nut)), wait(1), action(m_store(nut))]),
+    tree(sequence([condition(m_is(Bound, Plan)), call_tree(Bound)]), []),
+    gives(expected_ticks(status(root, success)),
+          [facts([]), tick_period(0.5), odds([action(m_store(_))-[success-0.5, failure-0.5]])], 8).
+
 test(an_environment_with_several_solutions_is_open) :-
     tree(check(true), []),
     gives(share(goal(stock(1))),
@@ -269,6 +276,8 @@ refused(_, [], instantiation_error).
 refused(share(eventually(true)), [], domain_error(proposition, _)).
 refused(probability(ef(true)), [], domain_error(ltl_formula, _)).
 refused(probability(always(eventually(x > 0))), [], domain_error(measurable, formula)).
+refused(probability(forall(between(1, 70, N), eventually(x =:= N))), [],
+        domain_error(measurable, large_formula)).
 refused(share(true), [samples(9)], domain_error(measurable, open_choice)).
 refused(most_ticks(true), [samples(9)], domain_error(measurable, extreme)).
 refused(share(true), [seed(1)], domain_error(measure_option, seed(1))).

@@ -1,6 +1,9 @@
 // The foreign side of measure/answer.pl.
 
+#include <array>
+#include <map>
 #include <memory>
+#include <numeric>
 #include <optional>
 
 #include "logic/alphabet.hpp"
@@ -9,8 +12,6 @@
 #include "swi/verify/search_setup.hpp"
 #include "verify/measure/exact.hpp"
 #include "verify/measure/sampling.hpp"
-
-#include <numeric>
 
 namespace bt::swi {
 namespace {
@@ -28,7 +29,7 @@ const std::map<std::string_view, Quantity> quantities{{"probability", Quantity::
                                                       {"most_ticks", Quantity::MostTicks},
                                                       {"share", Quantity::Share}};
 
-/// Some run of a formula may deserve either verdict while it stays pending for ever.
+/// The formula is neither a safety nor a co-safety formula.
 struct Undecidable : std::exception {};
 
 /// Reads a list of `odds(Id, Statuses, Weights)`.
@@ -45,6 +46,9 @@ verify::LeafOdds read_odds(PlTerm list) {
 
 Goal monitored_goal(logic::Budget& budget, const Problem& problem) {
   std::vector<logic::Id> atoms(problem.atoms.tests.size());
+  if (atoms.size() > logic::Monitor::most_atoms) {
+    throw logic::MonitorTooLarge();
+  }
   std::iota(atoms.begin(), atoms.end(), 0);
   const logic::Monitor monitor(budget, problem.formulas, problem.specifications.front(),
                                logic::Alphabets(problem.atoms.tests).over(atoms));

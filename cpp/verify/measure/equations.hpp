@@ -60,11 +60,13 @@ class Equations {
   Vector<Id> places_;  ///< By column, where it is in the row being changed. Else no_id.
 };
 
+constexpr std::size_t sweeps_in_a_round = 8;
+
 /// Iteration is quick on a chain that mixes fast, and elimination on one that is small or narrow.
 /// So they take turns, with more work each time, until one of them has the answer.
 ///
-/// `iterate(sweeps)` returns the width of its bounds over that which is wanted, and
-/// `eliminate(allowance)` whether it has succeeded.
+/// `iterate()` makes a round of sweeps, and returns the width of its bounds over that which is
+/// wanted. `eliminate(allowance)` returns whether it has succeeded.
 template <class Iterate, class Eliminate>
 void iterate_or_eliminate(std::size_t arc_count, Iterate iterate, Eliminate eliminate) {
   constexpr std::size_t few_arcs = 20'000;
@@ -82,14 +84,17 @@ void iterate_or_eliminate(std::size_t arc_count, Iterate iterate, Eliminate elim
   if (arc_count <= few_arcs && try_to_eliminate(256)) {
     return;
   }
-  std::size_t sweeps = 24;
-  for (double excess = iterate(sweeps); excess > 1;) {
-    const double before = std::exchange(excess, iterate(sweeps));
-    if (excess > 1 && !(excess < before / 2)) {
-      if (try_to_eliminate(sweeps)) {
+  std::size_t rounds = 8;
+  for (double excess = iterate(); excess > 1;) {
+    const double before = excess;
+    for (std::size_t round = 0; round < rounds && excess > 1; ++round) {
+      excess = iterate();
+    }
+    if (excess > 1 && !(excess < before * 0.75)) {
+      if (try_to_eliminate(rounds * sweeps_in_a_round)) {
         return;
       }
-      sweeps *= 4;
+      rounds *= 4;
     }
   }
 }

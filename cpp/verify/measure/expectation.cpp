@@ -6,6 +6,9 @@ namespace bt::measure {
 
 using Real = Equations::Real;
 
+/// Below this, underflow may have eaten digits.
+constexpr double negligible = 1e-280;
+
 /// One arc for each choice of a component, improved by policy iteration (Howard, 1960).
 ///
 /// A gain too small to be told from rounding could add up over a long run. So for the upper bound
@@ -192,18 +195,24 @@ void Expectation::solve(Id component) {
     estimates_[node] = {{0, 0}, {0, 0}};
   }
   std::size_t sweeps = 0;
-  const auto iterate = [&](std::size_t count) {
-    for (std::size_t done = 0; done < count; ++done, ++sweeps) {
+  const auto iterate = [&] {
+    for (std::size_t done = 1; done < sweeps_in_a_round; ++done) {
       sweep(members);
     }
-    const Bounds range = range_so_far(members, outline.range);
+    const Bounds to_come = last_sweep(members, outline);
+    sweeps += sweeps_in_a_round;
+    const auto bounds = [&](Id node) {
+      const Bounds found = bounds_so_far(node, to_come, sweeps);
+      return Bounds{std::max(found.low, outline.range.low),
+                    std::min(found.high, outline.range.high)};
+    };
     double width = 0;
     for (const Id node : members) {
-      width = std::max(width, bounds_so_far(node, range, sweeps).width());
+      width = std::max(width, bounds(node).width());
     }
     if (width <= wanted) {
       for (const Id node : members) {
-        set(node, bounds_so_far(node, range, sweeps));
+        set(node, bounds(node));
       }
     }
     return width / wanted;
@@ -216,6 +225,7 @@ void Expectation::solve(Id component) {
 Expectation::Outline Expectation::outline_of(Id component) const {
   Outline outline;
   for (const Id node : components_.members(component)) {
+    outline.has_choices |= process_.is_choice(node);
     outline.arc_count += process_.arcs(node).size();
     for (const Process::Arc arc : process_.arcs(node)) {
       if (components_.of(arc.target) != component) {
@@ -260,6 +270,33 @@ void Expectation::sweep(Span<Id> members) {
   }
 }
 
+// Returns bounds on the mean value of the runs that are still inside, from whichever node.
+//
+// Without choices, what a later sweep adds is a sum of what this one adds at some nodes. So its
+// gain for each run that leaves lies between the least and the most of now. Those two meet as soon
+// as the chain has mixed, however seldom it is left.
+Bounds Expectation::last_sweep(Span<Id> members, const Outline& outline) {
+  constexpr double rounding = 8 * std::numeric_limits<double>::epsilon();
+  if (outline.has_choices) {
+    sweep(members);
+    return range_so_far(members, outline.range);
+  }
+  Bounds rate{infinity, 0};
+  for (const Id* node = members.last; node != members.first;) {
+    --node;
+    const Estimate now = after_draw(*node);
+    const Estimate before = std::exchange(estimates_[*node], now);
+    const double most_left = now.low.left * (1 + rounding) - before.low.left;
+    const double least_left = now.low.left * (1 - rounding) - before.low.left;
+    const double most_gained = now.high.gained * (1 + rounding) - before.high.gained;
+    const double least_gained = now.low.gained * (1 - rounding) - before.low.gained;
+    rate = {std::min(rate.low, most_left > negligible ? least_gained / most_left : 0),
+            std::max(rate.high, least_left > negligible ? most_gained / least_left : infinity)};
+  }
+  const Bounds range = range_so_far(members, outline.range);
+  return {std::max(range.low, rate.low), std::min(range.high, rate.high)};
+}
+
 Expectation::Estimate Expectation::after_draw(Id node) const {
   Estimate sum{{0, 0}, {0, 0}};
   for (const Process::Arc arc : process_.arcs(node)) {
@@ -296,7 +333,6 @@ Expectation::Estimate Expectation::after_choice(Id node) const {
 
 /// Narrows the range of the members' values.
 Bounds Expectation::range_so_far(Span<Id> members, Bounds range) const {
-  constexpr double negligible = 1e-280;  // Below this, underflow has eaten digits.
   Bounds found{infinity, 0};
   for (const Id node : members) {
     const auto& [low, high] = estimates_[node];
@@ -306,12 +342,11 @@ Bounds Expectation::range_so_far(Span<Id> members, Bounds range) const {
   return {std::max(range.low, found.low), std::min(range.high, found.high)};
 }
 
-Bounds Expectation::bounds_so_far(Id node, Bounds range, std::size_t sweeps) const {
+Bounds Expectation::bounds_so_far(Id node, Bounds to_come, std::size_t sweeps) const {
   const double rounding = static_cast<double>(sweeps) * std::numeric_limits<double>::epsilon();
   const auto& [low, high] = estimates_[node];
-  const double least = low.gained + std::max(0.0, 1 - low.left - rounding) * range.low;
-  const double most = high.gained + (std::max(0.0, 1 - high.left) + rounding) * range.high;
-  return {std::max(least, range.low), std::min(most, range.high)};
+  return {low.gained + std::max(0.0, 1 - low.left - rounding) * to_come.low,
+          high.gained + (std::max(0.0, 1 - high.left) + rounding) * to_come.high};
 }
 
 bool Expectation::eliminate(Id component, Bounds range, double allowance) {

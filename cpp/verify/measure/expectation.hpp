@@ -45,6 +45,7 @@ class Expectation {
     Bounds range{infinity, 0};  ///< of its values
     double inherited_width = 0;
     std::size_t arc_count = 0;
+    bool has_choices = false;
   };
 
   class Policy;
@@ -52,10 +53,11 @@ class Expectation {
   [[nodiscard]] Outline outline_of(Id component) const;
   void solve_single(Id node);
   void sweep(Span<Id> members);
+  Bounds last_sweep(Span<Id> members, const Outline& outline);
   [[nodiscard]] Estimate after_draw(Id node) const;
   [[nodiscard]] Estimate after_choice(Id node) const;
   [[nodiscard]] Bounds range_so_far(Span<Id> members, Bounds range) const;
-  [[nodiscard]] Bounds bounds_so_far(Id node, Bounds range, std::size_t sweeps) const;
+  [[nodiscard]] Bounds bounds_so_far(Id node, Bounds to_come, std::size_t sweeps) const;
   bool eliminate(Id component, Bounds range, double allowance);
 
   [[nodiscard]] double cost(Process::Arc arc) const {

@@ -36,7 +36,7 @@ class LongRun {
   Bounds share() {
     if (share_.width() > 0) {
       iterate_or_eliminate(
-          arcs_.size(), [&](std::size_t sweeps) { return iterate(sweeps); },
+          arcs_.size(), [&] { return iterate(); },
           [&](double allowance) { return !has_choices_ && eliminate(allowance); });
     }
     return share_;
@@ -55,8 +55,8 @@ class LongRun {
     }
   }
 
-  double iterate(std::size_t sweeps) {
-    for (std::size_t done = 0; done < sweeps && share_.width() > tolerance / 2; ++done) {
+  double iterate() {
+    for (std::size_t done = 0; done < sweeps_in_a_round; ++done) {
       sweep();
     }
     return share_.width() / (tolerance / 2);

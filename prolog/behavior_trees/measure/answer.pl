@@ -10,7 +10,7 @@
 :- use_module('../verify/setup',
               [must_have_outcome/2, reached_limit/3, setup_box/2, with_search/6]).
 :- use_module(foreign, [exact_measure/3, sampled_measure/4]).
-:- use_module(messages, [refuse/3]).
+:- use_module(messages, [refuse/3, suggesting_samples/1]).
 :- use_module(odds, [checked_odds/3, close_hooks/2, odds_of_leaves/2]).
 :- use_module(question, [question_parts/4]).
 :- use_module(results, [exact_result/4, runs_ending/3, sampled_distribution/2, sampled_result/5]).
@@ -39,7 +39,7 @@ answer(Model, Question, Module:Options, Detail, Result, Distribution) :-
         ;   confidence(Options, _),
             sample(Search, Task, Outcome, Assumptions)
         )
-    ;   search(Search, [], exact(Task), Outcome, Assumptions)
+    ;   suggesting_samples(search(Search, [], exact(Task), Outcome, Assumptions))
     ),
     get_time(End),
     Outcome = outcome(Found, States, Ticks, Bytes),

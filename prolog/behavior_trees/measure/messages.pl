@@ -1,10 +1,13 @@
 :- module(bt_measure_messages,
-          [ refuse/3                    % +Model, +Question, +Why
+          [ refuse/3,                   % +Model, +Question, +Why
+            suggesting_samples/1        % :Goal
           ]).
 :- use_module('../verify/messages', [in_specification/3]).
 
 /** <module> The errors, warnings and reports of progress of measure/4
 */
+
+:- meta_predicate suggesting_samples(0).
 
 :- public report_states/3, report_runs/3.
 
@@ -12,6 +15,24 @@
 
 refuse(Model, Question, Why) :-
     in_specification(Model, Question, throw(error(domain_error(measurable, Why), _))).
+
+%!  suggesting_samples(:Goal) is semidet.
+%
+%   Calls Goal. If the search refuses a draw, the error also says that random runs would take it.
+
+suggesting_samples(Goal) :-
+    catch(Goal, error(domain_error(verifiable, Why), Context0),
+          ( with_suggestion(Why, Context0, Context),
+            throw(error(domain_error(verifiable, Why), Context))
+          )).
+
+with_suggestion(Why, Context0, Context) :-
+    (   memberchk(Why, [randomness, float_draw]),
+        Context0 = tree_context(Place, Details)
+    ->  ignore(Place-Details = none-[]),
+        Context = tree_context(Place, [message("the option samples(Count) allows it")|Details])
+    ;   Context = Context0
+    ).
 
 report_states(States, Ticks, Seconds) :-
     print_message(informational, behavior_trees(measure_progress(States, Ticks, Seconds))).

@@ -75,7 +75,7 @@ sampled_result(expected_ticks, Tally, _, Confidence, Result) :-
 sampled_result(share, Tally, known(_, Counted), Confidence, about(Share, Margin)) :-
     mean(Tally, Confidence, Mean, Spread),
     Share is Mean / Counted,
-    % Where no run differs from the others, one that would may just not have come up.
+    % A rare kind of run with quite another share may not have come up at all.
     runs_ending(Tally, _, Runs),
     Unseen is min(1.0, -log(1 - Confidence) / Runs),
     (   Spread == inf
