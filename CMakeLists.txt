@@ -143,6 +143,8 @@ if(BT_TESTS)
 endif()
 
 if(BT_BENCHMARKS)
+  add_executable(meadow tests/benchmarks/meadow.cpp)
+  target_include_directories(meadow PRIVATE cpp)
   find_package(behaviortree_cpp QUIET)
   if(behaviortree_cpp_FOUND)
     add_executable(btcpp_scripts tests/benchmarks/btcpp_scripts.cpp)
