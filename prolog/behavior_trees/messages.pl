@@ -56,8 +56,8 @@ prolog:message(behavior_trees(unfinished_halt(Action, Seconds))) -->
     [ 'An interruption cut user_halt/1 short, and a second call took over ~w s: '-[Seconds] ],
     brief(Action).
 
-prolog:message(behavior_trees(unfinished_exit(Seconds))) -->
-    [ 'The process ends, although some agent has not stopped within ~w s'-[Seconds] ].
+prolog:message(behavior_trees(unfinished_exit)) -->
+    [ 'The process ends, although some agent has not stopped in time' ].
 
 prolog:message(behavior_trees(misspelt(Place, Meant))) -->
     [ 'No clause of user_condition/1 has this name, so the condition fails. Is ~q meant?'-[Meant] ],

@@ -183,3 +183,27 @@ TEST_CASE("of two threads that wait for each other's lock, exactly one is refuse
   const int refused = cross(left, right);
   CHECK(refused + other.get() == 1);
 }
+
+TEST_CASE("a thread that is being waited for can borrow the waiter's lock") {
+  TurnLock lock;
+  int count = 0;
+  lock.lock([] {});
+  std::atomic<TurnLock::Thread> borrower{nullptr};
+  auto other = std::async(std::launch::async, [&] {
+    borrower = TurnLock::this_thread();
+    for (int i = 0; i < 200; ++i) {
+      lock.lock([] {});
+      count += lock.is_borrowed() ? 1 : 0;
+      lock.unlock();
+    }
+  });
+  int own = 0;
+  for (bool ended = false; !ended; ++own) {
+    ++count;  // between loans the lock is ours alone
+    const TurnLock::Loan loan(borrower);
+    ended = other.wait_for(std::chrono::microseconds(50)) == std::future_status::ready;
+  }
+  CHECK(!lock.is_borrowed());
+  lock.unlock();
+  CHECK(count == own + 200);
+}

@@ -77,13 +77,24 @@ replaced(New, Term, Result, Before, After) :-
         After = Next
     ).
 
+% Only a vast count excuses a time-out.
 works_or_explains(Goal) :-
-    (   catch(call_with_time_limit(2, Goal), Error, explains(Error))
+    (   sub_term(Loop, Goal),
+        compound(Loop),
+        compound_name_arguments(Loop, Name, [Count|_]),
+        memberchk(Name, [repeat, retry, leaf]),
+        integer(Count),
+        Count > 1_000_000
+    ->  Seconds = 0.2,
+        Excused = time_limit_exceeded
+    ;   Seconds = 30,
+        Excused = none
+    ),
+    (   catch(call_with_time_limit(Seconds, Goal), Error, ( Error == Excused ; explains(Error) ))
     ->  true
     ;   throw(unexplained(Goal))
     ).
 
-explains(time_limit_exceeded).          % a count became vast
 explains(error(Formal, Context)) :-
     functor(Formal, Class, _),
     memberchk(Class, [ instantiation_error, type_error, domain_error, existence_error,

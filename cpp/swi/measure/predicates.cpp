@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "logic/alphabet.hpp"
+#include "swi/measure/callbacks.hpp"
 #include "swi/prolog/callbacks.hpp"
 #include "swi/prolog/predicate.hpp"
 #include "swi/verify/search_setup.hpp"
@@ -19,9 +20,6 @@ namespace {
 using measure::Aim;
 using measure::Goal;
 using measure::Quantity;
-
-const Callback report_states("bt_measure_messages", "report_states", 3);
-const Callback report_runs("bt_measure_messages", "report_runs", 3);
 
 const std::map<std::string_view, Quantity> quantities{{"probability", Quantity::Probability},
                                                       {"expected_ticks", Quantity::ExpectedTicks},
@@ -98,7 +96,8 @@ PlTerm outcome_of(SearchSetup& setup, const std::function<PlTerm()>& body) {
 class Exact {
  public:
   Exact(PlTerm setup, PlTerm task)
-      : setup_(setup, [this] { return progress(); }, {read_odds(task[3]), &report_states}),
+      : setup_(setup, [this] { return progress(); },
+               {read_odds(task[3]), &callback::report_states}),
         task_(task) {}
 
   PlTerm run() {
@@ -145,7 +144,8 @@ class Exact {
 class Sampled {
  public:
   Sampled(PlTerm setup, PlTerm task, PlTerm plan)
-      : setup_(setup, [this] { return progress(); }, {read_odds(task[3]), &report_runs, true}),
+      : setup_(setup, [this] { return progress(); },
+               {read_odds(task[3]), &callback::report_runs, true}),
         task_(task),
         plan_{plan[1].as_size_t(), plan[2].as_size_t(), plan[3].as_int64_t(), plan[4].as_uint32_t(),
               plan[5].as_bool()} {}

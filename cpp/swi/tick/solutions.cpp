@@ -22,6 +22,8 @@ constexpr std::size_t most_solutions = 1'000'000;
 class HookCaller::Search : public Solutions {
  public:
   Search(HookCaller& caller, NodeId node) : caller_(caller), node_(node) {}
+  // From SWI-Prolog 9.2 on, the destructor of PlFrame is not declared noexcept.
+  ~Search() noexcept override = default;
 
   Found next() override { return advance() ? adopt(values()) : Found::None; }
 

@@ -2,12 +2,10 @@
           [ as_loop/5,                  % +Agent, +Timeout, :Stop, -Queue, :Goal
             wake_loops/1,               % ?Agent
             is_exiting/0,
-            await_exit/0,
             exit_timeout/1              % -Seconds
           ]).
 :- use_module(foreign, [in_tick/0]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(time), [alarm/4, call_with_time_limit/2]).
 
 /** <module> The calls of run_agent/3 that are under way: waking them, and the end of the process
 
@@ -41,9 +39,12 @@ tick_timeout(1).
 %   sends `stopping` to Queue.
 
 as_loop(Agent, Timeout, Stop, Queue, Goal) :-
-    setup_call_cleanup(with_mutex(bt_loops, add_loop(Agent, Timeout, Stop, Queue)),
-                       once(Goal),
-                       with_mutex(bt_loops, remove_loop(Queue))).
+    catch(setup_call_cleanup(with_mutex(bt_loops, add_loop(Agent, Timeout, Stop, Queue)),
+                             once(Goal),
+                             with_mutex(bt_loops, remove_loop(Queue))),
+          Error,
+          ( await_exit(Error), throw(Error) )),
+    await_exit(none).
 
 add_loop(Agent, Timeout, Stop, Queue) :-
     (   has_exit_hook
@@ -62,7 +63,7 @@ add_loop(Agent, Timeout, Stop, Queue) :-
 
 remove_loop(Queue) :-
     retractall(loop(_, _, Queue, _, _)),
-    (   loop(_, _, _, _, _)
+    (   ( loop(_, _, _, _, _) ; is_exiting )
     ->  true
     ;   forall(retract(replaced_handler(Signal, Handler)), give_signal_back(Signal, Handler))
     ).
@@ -96,21 +97,17 @@ give_signal_back(Signal, Handler) :-
 
 :- public halt_on_signal/1.
 
+% The signal may have come in the middle of a tick, which is to go on.
 halt_on_signal(Signal) :-
     exit_signal(Signal, Status),
-    begin_exit,
-    tick_timeout(Seconds),
-    get_time(Now),
-    Deadline is Now + Seconds,
-    halt_between_ticks(Status, Deadline).
+    thread_self(Me),
+    thread_create(stop_loops_and_halt(Me, Status), _, [detached(true)]).
 
-halt_between_ticks(Status, Deadline) :-
-    (   in_tick,
-        get_time(Now),
-        Now < Deadline
-    ->  alarm(0.002, halt_between_ticks(Status, Deadline), _, [remove(true)])
-    ;   halt(Status)
-    ).
+stop_loops_and_halt(Thread, Status) :-
+    stop_loops,
+    catch(thread_signal(Thread, halt(Status)), error(existence_error(thread, _), _), true),
+    sleep(5),
+    halt(Status).
 
 %!  is_exiting is semidet.
 %
@@ -122,51 +119,48 @@ is_exiting :-
     Now < End,
     !.
 
-begin_exit :-
-    longest_stop(Seconds),
-    get_time(Now),
-    End is Now + Seconds + 10,
-    assertz(exiting_until(End)),
-    wake_loops(_).
-
-longest_stop(Seconds) :-
-    tick_timeout(Tick),
-    aggregate_all(max(Timeout), ( exit_timeout(Timeout) ; loop(_, _, _, Timeout, _) ), Longest),
-    Seconds is Longest + Tick + 1.
-
-%!  await_exit is det.
-%
-%   Keeps a thread whose loop has been stopped from going on to start anything else.
-
-await_exit :-
+% A thread whose loop has been stopped must not go on to start anything else. From SWI-Prolog 10 on,
+% halt/1 is itself an exception.
+await_exit(Error) :-
     (   is_exiting,
-        \+ in_tick
+        \+ in_tick,
+        \+ subsumes_term(unwind(halt(_)), Error)
     ->  sleep(0.05),
-        await_exit
+        await_exit(Error)
     ;   true
     ).
 
+% It sets no alarm, since library(time) can deadlock if the process ends just after one.
 stop_loops :-
-    (   loop(_, _, _, _, _)
-    ->  longest_stop(Seconds),
-        begin_exit,
-        catch(call_with_time_limit(Seconds, stop_all_loops), time_limit_exceeded,
-              print_message(warning, behavior_trees(unfinished_exit(Seconds))))
+    (   aggregate_all(max(Timeout), loop(_, _, _, Timeout, _), ForStop)
+    ->  tick_timeout(ForTick),
+        get_time(Start),
+        End is Start + ForTick + ForStop + 1,
+        Lapse is End + 10,
+        assertz(exiting_until(Lapse)),
+        wake_loops(_),
+        thread_self(Me),
+        forall(retract(loop(_, Me, _, _, Stop)), ignore(Stop)),
+        (   loops_end_before(Start + ForTick)
+        ->  true
+        ;   abort_stuck_loops,
+            loops_end_before(End)
+        ->  true
+        ;   retractall(loop(_, _, _, _, _)),
+            print_message(warning, behavior_trees(unfinished_exit))
+        )
     ;   true
     ).
 
-stop_all_loops :-
-    thread_self(Me),
-    tick_timeout(Seconds),
-    alarm(Seconds, hurry_other_loops(Me), _, [remove(true)]),
-    forall(retract(loop(_, Me, _, _, Stop)), ignore(Stop)),
-    repeat,
+loops_end_before(Deadline) :-
     (   loop(_, _, _, _, _)
-    ->  sleep(0.005),
-        fail
-    ;   !
+    ->  get_time(Now),
+        Now < Deadline,
+        sleep(0.005),
+        loops_end_before(Deadline)
+    ;   true
     ).
 
-hurry_other_loops(Me) :-
-    forall(( loop(_, Thread, Queue, _, _), Thread \== Me, \+ thread_peek_message(Queue, stopping) ),
+abort_stuck_loops :-
+    forall(( loop(_, Thread, Queue, _, _), \+ thread_peek_message(Queue, stopping) ),
            catch(thread_signal(Thread, abort), error(existence_error(thread, _), _), true)).

@@ -5,7 +5,7 @@
           ]).
 :- use_module(foreign, [abandon_tick/1, halt_count/2, stopping_step/2, tick_unless_halted/4]).
 :- use_module(groups, [announce/1, is_agent_handle/1]).
-:- use_module(loops, [as_loop/5, wake_loops/1, is_exiting/0, await_exit/0, exit_timeout/1]).
+:- use_module(loops, [as_loop/5, wake_loops/1, is_exiting/0, exit_timeout/1]).
 :- use_module(options, [checked_options/4]).
 :- use_module(trees, [default_agent/2]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
@@ -42,7 +42,6 @@ run_agent(Agent, Status, Module:Given) :-
     exit_timeout(Run, ExitTimeout),
     as_loop(Handle, ExitTimeout, stop_for_exit(Run), Queue,
             catch(run(Run, Last), Error, broken_off(Run, Error))),
-    await_exit,
     Status = Last.
 
 handle(Agent, Handle, Name) :-
