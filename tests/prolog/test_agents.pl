@@ -183,10 +183,13 @@ test(an_agent_goes_on_where_it_was_saved, Events =@= [cup(_)]) :-
     statuses_at(Agent, [6], _),
     events(Events).
 
-test(version_1_stays_readable, Pose-Note == [0.0, 653.0]-seen("ü", 1.5)) :-
+test(every_version_stays_readable,
+     [ forall(member(File, ['fixtures/snapshot_v1.pl', 'fixtures/snapshot_v2.pl'])),
+       Pose-Note == [0.0, 653.0]-seen("ü", 1.5)
+     ]) :-
     saved_errand(_),
     module_property(test_agents, file(Here)),
-    read_file_to_terms('fixtures/snapshot_v1.pl', [Snapshot], [relative_to(Here), encoding(utf8)]),
+    read_file_to_terms(File, [Snapshot], [relative_to(Here), encoding(utf8)]),
     restore_agent(Snapshot, Agent, [clock(test_clock)]),
     save_agent(Agent, Migrated),
     saved_errand(Migrated),
