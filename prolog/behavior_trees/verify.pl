@@ -14,7 +14,7 @@
 :- use_module(core/library_api, [checked_options/4, tree_model/2]).
 :- use_module(verify/assumptions, [is_doubt/1]).
 :- use_module(verify/replay, [replay_trace/2]).
-:- use_module(verify/report, [print_report/4]).
+:- use_module(verify/report, [print_report/5]).
 :- use_module(verify/search, [search/5]).
 :- use_module(verify/setup, [search_option/1]).
 
@@ -154,7 +154,7 @@ verify_report(Tree, Unchecked) :-
     ),
     append(Options, [statistics(_)], All),
     search(Model, Specs, Module:All, Verdicts, Summary),
-    print_report(Model, Specs, Verdicts, Summary),
+    print_report(Tree, Model, Specs, Verdicts, Summary),
     maplist(subsumes_term(verdict(holds, _, _)), Verdicts).
 
 subject(Tree, Module:Given, Module:Options, Model, Specs) :-

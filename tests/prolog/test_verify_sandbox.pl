@@ -160,8 +160,8 @@ effect(ignore(getenv('BT_UNSET', _)), outside(getenv/2)).
 effect(ignore(exists_file(nothing)), outside(exists_file/1)).
 effect(( trie_new(Trie), trie_destroy(Trie) ), outside(trie_new/1)).
 effect(( ignore(nb_current(last, _)), b_setval(last, 1) ), outside(b_setval/2)).
-effect(ignore(hidden(_)), unchanged(test_verify_sandbox:hidden/1)).
-effect(ignore(nb_current(mode, _)), unchanged(global_variable(mode))).
+effect(ignore(hidden(_)), not_a_fact(test_verify_sandbox:hidden/1)).
+effect(ignore(nb_current(mode, _)), not_a_fact(global_variable(mode))).
 
 test(a_message_to_a_live_queue_is_never_sent, Outcome-Size == Refused-0) :-
     Refused = refused(outside(thread_send_message/2)),

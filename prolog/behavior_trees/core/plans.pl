@@ -11,7 +11,7 @@
 /** <module> Compile the plans of call_tree/1, each only once
 
 A plan is compiled for the tree that an agent was made with, which Serial identifies. The cache is a
-trie, because the model checker undoes every change to the database after each tick.
+trie, because a tick may run in a snapshot/1, which undoes every change to the database.
 */
 
 :- dynamic cache/1.

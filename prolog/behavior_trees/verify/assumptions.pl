@@ -10,7 +10,7 @@
 :- use_module(formula, [formula_operands/4, normal_specification/2, source_formula/2]).
 :- use_module(hooks, [hook_leaf/3]).
 :- use_module(messages, [refuse/1]).
-:- use_module(reach, [reachable_effect/2]).
+:- use_module(reach, [is_library/1, reachable_effect/2]).
 :- use_module(sandbox/box, [box_setting/2, noted/2]).
 :- use_module(sandbox/store, [is_ever_changed/2]).
 :- use_module(sandbox/tables, [doubtful_table/2]).
@@ -26,8 +26,8 @@
 
 is_doubt(Assumption) :-
     functor(Assumption, Name, _),
-    memberchk(Name, [ outside, fresh_table, no_blackboard_write, prompt_halt, step_reads,
-                      never_matched, no_fair_run, never_true
+    memberchk(Name, [ outside, not_a_fact, fresh_table, no_blackboard_write, prompt_halt,
+                      step_reads, never_matched, no_fair_run, never_true
                     ]).
 
 %!  search_assumptions(+Model, +Box, +Period, +Idle:list, -Assumptions:list) is det.
@@ -73,7 +73,10 @@ of_hooks(_, Box, Assumption) :-
     ;   box_setting(Box, stub(Definer:Name/Arity, Module:Stub)),
         Assumption = stub(Definer:Name/Arity, Module:Stub/Arity)
     ;   constant_input(Box, Input),
-        Assumption = unchanged(Input)
+        (   Box:'$fact'(_, _, Input, _)
+        ->  Assumption = unchanged(Input)
+        ;   Assumption = not_a_fact(Input)
+        )
     ;   Box:'$watched'(Reference),
         \+ ( noted(Box, matched(Matched)), Matched =@= Reference ),
         Assumption = never_matched(Reference)
@@ -83,7 +86,7 @@ constant_input(Box, Input) :-
     setof(Each, noted(Box, read(Each)), Inputs),
     member(Input, Inputs),
     \+ is_ever_changed(Box, Input),
-    \+ ( Input = Module:_, module_property(Module, class(Class)), Class \== user ).
+    \+ ( Input = Module:_, is_library(Module) ).
 
 of_timers(Model, open, open_timers) :-
     has_timer(Model).

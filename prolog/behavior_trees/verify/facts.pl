@@ -12,7 +12,8 @@
 :- use_module(sandbox/box,
               [box_setting/2, box_variable/3, note/2, refuse_hook/2, set_box_variable/3]).
 :- use_module(sandbox/environment, [environment_solution/3]).
-:- use_module(sandbox/store, [install_versions/2, present_versions/2, take_new_bytes/2]).
+:- use_module(sandbox/store,
+              [add_bytes/2, install_versions/2, present_versions/2, take_new_bytes/2]).
 :- use_module(sandbox/tables, [agent_is_replaced/1]).
 :- use_module(sandbox/translate, [safe_goal/4]).
 
@@ -32,7 +33,7 @@ predicate. The first state is number 0. `cpp/swi/verify/fact_hooks.cpp` calls th
 %   which list the inputs that are true.
 
 prepare_ticks(Box, Module:Goals) :-
-    dynamic([Box:'$facts'/2, Box:'$watched'/1]),
+    dynamic([Box:'$facts'/2, Box:'$watched'/1, Box:'$ways'/2]),
     facts_number(Box, 0),
     forall(member(When, [start, end]), add_questions(Box, Module, Goals, When)),
     forall(( member(_-query(_, Query), Goals), query_part(Query, visit(Reference, _)) ),
@@ -112,9 +113,7 @@ new_facts(Box, Trie, Installed, Number) :-
     ),
     ignore(trie_insert(Trie, Installed, Number)),
     length(Plain, Count),
-    box_variable(Box, bytes, Bytes0),
-    Bytes is Bytes0 + 256 + 96 * Count,
-    set_box_variable(Box, bytes, Bytes).
+    add_bytes(Box, 256 + 96 * Count).
 
 absolute(Signed, Plain) :-
     Plain is abs(Signed).
@@ -130,6 +129,20 @@ install_facts(Box, Number) :-
 %   Ways has `way(Facts, Writes)` for each distinct solution of the environment from these facts.
 
 ways_of_world(Box, Number, Ways) :-
+    (   Box:'$ways'(Number, Known)
+    ->  Ways = Known
+    ;   set_box_variable(Box, is_by_facts, true),
+        solve_environment(Box, Number, Ways),
+        (   box_variable(Box, is_by_facts, true),
+            \+ box_setting(Box, draws(any))
+        ->  assertz(Box:'$ways'(Number, Ways)),
+            length(Ways, Count),
+            add_bytes(Box, 128 + 64 * Count)
+        ;   true
+        )
+    ).
+
+solve_environment(Box, Number, Ways) :-
     install_facts(Box, Number),
     findall(way(Facts, Writes),
             ( environment_solution(Box, Box:'$environment', Writes),

@@ -58,6 +58,9 @@ wording(environment(Goal), "The world changes only as ~w says.", [Goal]).
 wording(stub(Original, Stub), "~w behaves as ~w does.", [Original, Stub]).
 wording(unordered(Indicator), "The order of the clauses of ~w does not matter.", [Indicator]).
 wording(unchanged(Input), "~w was read and never changed, so nothing else may change it.", [Input]).
+wording(not_a_fact(Input),
+        "A hook reads ~w, which is not among the facts, and which the search took to be constant.",
+        [Input]).
 wording(no_overflow(Key), "Nothing depends on ~w, so its overflow was not checked.", [Key]).
 wording(outside(Indicator),
         "A hook calls ~w, which may keep state or look outside the search. It can be given a stub.",

@@ -1,5 +1,6 @@
 :- module(bt_verify_reach,
-          [ reachable_effect/2          % +Model, -Effect
+          [ reachable_effect/2,         % +Model, -Effect
+            is_library/1                % +Module
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(hooks, [hook_leaf/3]).
@@ -62,9 +63,17 @@ named_predicate(Module, Term, Definer:Head) :-
     functor(Head, _, Arity),
     Arity >= Given,
     predicate_property(Module:Head, implementation_module(Definer)),
-    module_property(Definer, class(user)),
-    \+ sub_atom(Definer, 0, _, _, bt_),
-    Definer \== behavior_trees.
+    \+ is_library(Definer).
+
+%!  is_library(+Module) is semidet.
+%
+%   Module belongs to SWI-Prolog or to this pack.
+
+is_library(Module) :-
+    (   module_property(Module, class(user))
+    ->  sub_atom(Module, 0, _, _, bt_)
+    ;   \+ module_property(Module, class(test))
+    ).
 
 effect(Term, Id, writes_blackboard(Id)) :-
     functor(Term, blackboard_set, _, _).

@@ -1,5 +1,5 @@
 :- module(bt_verify_report,
-          [ print_report/4              % +Model, +Specs, +Verdicts, +Summary
+          [ print_report/5              % +Tree, +Model, +Specs, +Verdicts, +Summary
           ]).
 :- use_module(library(apply), [maplist/3, partition/4]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
@@ -17,9 +17,9 @@
 
 most_lines(24).
 
-%!  print_report(+Model, +Specs, +Verdicts, +Summary) is det.
+%!  print_report(+Tree, +Model, +Specs, +Verdicts, +Summary) is det.
 
-print_report(Model, Specs, Verdicts, Summary) :-
+print_report(Tree, Model, Specs, Verdicts, Summary) :-
     model{name:Name, nodes:Nodes} :< Model,
     statistics{states:States, ticks:Ticks, seconds:Seconds, never_ticked:Unticked,
                assumptions:Assumptions} :< Summary,
@@ -28,7 +28,7 @@ print_report(Model, Specs, Verdicts, Summary) :-
     format("Tree ~w: ~D states, ~D ticks explored, ~2f s~n~n", [Title, States, Ticks, Seconds]),
     pairs_keys_values(Pairs, Specs, Verdicts),
     format("verdict~t~10|~tstates~12+~tseconds~9+  specification~n"),
-    forall(member(Spec-Verdict, Pairs), print_verdict(Name, Spec, Verdict)),
+    forall(member(Spec-Verdict, Pairs), print_verdict(Tree, Spec, Verdict)),
     nl,
     print_unticked(Model, Table, Unticked),
     (   memberchk(verdict(holds, _, _), Verdicts)

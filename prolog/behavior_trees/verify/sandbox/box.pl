@@ -1,6 +1,7 @@
 :- module(bt_verify_box,
           [ with_box/3,                 % +Settings, -Box, :Goal
             box_setting/2,              % +Box, ?Setting
+            box_variables/2,            % +Box, -Variables
             box_variable/3,             % +Box, +Name, -Value
             set_box_variable/3,         % +Box, +Name, +Value
             note/2,                     % +Box, +Note
@@ -31,6 +32,9 @@ first_variables(
                has_tables:false,
                checks:[],               % what must be checked when the tick ends
                solutions:0,             % how many the environment has given
+               marks:0,                 % how many it has made
+               mark:none,
+               is_by_facts:true,        % whether it has neither drawn nor read the blackboard
                writes:[],               % what the environment will write to the blackboard
                bytes:0,                 % an estimate of the memory of the facts' new versions
                truths:[]                % the goals that were true at the start of the tick
@@ -75,11 +79,18 @@ box_setting(Box, Setting) :-
     functor(Setting, Name, _),
     setting(Box, Name, Setting).
 
+%!  box_variables(+Box, -Variables:dict) is det.
 %!  box_variable(+Box, +Name, -Value) is det.
 %!  set_box_variable(+Box, +Name, +Value) is det.
 %
-%   Value is not a copy. Only what changes the state uses a variable, so in another thread or an
+%   Neither is a copy. Only what changes the state uses a variable, so in another thread or an
 %   engine these refuse the hook.
+
+box_variables(Box, Variables) :-
+    (   nb_current(Box, Variables)
+    ->  true
+    ;   refuse_hook(Box, thread)
+    ).
 
 box_variable(Box, Name, Value) :-
     (   nb_current(Box, Variables)

@@ -8,7 +8,7 @@
 :- use_module(library(random), []).
 :- use_module('../foreign', [draw/2]).
 :- use_module('../messages', [refuse/1]).
-:- use_module(box, [box_setting/2, box_variable/3, refuse_hook/2]).
+:- use_module(box, [box_setting/2, refuse_hook/2, set_box_variable/3]).
 
 /** <module> The finite draws of library(random), as choices of the search
 */
@@ -51,7 +51,7 @@ outcome(random_permutation(A, B), Box, (is_list(A) ; is_list(B)), either_permuta
 
 % Outcomes is a count of equally likely ones, or a list of weights.
 choose(Box, Outcomes, Index) :-
-    box_variable(Box, checks, _),       % refuses a draw in another thread
+    set_box_variable(Box, is_by_facts, false),      % also refuses a draw in another thread
     (   \+ ( integer(Outcomes), Outcomes >= 1 << 63 ),
         draw(Outcomes, Drawn)
     ->  Index = Drawn

@@ -3,7 +3,7 @@
             mark/1                      % +Box
           ]).
 :- use_module(library(lists), [reverse/2]).
-:- use_module(box, [box_variable/3, set_box_variable/3]).
+:- use_module(box, [box_variables/2]).
 :- use_module(store, [install_versions/2, present_versions/2]).
 
 /** <module> The solutions of the option environment(Goal)
@@ -22,31 +22,40 @@ for another one, and the facts are put back as that mark has them.
 %   solution leaves them, and Writes has the `Key-Value` that it gave to blackboard_set/2.
 
 environment_solution(Box, Goal, Writes) :-
-    set_box_variable(Box, writes, []),
-    new_mark(Box),
+    box_variables(Box, Variables),
+    nb_set_dict(writes, Variables, []),
+    new_mark(Box, Variables),
     call(Goal),
     mark(Box),
-    box_variable(Box, writes, Latest),
+    variables{writes:Latest, solutions:Count0} :< Variables,
     reverse(Latest, Writes),
-    set_box_variable(Box, writes, []),
-    box_variable(Box, solutions, Count0),
     Count is Count0 + 1,
-    set_box_variable(Box, solutions, Count).
+    nb_set_dict(writes, Variables, []),
+    nb_set_dict(solutions, Variables, Count),
+    nb_set_dict(mark, Variables, none).
 
 %!  mark(+Box) is det.
 
 mark(Box) :-
-    b_getval('$bt_environment_mark', mark(Solutions, Versions, Writes)),
-    (   box_variable(Box, solutions, Solutions)
+    b_getval('$bt_environment_mark', mark(Serial, Solutions, Versions, Writes)),
+    box_variables(Box, Variables),
+    (   get_dict(mark, Variables, Serial),
+        get_dict(is_changed, Variables, false)
     ->  true
-    ;   install_versions(Box, Versions),
-        set_box_variable(Box, writes, Writes)
-    ),
-    new_mark(Box).
+    ;   (   get_dict(solutions, Variables, Solutions)
+        ->  true
+        ;   install_versions(Box, Versions),
+            nb_set_dict(writes, Variables, Writes)
+        ),
+        new_mark(Box, Variables)
+    ).
 
-new_mark(Box) :-
-    box_variable(Box, solutions, Solutions),
-    box_variable(Box, writes, Writes),
+% The variable `mark` says which mark has the facts as they are, unless they have changed since.
+new_mark(Box, Variables) :-
+    variables{writes:Writes, solutions:Solutions, marks:Count} :< Variables,
+    Serial is Count + 1,
+    nb_set_dict(marks, Variables, Serial),
+    nb_set_dict(mark, Variables, Serial),
     present_versions(Box, Installed),
     duplicate_term(Installed, Versions),
-    b_setval('$bt_environment_mark', mark(Solutions, Versions, Writes)).
+    b_setval('$bt_environment_mark', mark(Serial, Solutions, Versions, Writes)).

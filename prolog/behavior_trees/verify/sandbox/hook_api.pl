@@ -54,7 +54,7 @@ modelled(action_state(_), _, _, original).
 modelled(set_action_state(_), Box, _, ( bt_verify_hook_api:agent_changes(Box), original )).
 modelled(blackboard_get(Key, Value), Box, _, bt_verify_hook_api:read_blackboard(Box, Key, Value)).
 modelled(blackboard_set(Key, Value), Box, Variant, Safe) :-
-    (   Variant == undoable
+    (   memberchk(Variant, [undoable, committed])
     ->  Safe = bt_verify_hook_api:write_later(Box, Key, Value)
     ;   Safe = ( bt_verify_hook_api:agent_changes(Box), original )
     ).
@@ -67,6 +67,7 @@ agent_changes(Box) :-
 
 % The search has left the idle variables out of the state, and must start again if one is read.
 read_blackboard(Box, Key, Value) :-
+    set_box_variable(Box, is_by_facts, false),
     box_variable(Box, writes, Writes),
     (   ground(Key),
         is_new_note(Box, blackboard(Key)),
@@ -85,4 +86,5 @@ read_blackboard(Box, Key, Value) :-
 
 write_later(Box, Key, Value) :-
     box_variable(Box, writes, Writes),
-    set_box_variable(Box, writes, [Key-Value|Writes]).
+    set_box_variable(Box, writes, [Key-Value|Writes]),
+    set_box_variable(Box, mark, none).

@@ -8,13 +8,16 @@
             must_be_as_found/2,         % +Box, +Indicator
             is_ever_changed/2,          % +Box, +Indicator
             publish_facts/1,            % +Box
+            add_bytes/2,                % +Box, +Bytes
             take_new_bytes/2            % +Box, -Bytes
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(terms), [term_size/2]).
 :- use_module(box,
-              [box_setting/2, box_variable/3, note/2, noted/2, refuse_hook/2, set_box_variable/3]).
+              [ box_setting/2, box_variable/3, box_variables/2, note/2, noted/2, refuse_hook/2,
+                set_box_variable/3
+              ]).
 :- use_module(tables, [input_changes/2, input_is_replaced/2]).
 
 /** <module> A sandbox's copies of dynamic predicates
@@ -84,20 +87,18 @@ stored_clause(Box, Module:Head, Body, Stored, Store) :-
 %!  about_to_change(+Box, +Store) is det.
 
 about_to_change(Box, store(Position, Indicator)) :-
+    box_variables(Box, Variables),
     (   Position > 0
-    ->  box_variable(Box, installed, Installed),
-        (   arg(Position, Installed, 0)
-        ->  true
-        ;   nb_setarg(Position, Installed, 0),
-            set_box_variable(Box, is_changed, true)
-        )
-    ;   box_variable(Box, checks, Checks),
+    ->  get_dict(installed, Variables, Installed),
+        nb_setarg(Position, Installed, 0),
+        nb_set_dict(is_changed, Variables, true)
+    ;   get_dict(checks, Variables, Checks),
         (   memberchk(as_found(Indicator), Checks)
         ->  true
-        ;   set_box_variable(Box, checks, [as_found(Indicator)|Checks])
+        ;   nb_set_dict(checks, Variables, [as_found(Indicator)|Checks])
         )
     ),
-    (   box_variable(Box, has_tables, true)
+    (   get_dict(has_tables, Variables, true)
     ->  input_changes(Box, Indicator)
     ;   true
     ).
@@ -171,13 +172,17 @@ new_version(Box, Trie, Position-Clauses, Indicator, Version) :-
     ;   note(Box, has_version(Indicator))
     ),
     term_size(Clauses, Cells),
-    box_variable(Box, bytes, Bytes0),
-    Bytes is Bytes0 + 256 + 64 * Cells,
-    set_box_variable(Box, bytes, Bytes).
+    add_bytes(Box, 256 + 64 * Cells).
 
+%!  add_bytes(+Box, +Bytes:evaluable) is det.
 %!  take_new_bytes(+Box, -Bytes) is det.
 %
-%   Bytes estimates the memory of the versions that have come since the last call.
+%   Bytes estimates the memory that the search has taken in Prolog since it last asked.
+
+add_bytes(Box, More) :-
+    box_variable(Box, bytes, Bytes0),
+    Bytes is Bytes0 + More,
+    set_box_variable(Box, bytes, Bytes).
 
 take_new_bytes(Box, Bytes) :-
     box_variable(Box, bytes, Bytes),

@@ -26,8 +26,8 @@ A predicate is copied into the box when it is first called. In the copy, each go
   - a goal that is not known until it runs, and is translated then.
 
 The `undoable` variant of a copy serves the environment, and has a mark after each goal. See
-environment.pl. The variants `asking` and `asking_of_past` serve the goals of propositions, which
-may change nothing.
+environment.pl; `committed` is the same without marks. The variants `asking` and `asking_of_past`
+serve the goals of propositions, which may change nothing.
 */
 
 % Goals are looked up in `module`, and `context` qualifies their meta-arguments. The two differ only
@@ -53,9 +53,11 @@ safe_goal(Box, Variant, Module:Goal, Safe) :-
 body(Goal, Scope, Safe), var(Goal) => goal(Goal, Scope, Safe).
 body((A, B), Scope, Safe) => Safe = (SA, SB), body(A, Scope, SA), body(B, Scope, SB).
 body((A ; B), Scope, Safe) => Safe = (SA ; SB), body(A, Scope, SA), alternative(B, Scope, SB).
-body((A -> B), Scope, Safe) => Safe = (SA -> SB), body(A, Scope, SA), body(B, Scope, SB).
+body((A -> B), Scope, Safe) => Safe = (SA -> SB), committed(A, Scope, SA), body(B, Scope, SB).
 body((A *-> B), Scope, Safe) => Safe = (SA *-> SB), body(A, Scope, SA), body(B, Scope, SB).
-body(\+ A, Scope, Safe) => body(A, Scope, SA), marked(Scope, \+ SA, Safe).
+body(Goal, Scope, Safe), scope_variant(Scope, undoable), leaves_no_choice(Goal) =>
+    committed(Goal, Scope, Safe).
+body(\+ A, Scope, Safe) => Safe = (\+ SA), body(A, Scope, SA).
 body($(A), Scope, Safe) => Safe = $(SA), body(A, Scope, SA).
 body(Goal, _, Safe), memberchk(Goal, [!, $, true]) => Safe = Goal.
 body(Module:Goal, Scope0, Safe), atom(Module) =>
@@ -67,6 +69,20 @@ body(@(Goal, Context), Scope0, Safe), atom(Context), nonvar(Goal) =>
     set_scope_fields([module(Module), context(Context)], Scope0, Scope),
     body(Plain, Scope, Safe).
 body(Goal, Scope, Safe) => goal(Goal, Scope, Safe).
+
+leaves_no_choice(Goal) :-
+    callable(Goal),
+    functor(Goal, Name, Arity, _),
+    memberchk(Name/Arity, [(\+)/1, forall/2, findall/3, once/1, ignore/1]).
+
+% No later solution of the environment can resume inside Goal, so it needs no marks.
+committed(Goal, Scope0, Safe) :-
+    (   scope_variant(Scope0, undoable)
+    ->  set_variant_of_scope(committed, Scope0, Scope)
+    ;   Scope = Scope0
+    ),
+    body(Goal, Scope, Inner),
+    marked(Scope0, Inner, Safe).
 
 % Backtracking may resume here.
 alternative(Body, Scope, Safe) :-
@@ -84,9 +100,16 @@ marked(_, Goal, Marked) =>
 
 goal(Goal, Scope, Safe) :-
     (   known_goal(Goal, Scope, Known)
-    ->  marked(Scope, Known, Safe)
+    ->  (   is_test(Goal)
+        ->  Safe = Known
+        ;   marked(Scope, Known, Safe)
+        )
     ;   Safe = bt_verify_translate:call_goal(Scope, Goal)
     ).
+
+is_test(Goal) :-
+    functor(Goal, Name, 2, _),
+    memberchk(Name, [=, \=, ==, \==, is, <, >, =<, >=, =:=, =\=]).
 
 % A goal that is still unknown when it runs nearly always raises an error.
 call_goal(Scope, Goal) :-
@@ -134,6 +157,7 @@ call_of(copy(Indicator, Name, Modes), Goal, Scope, Safe) :-
     Goal =.. [_|Arguments],
     foldl(qualified_argument(Context), Modes, Arguments, Qualified, Box:Copy, Safe),
     Copy =.. [Name|Qualified].
+call_of(static_facts(Definer), Goal, _, Definer:Goal).
 call_of(opaque(Definer:Name/Arity, Modes), Goal, Scope, Safe) :-
     (   control_model(Definer:Goal, Scope, Model)
     ->  Model = known(Safe)
@@ -331,6 +355,8 @@ new_callee(Box, Variant, Module:Head, Context, Callee) :-
     ->  Callee = stub(Replacement)
     ;   opaque_module(Box, Definer:Head, Modes, Owner)
     ->  Callee = opaque(Owner:Name/Arity, Modes)
+    ;   is_static_facts(Definer:Head)
+    ->  Callee = static_facts(Definer)
     ;   (   predicate_property(Definer:Head, transparent),
             var(Declared)
         ->  Inherited = Context
@@ -339,6 +365,11 @@ new_callee(Box, Variant, Module:Head, Context, Callee) :-
         declare_copy(scope(Box, Variant, Definer, Inherited, Definer:Name/Arity), Copy),
         Callee = copy(Definer:Name/Arity, Copy, Modes)
     ).
+
+% They call nothing and never change, and there may be millions.
+is_static_facts(Head) :-
+    predicate_property(Head, number_of_rules(0)),
+    \+ ( member(Property, [dynamic, tabled, transparent]), predicate_property(Head, Property) ).
 
 opaque_module(_, Definer:Head, _, behavior_trees) :-
     is_core_predicate(Definer, Head).
