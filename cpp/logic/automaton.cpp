@@ -42,6 +42,16 @@ Automaton::Automaton(Budget& budget, const Table& labels, const Formulas& formul
   intern_state({});
 }
 
+bool Automaton::implies(Id state, Id other) const {
+  const Obligations& given = states_[state]->first;
+  const auto is_implied = [&](const Obligation& wanted) {
+    return std::any_of(given.begin(), given.end(),
+                       [&](const Obligation& each) { return each.implies(wanted); });
+  };
+  return std::all_of(states_[other]->first.begin(), states_[other]->first.end(), is_implied) &&
+         states_[state]->second == states_[other]->second;
+}
+
 Flags Automaton::recurrent_transitions() const {
   Vector<Vector<Id>> moves_from(states_.size(), &budget_);
   for (Id move = 0; move < known_moves_.size(); ++move) {

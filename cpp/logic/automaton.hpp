@@ -38,6 +38,10 @@ class Automaton {
 
   [[nodiscard]] Id target(Id transition) const { return targets_[transition]; }
 
+  /// Whether every run that is accepted from `state` is also accepted from `other`, as far as their
+  /// obligations show at a glance. Neither may be the start.
+  [[nodiscard]] bool implies(Id state, Id other) const;
+
   /// Indexed by transition.
   [[nodiscard]] const Vector<Unmet>& unmet() const { return unmet_; }
 

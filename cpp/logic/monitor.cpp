@@ -57,16 +57,27 @@ class Refutations {
           return {{some_lasting_}, &budget_};
         }
         if (is_hopeful_[target]) {
-          targets.push_back(target);
+          add_unless_harder(targets, target);
         }
       }
     }
     std::sort(targets.begin(), targets.end());
-    targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
     return targets;
   }
 
  private:
+  /// A state that asks more than another adds no hope. Without this, nested bounds would take a
+  /// state for each set of ticks in which the inner window might have opened.
+  void add_unless_harder(Candidates& states, Id state) {
+    budget_.spend();
+    const auto is_easier = [&](Id other) { return automaton_.implies(state, other); };
+    if (std::none_of(states.begin(), states.end(), is_easier)) {
+      const auto is_harder = [&](Id other) { return automaton_.implies(other, state); };
+      states.erase(std::remove_if(states.begin(), states.end(), is_harder), states.end());
+      states.push_back(state);
+    }
+  }
+
   Graph whole_graph(std::size_t room) {
     Graph graph(budget_);
     for (Id state = 0, highest = 0; state <= highest; ++state) {

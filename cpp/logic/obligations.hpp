@@ -21,6 +21,13 @@ struct Obligation {
   Id low;
   Id high;
 
+  /// It is harder to fulfil a formula in a narrower window, and to refute it in a wider one.
+  [[nodiscard]] bool implies(const Obligation& other) const {
+    return formula == other.formula && kind == other.kind &&
+           (kind == Kind::Refute ? low <= other.low && high >= other.high
+                                 : low >= other.low && high <= other.high);
+  }
+
   [[nodiscard]] auto key() const { return std::tie(formula, kind, low, high); }
   bool operator<(const Obligation& other) const { return key() < other.key(); }
   bool operator==(const Obligation& other) const { return key() == other.key(); }

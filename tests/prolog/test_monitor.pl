@@ -72,6 +72,9 @@ test(rules_about_many_things_need_no_product, Found == 22-violated) :-
     assertion(Found0 == 21-violated),
     first_verdict(ltl(always(implies(x =:= 2, eventually(0, 20, x < 0)))), Found).
 
+test(nested_windows_need_no_state_for_each_start, Found == 30-violated) :-
+    first_verdict(ltl(always(eventually(0, 25, always(0, 20, x > 0)))), Found).
+
 test(before_reads_arrays_terms_transients_and_derived_values, Verdicts == [pending, violated]) :-
     Spec = invariant(( before(nth0(1, a)) < nth0(1, a), before(t) =:= 7, before(d) =:= d - 1,
                        before(f) < f, before(thing) \== thing
@@ -173,6 +176,52 @@ test(each_member_of_a_population_has_its_own, Verdicts == [pending, violated, pe
     new_population(counter, 3, Population, []),
     population_set(Population, x, [0, 4, 6]),
     tick_population(Population, [ticks(2), threads(2)]),
+    population_get(Population, m, Verdicts).
+
+crowd(Declarations) :-
+    define_tree(crowd, update([x := x + self, total := total + 1]),
+                [ shared([var(total, integer, 0)]),
+                  blackboard([ var(x, float, 0), var(y, float, 0),
+                               derived(near, count(other, within(2.5), true))
+                             | Declarations
+                             ]),
+                  space(plane(x, y))
+                ]).
+
+test(it_reads_what_is_shared_and_its_neighbours, Verdicts == [violated, pending]) :-
+    crowd([monitor(m, invariant((total =:= before(total) + 1, near > 0, of(1, x) > 0)))]),
+    new_population(crowd, 2, Population, []),
+    tick_population(Population, [ticks(2)]),
+    population_set(Population, x, [0, 4]),
+    tick_population(Population, [ticks(1)]),
+    population_get(Population, m, Both),
+    assertion(Both == [violated, violated]),
+    reset_agent_of(Population, 2),
+    population_get(Population, m, Verdicts).
+
+reset_agent_of(Population, Index) :-
+    population_agent(Population, Index, Agent),
+    reset_agent(Agent).
+
+test(it_keeps_no_copy_of_its_neighbours,
+     [ forall(member(Test, [before(near) > 0, before(of(1, x)) > 0])),
+       error(domain_error(proposition, _))
+     ]) :-
+    crowd([monitor(m, invariant(Test))]).
+
+test(an_outside_monitor_sees_no_neighbours, error(domain_error(proposition, _))) :-
+    crowd([]),
+    new_population(crowd, 2, Population, []),
+    start_monitor(Population, [specifications([invariant(near > 0)])]).
+
+test(it_is_not_shared, error(permission_error(declare, monitor, m))) :-
+    define_tree(refused, sequence([]), [shared([monitor(m, invariant(true))])]).
+
+test(a_child_goes_on_from_its_parent_unless_rearmed, Verdicts == [violated, violated, pending]) :-
+    define_tree(parent, update([(m == violated -> [spawn([]), spawn([rearm(m)])])]),
+                [blackboard([monitor(m, invariant(false))])]),
+    new_population(parent, 1, Population, []),
+    tick_population(Population, [ticks(2)]),
     population_get(Population, m, Verdicts).
 
 test(a_trace_has_the_verdict_and_nothing_else_of_it, Found == Expected) :-

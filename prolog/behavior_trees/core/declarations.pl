@@ -125,9 +125,13 @@ declaration(derived(Name, Expression), Side, Scope0, Scope) -->
       declare_on(Side, Name, variable(Variable), Scope0, Scope)
     },
     [Variable].
-declaration(monitor(Name, Spec), _, Scope0, Scope) -->
+declaration(monitor(Name, Spec), Side, Scope0, Scope) -->
     (   { \+ scoped_key(Scope0, Name, Name) }
     ->  { throw(error(permission_error(declare, monitor, Name), details([monitor_in_scope]))) }
+    ;   { Side == shared }
+    ->  { throw(error(permission_error(declare, monitor, Name),
+                      context(_, 'it cannot be shared: each agent has ticks of its own')))
+        }
     ;   bt_extension:declaration(monitor(Name, Spec), Scope0, Scope)
     ->  []
     ;   { throw(error(existence_error(library, behavior_trees/monitor),

@@ -5,6 +5,7 @@
 :- use_module('../core/library_api', [declare/4, scope_entry/3, throw_at/2]).
 :- use_module('../verify/messages', [in_specification/3]).
 :- use_module(hidden, [hidden_variables/4, no_hidden/2, over_own_state//3]).
+:- use_module(members, [must_not_read_others/3]).
 :- use_module(tables, [compiled_monitor/3, final_state/2]).
 
 /** <module> The declaration monitor(Name, Spec), and the statement rearm(Name)
@@ -117,6 +118,7 @@ positions(List, Positions) :-
 
 steps(Model, variable(Id, _, _, _, _, _), Monitor, Steps, Hidden0, Hidden) :-
     Monitor = monitor(Spec, _, _, _, Tables),
+    must_not_read_others(start, Model, Monitor),
     in_specification(Model, Spec, over_own_state(Id, Monitor, Tests, Hidden0, Hidden)),
     positions(Tables, Positions),
     maplist(step(Id, Tests), Tables, Positions, Steps).

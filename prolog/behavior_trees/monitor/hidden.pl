@@ -85,6 +85,7 @@ rewritten(_, _, IR, IR) -->
     { \+ compound(IR) ; IR = term(_) },
     !.
 rewritten(When, Inputs, load(Read, Offset0), load(Id, Offset)) -->
+    { integer(Read) },
     !,
     declared_id(Read, Declared),
     (   { When == end, Read == Declared }
@@ -93,6 +94,7 @@ rewritten(When, Inputs, load(Read, Offset0), load(Id, Offset)) -->
     ),
     rewritten(When, Inputs, Offset0, Offset).
 rewritten(When, Inputs, index(Read, Index0, First, Size), index(Id, Index, First, Size)) -->
+    { integer(Read) },
     !,
     declared_id(Read, Id),
     rewritten(When, Inputs, Index0, Index).

@@ -8,6 +8,7 @@
 :- use_module('../trace/shape', [node_with_source/3, shape_node/3, tree_shape/2]).
 :- use_module('../trace/ticks', [must_be_ticks/2, tick_shape/3]).
 :- use_module(foreign, [make_replay/3, make_watch/3, replay_tick/6]).
+:- use_module(members, [must_not_read_others/3]).
 :- use_module(questions, [ask_at_end/5, ask_at_start/3, nodes_in_question/3, questions/2]).
 :- use_module(recorded_facts, [change_facts/2, with_recorded_facts/4]).
 :- use_module(recorded_model, [model_node/2, recording_model/3]).
@@ -28,7 +29,9 @@ recorded_verdict(Tree, Ticks, Spec, Verdict) :-
     must_be_ticks(Shape, Ticks),
     recording_model(Tree, Ticks, Model),
     must_have_first_values(Model, Ticks),
-    compiled_monitor(Model, Spec, monitor(Plain, Key, Problem0, Goals, Tables)),
+    compiled_monitor(Model, Spec, Monitor),
+    must_not_read_others(any, Model, Monitor),
+    Monitor = monitor(Plain, Key, Problem0, Goals, Tables),
     without_nodes(Problem0, Probes, Problem),
     model{program:Program, variables:Variables} :< Model,
     make_watch(Program, monitor(Plain, Key, Problem, [], Tables), Watch),
@@ -52,7 +55,7 @@ must_have_first_values(Model, Ticks) :-
     get_dict(variables, Model, Variables),
     (   Ticks = [tick(Number, _, Events)|_],
         member(variable(_, Key, Side, persistent, _, _), Variables),
-        memberchk(Side, [blackboard, environment]),
+        memberchk(Side, [blackboard, environment, shared]),
         \+ memberchk(value(Key, _), Events)
     ->  format(atom(Why), 'tick ~d does not give the first value of ~q', [Number, Key]),
         throw(error(domain_error(start_of_trace, Number), context(_, Why)))

@@ -10,6 +10,7 @@
 :- use_module('../../behavior_trees', [population_agent/3]).
 :- use_module('../core/library_api', [is_agent_handle/1, named_model/3]).
 :- use_module(foreign, [attach_watches/4, detach_watches/1, make_watch/3, subject_program/3]).
+:- use_module(members, [must_not_read_others/3]).
 :- use_module(questions, [questions/2]).
 :- use_module(tables, [compiled_monitor/3, is_branching/1]).
 
@@ -81,7 +82,9 @@ is_known_as_branching(Spec) :-
     catch(is_branching(Spec), error(_, _), fail).
 
 watch(Model, Module, Spec, Watch) :-
-    compiled_monitor(Model, Module:Spec, monitor(_, Key, Problem, Goals, Tables)),
+    compiled_monitor(Model, Module:Spec, Monitor),
+    must_not_read_others(any, Model, Monitor),
+    Monitor = monitor(_, Key, Problem, Goals, Tables),
     ( Goals == [] -> Questions = [] ; questions(Goals, Questions) ),
     get_dict(program, Model, Program),
     make_watch(Program, monitor(Spec, Key, Problem, Questions, Tables), Watch).
