@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.18)
 project(behavior_trees LANGUAGES CXX)
 
 option(BT_TESTS "Build the C++ tests (needs doctest)" OFF)
@@ -80,22 +80,24 @@ endif()
 
 find_package(Threads REQUIRED)
 
+# Most of a build goes on reading the same headers again, so a folder is compiled as one file. Its
+# sources must therefore not share a private name.
+option(CMAKE_UNITY_BUILD "Compile each folder as one file" ON)
+function(bt_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source ${ARGN})
+    get_filename_component(folder "${source}" DIRECTORY)
+    get_filename_component(group "${folder}" NAME)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
   cpp/engine/*.cpp cpp/logic/*.cpp cpp/trace/*.cpp cpp/verify/*.cpp)
 add_library(bt_engine STATIC EXCLUDE_FROM_ALL ${engine_sources})
+bt_group_by_folder(bt_engine ${engine_sources})
 target_include_directories(bt_engine PUBLIC cpp)
 target_link_libraries(bt_engine PUBLIC Threads::Threads)
-
-# Reading headers is a third of a build. A compiler cache saves more, and works best without this.
-function(bt_precompile target)
-  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <forward_list>
-      <functional> <map> <memory> <mutex> <numeric> <optional> <set> <stdexcept> <string>
-      <unordered_map> <utility> <variant> <vector> ${ARGN})
-  endif()
-endfunction()
-bt_precompile(bt_engine cpp/engine/program.hpp)
 
 # pack_install/1 runs make on one core, so there the default target is a second, parallel make.
 if(DEFINED ENV{SWIPL_PACK_VERSION} AND CMAKE_GENERATOR MATCHES "Makefiles")
@@ -115,6 +117,7 @@ if(WIN32)
 endif()
 function(bt_add_foreign_module name)
   add_library(${name} MODULE EXCLUDE_FROM_ALL ${ARGN})
+  bt_group_by_folder(${name} ${ARGN})
   add_dependencies(bt_modules ${name})
   target_include_directories(${name} SYSTEM PRIVATE "${SWIPL_HOME}/include")
   target_link_libraries(${name} PRIVATE bt_engine)
@@ -131,12 +134,13 @@ endfunction()
 file(GLOB_RECURSE binding_sources CONFIGURE_DEPENDS cpp/swi/*.cpp)
 list(FILTER binding_sources EXCLUDE REGEX "/cpp/swi/neural/[^/]*$")
 bt_add_foreign_module(behavior_trees ${binding_sources})
-bt_precompile(behavior_trees cpp/swi/tick/blackboard.hpp)
 
 if(BT_TESTS)
   find_package(doctest REQUIRED)
   file(GLOB test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
   add_executable(bt_tests ${test_sources})
+  bt_group_by_folder(bt_tests ${test_sources})
+  target_compile_options(bt_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>) # they are slow to optimise
   target_link_libraries(bt_tests PRIVATE bt_engine doctest::doctest)
   enable_testing()
   add_test(NAME cpp COMMAND bt_tests)

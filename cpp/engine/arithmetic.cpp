@@ -11,13 +11,11 @@
 namespace bt {
 namespace {
 
-using Kind = Fault::Kind;
-
 constexpr Cell bits = 64;
 
-[[noreturn]] void fail(Kind kind, Cell value = 0) { throw Fault(kind, value); }
+[[noreturn]] void fail(Fault::Kind kind, Cell value = 0) { throw Fault(kind, value); }
 
-void require(bool sound, Kind kind) {
+void require(bool sound, Fault::Kind kind) {
   if (!sound) {
     fail(kind);
   }
@@ -25,29 +23,29 @@ void require(bool sound, Kind kind) {
 
 Cell add(Cell a, Cell b) {
   Cell sum = 0;
-  require(!platform::add_overflows(a, b, sum), Kind::IntegerOverflow);
+  require(!platform::add_overflows(a, b, sum), Fault::Kind::IntegerOverflow);
   return sum;
 }
 
 Cell subtract(Cell a, Cell b) {
   Cell difference = 0;
-  require(!platform::subtract_overflows(a, b, difference), Kind::IntegerOverflow);
+  require(!platform::subtract_overflows(a, b, difference), Fault::Kind::IntegerOverflow);
   return difference;
 }
 
 Cell multiply(Cell a, Cell b) {
   Cell product = 0;
-  require(!platform::multiply_overflows(a, b, product), Kind::IntegerOverflow);
+  require(!platform::multiply_overflows(a, b, product), Fault::Kind::IntegerOverflow);
   return product;
 }
 
 Cell quotient(Cell a, Cell b) {
-  require(b != 0, Kind::ZeroDivisor);
+  require(b != 0, Fault::Kind::ZeroDivisor);
   return b == -1 ? subtract(0, a) : a / b;
 }
 
 Cell rem(Cell a, Cell b) {
-  require(b != 0, Kind::ZeroDivisor);
+  require(b != 0, Fault::Kind::ZeroDivisor);
   return b == -1 ? 0 : a % b;
 }
 
@@ -58,17 +56,17 @@ Cell mod(Cell a, Cell b) { return rem(a, b) + (rounds_up(a, b) ? b : 0); }
 Cell floored_quotient(Cell a, Cell b) { return quotient(a, b) - (rounds_up(a, b) ? 1 : 0); }
 
 Cell exact_quotient(Cell a, Cell b) {
-  require(a != 0 || b != 0, Kind::Undefined);
+  require(a != 0 || b != 0, Fault::Kind::Undefined);
   if (rem(a, b) != 0) {
-    fail(Kind::NotAnInteger, from_real(static_cast<double>(a) / static_cast<double>(b)));
+    fail(Fault::Kind::NotAnInteger, from_real(static_cast<double>(a) / static_cast<double>(b)));
   }
   return quotient(a, b);
 }
 
 Cell power(Cell base, Cell exponent) {
   if (exponent < 0 && base != 1 && base != -1) {
-    require(base != 0, Kind::ZeroDivisor);
-    fail(Kind::NotAnInteger, from_real(std::pow(base, exponent)));
+    require(base != 0, Fault::Kind::ZeroDivisor);
+    fail(Fault::Kind::NotAnInteger, from_real(std::pow(base, exponent)));
   }
   Cell result = exponent % 2 != 0 ? base : 1;
   for (exponent /= 2; exponent > 0; exponent /= 2) {
@@ -82,7 +80,7 @@ Cell shift_left(Cell a, Cell places) {
   if (places <= 0 || a == 0) {
     return a >> -std::clamp<Cell>(places, 1 - bits, 0);
   }
-  require(places < bits, Kind::IntegerOverflow);
+  require(places < bits, Fault::Kind::IntegerOverflow);
   return multiply(multiply(a, Cell{1} << (places - 1)), 2);
 }
 
@@ -93,7 +91,7 @@ Cell gcd(Cell a, Cell b) {
     return n < 0 ? 0 - static_cast<std::uint64_t>(n) : static_cast<std::uint64_t>(n);
   };
   const std::uint64_t divisor = std::gcd(magnitude(a), magnitude(b));
-  require(divisor <= static_cast<std::uint64_t>(highest_cell), Kind::IntegerOverflow);
+  require(divisor <= static_cast<std::uint64_t>(highest_cell), Fault::Kind::IntegerOverflow);
   return static_cast<Cell>(divisor);
 }
 
@@ -105,8 +103,8 @@ Cell compare(Number a, Number b) {
 /// Infinity may pass through a calculation, but may not come out of finite operands.
 Cell checked(double result, Cell a, Cell b) {
   if (!std::isfinite(result)) {
-    require(!std::isnan(result), Kind::Undefined);
-    require(std::isinf(to_real(a)) || std::isinf(to_real(b)), Kind::FloatOverflow);
+    require(!std::isnan(result), Fault::Kind::Undefined);
+    require(std::isinf(to_real(a)) || std::isinf(to_real(b)), Fault::Kind::FloatOverflow);
   }
   return from_real(result);
 }
@@ -120,23 +118,23 @@ template <double (*Round)(double)>
 Cell rounded(Cell a, Cell /*unused*/) {
   constexpr double limit = 0x1p63;
   const double whole = Round(to_real(a));
-  require(whole >= -limit && whole < limit, Kind::IntegerOverflow);
+  require(whole >= -limit && whole < limit, Fault::Kind::IntegerOverflow);
   return static_cast<Cell>(whole);
 }
 
 template <double (*Log)(double)>
 Cell logarithm(Cell a, Cell /*unused*/) {
-  require(to_real(a) > 0, Kind::Undefined);
+  require(to_real(a) > 0, Fault::Kind::Undefined);
   return from_real(Log(to_real(a)));
 }
 
 Cell real_quotient(Cell a, Cell b) {
-  require(to_real(b) != 0 || to_real(a) == 0, Kind::ZeroDivisor);
+  require(to_real(b) != 0 || to_real(a) == 0, Fault::Kind::ZeroDivisor);
   return checked(to_real(a) / to_real(b), a, b);
 }
 
 Cell real_power(Cell a, Cell b) {
-  require(to_real(a) != 0 || to_real(b) >= 0, Kind::ZeroDivisor);
+  require(to_real(a) != 0 || to_real(b) >= 0, Fault::Kind::ZeroDivisor);
   return checked(std::pow(to_real(a), to_real(b)), a, b);
 }
 
@@ -147,7 +145,7 @@ double fraction(double a) { return std::copysign(a - std::trunc(a), a); }
 /// The order of Prolog's min and max, in which -0.0 comes before 0.0.
 bool precedes(double a, double b) { return a == b ? std::signbit(a) : a < b; }
 
-constexpr std::array table{
+constexpr std::array operation_table{
     Operation{"+", add},
     Operation{"-", subtract},
     Operation{"*", multiply},
@@ -209,15 +207,15 @@ constexpr std::array table{
 
 }  // namespace
 
-const Operation* operations() { return table.data(); }
+const Operation* operations() { return operation_table.data(); }
 
 std::optional<OperationId> find_operation(std::string_view name) {
-  const auto* found = std::find_if(table.begin(), table.end(),
+  const auto* found = std::find_if(operation_table.begin(), operation_table.end(),
                                    [&](const Operation& each) { return each.name == name; });
-  if (found == table.end()) {
+  if (found == operation_table.end()) {
     return std::nullopt;
   }
-  return static_cast<OperationId>(found - table.begin());
+  return static_cast<OperationId>(found - operation_table.begin());
 }
 
 }  // namespace bt

@@ -123,7 +123,7 @@ constexpr std::uint32_t preemptive = T::Preempts | T::WaitsForCleanUps;
 constexpr std::uint32_t over_solutions = T::CallsHook | T::KeepsSolution;
 
 // clang-format off
-constexpr std::array table{
+constexpr std::array kind_table{
     T{K::Condition, "condition", With::None, fixed<success, failure>, Knows::Nothing,
       T::CallsHook | T::Reactive},
     T{K::Action, "action", With::None, fixed<success, failure, running>, Knows::Nothing,
@@ -171,8 +171,8 @@ constexpr std::array table{
 
 template <class Test>
 const NodeTraits& find_row(Test test) {
-  const auto row = std::find_if(table.begin(), table.end(), test);
-  if (row == table.end()) {
+  const auto row = std::find_if(kind_table.begin(), kind_table.end(), test);
+  if (row == kind_table.end()) {
     throw std::logic_error("a kind of node is missing from the table");
   }
   return *row;

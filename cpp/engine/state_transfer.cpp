@@ -18,16 +18,16 @@ Cell mark_for(const Node& parent, const Node& child) {
 }  // namespace
 
 std::vector<NodeId> running_outside_clean_ups(const Program& program, const Cell* cells) {
-  std::vector<NodeId> running;
+  std::vector<NodeId> active;
   for (NodeId id = 0; id < program.nodes().size();) {
     const Node& node = program.node(id);
     if (node.may_run && cells[node.running] != 0 && !is_clean_up(program, node)) {
-      running.push_back(id++);
+      active.push_back(id++);
     } else {
       id = node.end;
     }
   }
-  return running;
+  return active;
 }
 
 NodeMatch::NodeMatch(const Program& from, const Program& to)
@@ -68,9 +68,9 @@ StateTransfer::StateTransfer(const NodeMatch& match, const Cell* from, Cell* to,
                              const std::function<bool(const Node&)>& can_move)
     : match_(match), from_(from), to_(to), moved_(match.from().nodes().size()) {
   const Program& program = match.from();
-  const std::vector<NodeId> running = running_outside_clean_ups(match_.from(), from_);
+  const std::vector<NodeId> active = running_outside_clean_ups(match_.from(), from_);
   std::vector<bool> holds_kept_tip(program.nodes().size());
-  for (const NodeId id : running) {
+  for (const NodeId id : active) {
     if (const Node& old = program.node(id); is_tip(old)) {
       const bool kept = can_move(old) && mark_running(old);
       (kept ? kept_tips_ : lost_tips_).push_back(id);
@@ -80,7 +80,7 @@ StateTransfer::StateTransfer(const NodeMatch& match, const Cell* from, Cell* to,
     }
   }
   // A node that is still there goes on without its tips, but an on_halt has then been cut short.
-  for (const NodeId id : running) {
+  for (const NodeId id : active) {
     const Node& old = program.node(id);
     if (!holds_kept_tip[id] && (to_halt_.empty() || id >= program.node(to_halt_.back()).end) &&
         (is_tip(old) || match.new_id(id) == none || old.has(NodeTraits::TicksWhenHalted))) {
@@ -151,11 +151,11 @@ void StateTransfer::copy(Time now) {
   for (const Node& node : match_.to().nodes()) {
     set(node.running, 0);
   }
-  const std::vector<NodeId> running = running_outside_clean_ups(match_.from(), from_);
+  const std::vector<NodeId> active = running_outside_clean_ups(match_.from(), from_);
   for (const NodeId id : kept_tips_) {
     moved_[id] = was_running(old_program.node(id)) && mark_running(old_program.node(id));
   }
-  for (auto id = running.rbegin(); id != running.rend(); ++id) {
+  for (auto id = active.rbegin(); id != active.rend(); ++id) {
     moved_[*id] = mark_running(old_program.node(*id));
   }
   for (const Node& node : match_.to().nodes()) {

@@ -6,7 +6,6 @@
 #include <utility>
 
 namespace bt {
-namespace {
 
 /// All waiting goes on here, since finding a deadlock needs to see every waiter.
 struct WaitingRoom {
@@ -26,8 +25,6 @@ struct WaitingRoom {
     return *room;
   }
 };
-
-}  // namespace
 
 TurnLock::Thread TurnLock::this_thread() {
   thread_local const char tag = 0;

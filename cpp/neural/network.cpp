@@ -16,7 +16,6 @@ namespace bt::neural {
 namespace {
 
 constexpr std::size_t max_row_size = std::size_t{1} << 20U;
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// Sessions share ownership, since a blob may outlive the destructors of statics.
 std::shared_ptr<Ort::Env> runtime() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -11,6 +12,9 @@
 #include "neural/model_file.hpp"
 
 namespace bt::neural {
+
+/// Stands for a result that the network cannot give.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// A file that is no usable network, or a forward pass that the runtime refused.
 class NetworkError : public std::runtime_error {

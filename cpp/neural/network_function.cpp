@@ -1,7 +1,6 @@
 #include "neural/network_function.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -10,8 +9,6 @@
 
 namespace bt::neural {
 namespace {
-
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 struct Loaded {
   std::weak_ptr<const NetworkFunction> function;

@@ -21,7 +21,8 @@ using Changes = std::vector<Change<std::string>>;
 /// Tick `number` of a counter in slot 0.
 Buffer::Log counting(std::int64_t number) {
   TickLog<std::string> log;
-  log.steps = {{Step::Kind::Enter, 0}, {Step::Kind::Change}, {Step::Kind::Success, 0}};
+  log.steps = {
+      {trace::Step::Kind::Enter, 0}, {trace::Step::Kind::Change}, {trace::Step::Kind::Success, 0}};
   log.changes = {{0, std::to_string(number - 1), std::to_string(number)}};
   return std::make_shared<const TickLog<std::string>>(log);
 }

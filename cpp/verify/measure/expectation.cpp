@@ -82,8 +82,8 @@ class Expectation::Policy {
     }
     std::sort(entries.begin(), entries.end(),
               [](Entry a, Entry b) { return a.second->target < b.second->target; });
-    for (std::size_t next = 0; next < queue.size(); ++next) {
-      const Id node = queue[next];
+    for (std::size_t next = 0; next < queue.size();) {  // it grows meanwhile
+      const Id node = queue[next++];
       auto entry = std::partition_point(entries.begin(), entries.end(),
                                         [&](Entry each) { return each.second->target < node; });
       for (; entry != entries.end() && entry->second->target == node; ++entry) {
