@@ -13,6 +13,7 @@
 
 behavior_trees:user_condition(given(Term)) :- given(Term).
 behavior_trees:user_action(go(_), running).
+behavior_trees:user_action(go(_, _), running).
 behavior_trees:user_action(do(Goal), Status) :- ( Goal -> Status = success ; Status = failure ).
 behavior_trees:user_action(takes(Ticks, _), Status) :-
     ( first_tick -> Done = 1 ; action_state(Done) ),
@@ -127,7 +128,7 @@ test(a_solution_comes_before_the_child) :-
             "   given(b) holds",
             "   go(b) starts",
             "4  go(b) is halted: with(given(A)) lost its solution",
-            "   given(A) does not hold"
+            "   given(b) no longer holds"
           ]).
 
 test(every_solution_that_was_tried_is_shown,
@@ -137,6 +138,11 @@ test(every_solution_that_was_tried_is_shown,
     played(Root, [[a, b, c]], Ticks),
     printed_lines(print_tree(t, [ticks(Ticks)]), [_, Line, _, _]),
     assertion(sub_string(Line, _, _, 0, "(given(A)) ⇒ given(a), given(b)")).
+
+test(a_long_argument_is_left_out_whole) :-
+    numlist(1, 40, Path),
+    tells(action(go(way(hall), [1])), [[]], ["1  go(way(hall), [1]) starts"]),
+    tells(action(go(way(hall), Path)), [[]], ["1  go(way(hall), ...) starts"]).
 
 :- end_tests(solutions).
 

@@ -251,6 +251,15 @@ test(a_large_tree_opens_with_labels_that_can_be_read, forall(member(Branches, [8
     js("camera.scale * 13.5", Pixels),
     assertion(Pixels > 9).
 
+test(follow_shows_the_whole_tick_where_that_can_be_read) :-
+    findall(action(spare(I)), between(1, 30, I), Spares),
+    define_tree(t, selector([inverter(inverter(action(go))), sequence(Spares)])),
+    script(go, [success]),
+    traced(t, 1, Ticks),
+    replay(t, Ticks),
+    js("camera.scale * 13.5 > 9 && camera.scaleToFit(camera.bounds) * 13.5 < 9", true),
+    maplist(in_view, ['[data-node="1"]', '[data-node="4"]']).
+
 test(search_counts_and_prefers_a_name_to_a_port) :-
     define_tree(t, sequence([ action('Plan'([planner='Spin'])), action('SpinUp'([])),
                               action('Spin'([]))

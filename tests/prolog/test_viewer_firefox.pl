@@ -6,6 +6,7 @@
 :- use_module(support/browser).
 :- use_module(support/trace_cases).
 :- use_module(support/viewer_page).
+:- use_module(support/viewer_patience).
 
 % The viewer's main path in a second browser.
 
@@ -33,7 +34,7 @@ test(replay) :-
     says('#list p', "4 of 4 nodes reached"),
     no_errors.
 
-test(live, cleanup(stop_viewer(t))) :-
+test(live, [setup(begin_patience), cleanup(( end_patience, stop_viewer(t) ))]) :-
     counter,
     start_viewer(t, [url(URL), paused(true)]),
     visit(URL),

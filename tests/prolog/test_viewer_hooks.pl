@@ -112,4 +112,42 @@ test(a_plan_its_solution_and_its_clean_up_are_shown) :-
     says('#node', "lost its solution"),
     ringed([1]).
 
+behavior_trees:user_condition(next_plan(Plan)) :-
+    blackboard_get(n, N),
+    Plan = sequence([named(step(N), update([n := n + 1]))]).
+
+planner(Count, Ticks) :-
+    define_tree(t, selector([with(next_plan(Plan), call_tree(Plan)), action(spare)]),
+                [blackboard([var(n, integer, 0)])]),
+    with_trace(t, forall(between(1, Count, _), tick(t, _)), Ticks).
+
+test(the_profile_has_every_plan_with_the_times_that_prolog_gives) :-
+    planner(3, Ticks),
+    replay(t, Ticks),
+    press('2'),
+    says('#list p', "3 of 4 nodes reached in 3 ticks."),
+    texts('#list .what', ["spare"|Rows]),
+    assertion(subset(["step(0)", "step(1)", "step(2)"], Rows)),
+    trace_profile(t, Ticks, Profiles),
+    findall(Own, ( member(P, Profiles), Own is round(P.own_seconds * 1.0e9) ), Expected),
+    js("viewer.trace.nodes.slice(1).map(({totals}) => totals.spent - totals.spentBelow)", Found),
+    assertion(Found == Expected).
+
+test(a_plan_is_forgotten_with_its_last_tick) :-
+    planner(250, Ticks),
+    replay(t, Ticks),
+    press('End'),
+    js("(viewer.index -= viewer.trace.trim(50), Object.keys(viewer.trace.nodes).length)", Count),
+    assertion(Count =:= 1 + 4 + 2 * 50),
+    maplist(press, ['Home', '2']),
+    at_tick(201),
+    says('#tree', "step(200)"),
+    no_errors.
+
+test(a_node_over_solutions_is_named_as_itself) :-
+    planner(1, Ticks),
+    replay(t, Ticks),
+    select_node(4),
+    says('#node', "Not ticked, because with(next_plan(A)) returned success.").
+
 :- end_tests(hooks).

@@ -7,6 +7,7 @@
 :- use_module(support/browser).
 :- use_module(support/trace_cases).
 :- use_module(support/viewer_page).
+:- use_module(support/viewer_patience).
 :- use_module(support/viewer_proxy).
 
 ticks(Agent, Count) :-
@@ -17,6 +18,11 @@ watch(Agent, Options, URL) :-
     visit(URL),
     comes_to_say('#link', live).
 
+% The page of an earlier test may have gone, and must not be waited for.
+patient :-
+    stop_viewer(t),
+    begin_patience.
+
 port(URL, Port) :-
     split_string(URL, ":/", "", [_, _, _, _, Digits|_]),
     number_string(Port, Digits).
@@ -26,7 +32,8 @@ script_process(Goal, process(Process, In, Errors), URL) :-
     current_prolog_flag(executable, Swipl),
     module_property(bt_viewer, file(Viewer)),
     module_property(behavior_trees, file(Core)),
-    process_create(Swipl, ['-f', none, '-g', Goal, '-t', halt, Core, Viewer],
+    module_property(viewer_patience, file(Patience)),
+    process_create(Swipl, ['-f', none, '-g', Goal, '-t', halt, Core, Viewer, Patience],
                    [stdin(pipe(In)), stdout(pipe(Out)), stderr(pipe(Errors)), process(Process)]),
     read_line_to_string(Out, URL),
     close(Out).
@@ -41,7 +48,7 @@ finish(process(Process, In, Errors), Terminal) :-
                        cleanup(( stop_viewer(t), stop_browser ))
                      ]).
 
-test(pause_step_and_resume, cleanup(stop_viewer(Agent))) :-
+test(pause_step_and_resume, [setup(patient), cleanup(( end_patience, stop_viewer(Agent) ))]) :-
     counter,
     new_agent(t, Agent),
     watch(Agent, [], _),
@@ -65,7 +72,7 @@ test(pause_step_and_resume, cleanup(stop_viewer(Agent))) :-
 test(a_script_that_raises_shows_its_last_tick_and_the_message) :-
     script_process('define_tree(t, update([n := n + 1, m := 1 // (15 - n)], running),
                                 [blackboard([var(n, integer, 0), var(m, integer, 0)])]),
-                    start_viewer(t, [url(URL)]), writeln(URL), flush_output,
+                    begin_patience, start_viewer(t, [url(URL)]), writeln(URL), flush_output,
                     prompt(_, \'\'), read(_),
                     run_agent(t, _, [rate(1000)])',
                    Process, URL),
@@ -79,7 +86,8 @@ test(a_script_that_raises_shows_its_last_tick_and_the_message) :-
     sub_string(Message, 0, 30, _, Start),
     assertion(sub_string(Printed, _, _, _, Start)).
 
-test(stopping_hands_over_the_last_tick_and_the_page_can_save_them) :-
+test(stopping_hands_over_the_last_tick_and_the_page_can_save_them,
+     [setup(patient), cleanup(end_patience)]) :-
     counter,
     watch(t, [], _),
     ticks(t, 5),
@@ -154,7 +162,7 @@ test(a_dropped_connection_is_made_again) :-
     js("viewer.trace.ticks.map(tick => tick.number)", Numbers),
     assertion(Numbers == [1, 2, 3, 4, 5, 6, 7]).
 
-test(a_restart_at_the_same_address_is_followed) :-
+test(a_restart_at_the_same_address_is_followed, [setup(patient), cleanup(end_patience)]) :-
     counter,
     watch(t, [secret(bench)], URL),
     port(URL, Port),

@@ -4,6 +4,7 @@
             node_label/2,               % +Node, -Label
             node_as/3,                  % +Node, +Term, -Instance
             node_subject/2,             % +Node, -Text
+            abridged_node/3,            % +Node, +Width, -Short
             solved_term/2               % +Source, -Condition
           ]).
 :- encoding(utf8).
@@ -157,6 +158,39 @@ node_subject(Node, Text) :-
         clipped(Whole, 200, Text)
     ;   node_label(Node, Text)
     ).
+
+%!  abridged_node(+Node, +Width:positive_integer, -Short) is det.
+%
+%   Short is Node with `...` for the last compound arguments of its hook's term, where that makes
+%   it fit in Width. A plan or a path is better left out than cut off in the middle.
+
+abridged_node(Node, Width, Short) :-
+    node_source(Node, Source),
+    (   ( user_term(Source, Term) ; solved_term(Source, Term) ),
+        compound(Term),
+        compound_name_arguments(Term, Name, [First|Later]),
+        \+ fits(Term, Width),
+        length(Later, Count),
+        between(1, Count, Most),
+        length(Long, Most),
+        append(Kept, Long, Later),
+        maplist(left_out, Long, Dots),
+        append(Kept, Dots, Arguments),
+        compound_name_arguments(Brief, Name, [First|Arguments]),
+        fits(Brief, Width)
+    ->  compound_name_arity(Source, Kind, 1),
+        compound_name_arguments(Shown, Kind, [Brief]),
+        node_with_source(Node, Shown, Short)
+    ;   Short = Node
+    ).
+
+fits(Term, Width) :-
+    name_text(Term, Text),
+    string_length(Text, Length),
+    Length =< Width.
+
+left_out(Argument, Shown) :-
+    ( compound(Argument), Argument \= '$VAR'(_) -> Shown = (...) ; Shown = Argument ).
 
 %!  solved_term(+Source, -Condition) is semidet.
 %

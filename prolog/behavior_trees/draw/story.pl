@@ -9,7 +9,7 @@
                 node_table/3, shape_children/3, shape_node/3
               ]).
 :- use_module('../trace/ticks', [event_authors/2, ticks_together/4]).
-:- use_module(caption, [node_as/3, node_subject/2, solved_term/2]).
+:- use_module(caption, [abridged_node/3, node_as/3, node_subject/2, solved_term/2]).
 :- use_module(notes,
               [ author_text/3, change_text/2, event_note/3, halt_note/5, net_changes/2,
                 wall_time_text/2
@@ -188,8 +188,17 @@ condition_news(Id, success, Story) -->
     },
     ( { Before =@= holds(Term) } -> [] ; sentence(Story, Id, holds) ).
 condition_news(Id, _, Story) -->
-    { replace_outcome(Story, Id, none, Before) },
-    ( { Before == none } -> [] ; sentence(Story, Id, 'does not hold') ).
+    { replace_outcome(Story, Id, none, Before),
+      term(Story, Id, Asked)
+    },
+    (   { Before = holds(Held) }
+    ->  (   { Asked == none ; subsumes_term(Asked, Held) }
+        ->  { set_term(Story, Id, Held) },
+            sentence(Story, Id, 'no longer holds')
+        ;   sentence(Story, Id, 'does not hold')
+        )
+    ;   []
+    ).
 
 % The outcome of a call_tree/1 node is the id of its plan's root.
 plan_news(Root, Story) -->
@@ -235,7 +244,8 @@ line(Format, Arguments) -->
 
 subject(Story, Id, Subject) :-
     node(Story, Id, Node),
-    node_subject(Node, Whole),
+    abridged_node(Node, 80, Short),
+    node_subject(Short, Whole),
     clipped(Whole, 80, Subject).
 
 node(Story, Id, Node) :-

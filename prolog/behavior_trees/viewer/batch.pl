@@ -1,12 +1,12 @@
 :- module(bt_viewer_batch,
           [ batch_json/3                % +Shape, +Ticks, -Json
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [last/2, member/2, reverse/2]).
-:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module('../draw/notes', [net_changes/2, wall_time_text/2]).
 :- use_module('../trace/profile', [node_nanoseconds/3]).
-:- use_module('../trace/ticks', [event_authors/2, tick_events/2]).
+:- use_module('../trace/ticks', [event_authors/2, tick_events/2, tick_shape/3]).
 :- use_module(flow, [flow_json/4, numbers_text/2, shapes_flow/1, step_code/2]).
 :- use_module(notes, [is_note/1, note_json/4]).
 
@@ -34,8 +34,25 @@ batch_json(Shape, Ticks, json([flows=Flows, notes=Notes, ticks=TicksJson, spent=
                          maplist(table_entries, Tries, [Flows, Notes])
                        ),
                        maplist(trie_destroy, Tries)),
-    node_nanoseconds(Shape, Ticks, Times),
-    compound_name_arguments(Times, _, Spent).
+    maplist(numbering, Ticks, TicksJson, Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    maplist(spent_json(Shape), Groups, Spent).
+
+% An id means the same node in all ticks without a plan, and in all ticks of one flow.
+numbering(Tick, json(Fields), Numbering-Tick) :-
+    Tick = tick(_, _, Events),
+    (   memberchk(plan(_, _, _), Events)
+    ->  memberchk(flow=Numbering, Fields)
+    ;   Numbering = @(null)
+    ).
+
+spent_json(Shape, Numbering-Ticks, [Numbering, Text]) :-
+    Ticks = [First|_],
+    tick_shape(Shape, First, Extended),
+    node_nanoseconds(Extended, Ticks, Times),
+    findall(Part, ( arg(Id, Times, Time), Time > 0, ( Part = Id ; Part = Time ) ), Parts),
+    numbers_text(Parts, Text).
 
 tick_json(Shape, FlowTable, NoteTable, Tick,
           json([number=Number, status=Status, flow=Flow, notes=NotesText|Fields])) :-

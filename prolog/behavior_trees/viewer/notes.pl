@@ -4,7 +4,8 @@
           ]).
 :- encoding(utf8).
 :- use_module(library(lists), [member/2]).
-:- use_module('../draw/caption', [node_as/3, node_rows/2, node_subject/2, solved_term/2]).
+:- use_module('../draw/caption',
+              [abridged_node/3, node_as/3, node_rows/2, node_subject/2, solved_term/2]).
 :- use_module('../draw/notes', [changed_element/5, error_text/2]).
 :- use_module('../draw/text',
               [name_text/2, plain_term/2, term_text/2, value_text/2, with_variable_names/2]).
@@ -94,7 +95,8 @@ instance(Shape, Tick, Id, Term, Instance) :-
 % The node's names are left out, since two plans may share this note. A node keeps room for its
 % longest call in every tick, so a long value is cut short.
 instance_rows(Instance, Rows) :-
-    node_rows(Instance, Pairs),
+    abridged_node(Instance, 60, Short),
+    node_rows(Short, Pairs),
     findall([Style, Row], ( member(Style-Row, Pairs), Style \== name ), All),
     (   All = [First, [title, Second], [title, _]|_]
     ->  string_concat(Second, "…", Cut),

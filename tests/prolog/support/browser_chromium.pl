@@ -27,6 +27,10 @@ start(Profile) :-
                      '--disable-background-networking', '--disable-component-update',
                      '--disable-sync', '--no-proxy-server', '--remote-debugging-pipe',
                      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+                     % Without these each page gets a new process or frame, which takes time.
+                     '--disable-site-isolation-trials', '--disable-extensions',
+                     '--disable-features=BackForwardCache,RenderDocument,\c
+                      ProactivelySwapBrowsingInstance,SpareRendererForSitePerProcess',
                      ProfileFlag, 'about:blank'
                    | Sandbox
                    ],

@@ -1,6 +1,7 @@
 // Pan and zoom. The camera aims at the whole tree or at where the tick is, until the user moves it.
 
 const READABLE_SCALE = 0.7;
+const CLOSE_SCALE = 0.85;
 
 class Camera {
   x = 0;
@@ -72,20 +73,37 @@ class Camera {
 
   // Brings a node into view, large enough to read.
   reveal(node) {
-    if (this.placed && this.scale >= READABLE_SCALE && this.sees(node)) return;
-    this.scale = Math.max(this.scale, 0.85);
+    if (this.#showsWell([node])) return;
+    this.scale = Math.max(this.scale, CLOSE_SCALE);
+    this.#approach(node.x, node.y);
+  }
+
+  #approach(x, y) {
     const {left, top, right, bottom} = this.bounds;
     const towards = (at, low, high, pixels) => {  // shows as little empty space as it can
       const half = (pixels / 2 - 24) / this.scale;
       return high - low < 2 * half ? (low + high) / 2 : clamp(at, low + half, high - half);
     };
-    this.#centre(towards(node.x, left, right, this.frame.clientWidth),
-                 towards(node.y, top, bottom, this.frame.clientHeight));
+    this.#centre(towards(x, left, right, this.frame.clientWidth),
+                 towards(y, top, bottom, this.frame.clientHeight));
   }
 
-  follow(node) {
-    this.reveal(node);
+  // Shows as much as can be read: the whole tree, the nodes of the tick, or the one in focus.
+  follow(nodes, focus) {
+    const box = boundsOf(nodes);
+    if (this.scaleToFit(this.bounds) >= READABLE_SCALE) {
+      this.fit();
+    } else if (!nodes.length || this.scaleToFit(box) < READABLE_SCALE) {
+      this.reveal(focus);
+    } else if (!this.#showsWell(nodes)) {
+      this.scale = Math.min(this.scaleToFit(box), Math.max(this.scale, CLOSE_SCALE));
+      this.#approach((box.left + box.right) / 2, (box.top + box.bottom) / 2);
+    }
     this.aim = 'tick';
+  }
+
+  #showsWell(nodes) {
+    return this.placed && this.scale >= READABLE_SCALE && nodes.every(node => this.sees(node));
   }
 
   zoom(factor, x = this.frame.clientWidth / 2, y = this.frame.clientHeight / 2) {

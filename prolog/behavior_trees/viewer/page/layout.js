@@ -20,13 +20,19 @@ function layOut(nodes, sideways) {
 
   const starts = [0];
   levels.forEach((size, depth) => starts.push(starts[depth] + size + levelGap));
-  const bounds = {left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity};
   for (const node of nodes) {
     const box = shown.get(node.id);
     box.offset += shown.get(node.parent.id)?.offset ?? 0;
     const middle = starts[node.depth] + along(node) / 2;
     [node.x, node.y] = sideways ? [middle, box.offset] : [box.offset, middle];
     node.fork = starts[node.depth + 1] - levelGap / 2.4;
+  }
+  return boundsOf(nodes);
+}
+
+function boundsOf(nodes) {
+  const bounds = {left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity};
+  for (const node of nodes) {
     bounds.left = Math.min(bounds.left, node.x - node.width / 2);
     bounds.right = Math.max(bounds.right, node.x + node.width / 2);
     bounds.top = Math.min(bounds.top, node.y - node.height / 2);

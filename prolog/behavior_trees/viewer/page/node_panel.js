@@ -23,8 +23,8 @@ function outcome(view, node) {
   if (!mark && view.allMarks.has(node)) {
     return [chip('later', 'not yet'), ' It comes later in this tick.'];
   }
-  const link = other =>
-    nodeLink(other, other.isNamed ? other.label : view.bindings.get(other)?.text);
+  const isCall = other => !other.isNamed && !other.children.length;
+  const link = other => nodeLink(other, isCall(other) ? view.bindings.get(other)?.text : undefined);
   const because = (start, {decider, text, after}) => [
     ` ${start}, because `, ...decider ? [link(decider), ' '] : [], text,
     ...after ? [' after ', link(after.node), ` returned ${after.status}`] : [],

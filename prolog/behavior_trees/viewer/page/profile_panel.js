@@ -7,19 +7,21 @@ const gapText = ({missed, truncated}) => [
   truncated && 'A tick was too long to record in full.',
 ].filter(Boolean).join(' ');
 
-function showProfile(list, {trace, shape: {nodes}}) {
+// The steps of every plan are listed. One that was not reached is no news: plans are often dropped.
+function showProfile(list, {trace}) {
   const visits = node => node.totals?.enter;
-  const own = node => Math.max(0, node.children.reduce(
-    (left, child) => left - child.totals.spent, node.totals.spent));
-  const unreached = nodes.filter(node => !visits(node) && visits(node.parent) !== 0);
-  const reached = nodes.filter(visits).sort((a, b) => own(b) - own(a) || visits(b) - visits(a));
-  const heading = hint(`${count(reached.length)} of ${plural(nodes.length, 'node')} reached in ` +
-                       `${plural(trace.seen, 'tick')}. ${gapText(trace)}`);
+  const own = ({totals}) => Math.max(0, totals.spent - totals.spentBelow);
+  const all = Object.values(trace.nodes).slice(1), fixed = all.filter(node => !node.inPlan);
+  const unreached = fixed.filter(node => !visits(node) && visits(node.parent) !== 0);
+  const reached = all.filter(visits).sort((a, b) => own(b) - own(a) || visits(b) - visits(a));
+  const heading = hint(`${count(fixed.filter(visits).length)} of ${plural(fixed.length, 'node')} ` +
+                       `reached in ${plural(trace.seen, 'tick')}. ${gapText(trace)}`);
   const figures = node => !visits(node)
     ? [chip('skipped', isPartial(trace) ? 'not seen' : 'never reached')]
     : [figure(`${count(visits(node))} ×`, 'wide'),
        trace.root.totals.spent ? figure(node.totals.spent ? duration(own(node)) : '', 'wide') : ''];
   list.show([heading], [...unreached, ...reached], node =>
     html('div', {class: 'row', 'data-select': node.id},
-         html('span', {class: 'what'}, node.label), ...figures(node)));
+         html('span', {class: 'what'}, node.label),
+         node.inPlan ? html('small', {}, 'in a plan') : '', ...figures(node)));
 }

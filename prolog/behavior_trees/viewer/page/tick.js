@@ -16,7 +16,7 @@ const NOTE_FIELDS = {
   expired: ['node'],
 };
 
-const numbers = text => Uint32Array.from(text ? text.split(' ') : []);
+const numbers = (text, type = Uint32Array) => type.from(text ? text.split(' ') : []);
 
 const pairs = items =>
   Array.from({length: items.length / 2}, (_, index) => [items[2 * index], items[2 * index + 1]]);

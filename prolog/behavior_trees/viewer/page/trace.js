@@ -43,7 +43,7 @@ class Trace {
     const added = [];
     for (const description of descriptions) {
       const parent = added[description.parent - 1] ?? above;
-      const totals = Object.fromEntries([...STEPS, 'spent'].map(name => [name, 0]));
+      const totals = Object.fromEntries([...STEPS, 'spent', 'spentBelow'].map(name => [name, 0]));
       const node = {...description, id: this.nodes.length, parent, depth: parent.depth + 1,
                     inPlan: above.id > 0, children: [], totals};
       if (parent !== above) parent.children.push(node);
@@ -56,7 +56,7 @@ class Trace {
   #read(batch) {
     const flows = batch.flows.map(flow => new Flow(flow, this));
     const notes = batch.notes.map(readNote);
-    return batch.ticks.map(tick => new Tick(tick, flows, notes));
+    return {flows, ticks: batch.ticks.map(tick => new Tick(tick, flows, notes))};
   }
 
   append(batch) {
@@ -64,13 +64,19 @@ class Trace {
     if (this.#unrevised) this.ticks[this.ticks.length - 1] = this.#unrevised;
     this.#unrevised = this.#source.revision = null;
     this.#batches.push(batch);
-    const uses = new Map();
-    for (const tick of this.#read(batch)) {
+    const {flows, ticks} = this.#read(batch), uses = new Map();
+    for (const tick of ticks) {
       uses.set(tick.flow, (uses.get(tick.flow) ?? 0) + 1);
       this.#add(tick);
     }
     uses.forEach((times, flow) => flow.forEachStep((node, kind) => node.totals[kind] += times));
-    batch.spent.forEach((nanoseconds, index) => this.nodes[index + 1].totals.spent += nanoseconds);
+    for (const [flow, times] of batch.spent) {
+      for (const [id, nanoseconds] of pairs(numbers(times, Float64Array))) {
+        const {totals, parent} = flows[flow]?.node(id) ?? this.nodes[id];
+        totals.spent += nanoseconds;
+        if (parent.totals) parent.totals.spentBelow += nanoseconds;
+      }
+    }
   }
 
   #add(tick) {
@@ -102,7 +108,7 @@ class Trace {
 
   // Shows the last tick with the halts that came after it, until the next tick opens with them.
   revise(batch) {
-    const [tick] = this.#read(batch), last = this.ticks.at(-1);
+    const [tick] = this.#read(batch).ticks, last = this.ticks.at(-1);
     if (tick.number !== last?.number) return;
     this.#unrevised ??= last;
     this.#source.revision = batch;
@@ -116,7 +122,18 @@ class Trace {
     while (first > 0 && !this.ticks[first].checkpoint) first--;
     const dropped = this.ticks.splice(0, first).length;
     while (this.#batches[0]?.ticks.at(-1).number < this.ticks[0]?.number) this.#batches.shift();
+    if (dropped) this.#forgetUnusedPlans();
     return dropped;
+  }
+
+  // An agent may make a new plan in every tick, for as long as the page is open.
+  #forgetUnusedPlans() {
+    const used = new Set(this.ticks.flatMap(tick => tick.flow.plans));
+    for (const [key, nodes] of this.#plans) {
+      if (used.has(nodes[0])) continue;
+      this.#plans.delete(key);
+      for (const {id} of nodes) delete this.nodes[id];
+    }
   }
 
   // The state after `position` steps of a tick.

@@ -123,12 +123,11 @@ class TreeView {
     this.showPorts(true);
     if (this.hasPorts && Math.max(fit(true), fit(false)) < READABLE_SCALE) this.showPorts(false);
     this.sideways = fit(true) > 1.25 * fit(false);
-    this.overflows = fit(this.sideways) < READABLE_SCALE;
   }
 
   showPorts(ports) {
     this.ports = ports;
-    this.#boxes = new Map();
+    this.#boxes = new WeakMap();
     this.#arrangement = null;
   }
 

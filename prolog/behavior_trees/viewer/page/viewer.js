@@ -49,7 +49,7 @@ class Viewer {
     if (this.link) this.seek(this.lastIndex);
     else this.seekNumber(trace.verdicts.find(isViolation)?.number ?? -Infinity);
     this.tree = new TreeView(trace.shapeAt(this.tick).nodes, this.camera);
-    this.camera.aim = this.tree.overflows ? 'tick' : 'tree';
+    this.camera.aim = 'tick';
     this.camera.placed = false;
     this.#ticksChanged();
   }
@@ -236,7 +236,8 @@ class Viewer {
     this.#findUnfolded(view);
     tree.draw(view.shape, node => ({...view.look(shownMode, node), ring: ring(node)}),
               node => this.#isFolded(node), selected);
-    if (camera.aim === 'tick') camera.follow(tree.standIn(view.focus));
+    if (camera.aim !== 'tick') return;
+    camera.follow(tree.visible.filter(node => view.allMarks.has(node)), tree.standIn(view.focus));
   }
 
   #drawPanels(view) {
