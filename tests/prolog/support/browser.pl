@@ -72,6 +72,15 @@ drive(Goal) :-
 %!  visit(+URL) is det.
 
 visit(URL) :-
+    (   js("location.protocol", "http:")
+    ->  % A live page goes on asking a server that has gone, and the browser reports each attempt.
+        load('about:blank'),
+        page_errors(_)
+    ;   true
+    ),
+    load(URL).
+
+load(URL) :-
     js("window.left = true", _),
     drive(navigate(URL)),
     eventually("!window.left && document.readyState === 'complete'").
