@@ -4,9 +4,11 @@
 :- use_module(library(clpfd), [(#<)/2, (#=)/2, (in)/2, label/1, op(_, _, _)]).
 :- use_module(library(dcg/basics), [integer//1]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(persistency), [(persistent)/1, db_attach/2, db_detach/0, op(_, _, _)]).
 :- use_module(library(plunit)).
 :- use_module(library(prolog_wrap), [current_predicate_wrapper/4]).
 :- use_module(library(random), [maybe/0, maybe/1, random_between/3, random_member/2]).
+:- use_module(library(thread), [first_solution/3]).
 :- use_module(library(yall)).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/verify').
@@ -29,7 +31,14 @@ behavior_trees:user_action(keep(Goal, Term), running) :-
     call(Goal),
     set_action_state(Term).
 
-:- table reach/2, cheapest(_, min), wins/1, tabled_level/1, tabled_count/1.
+:- multifile user:message_hook/3.
+
+user:message_hook(collision, _, _) :-
+    set_level(9).
+
+:- persistent job(id:integer).
+
+:- table reach/2, cheapest(_, min), wins/1, tabled_level/1, top_level(max), tabled_count/1.
 :- table live/1 as incremental.
 
 reach(X, Y) :- edge(X, Y).
@@ -41,6 +50,8 @@ cheapest(To, Cost) :- cheapest(From, Before), edge(From, To), Cost is Before + 1
 wins(X) :- edge(X, Y), tnot(wins(Y)).
 
 tabled_level(X) :- level(X).
+
+top_level(X) :- level(X).
 
 tabled_count(N) :- blackboard_get(n, N).
 
@@ -115,6 +126,12 @@ test(a_table_follows_the_facts, Outcome-Places == 2-[hall]) :-
     outcome(Root, invariant(\+ status(out, success)), Outcome, _),
     findall(Place, reach(cell, Place), Places).
 
+test(a_table_with_modes_follows_them_too, Outcome == 2) :-
+    outcome(selector([ named(out, condition(is(cheapest(yard, _)))),
+                       action(do(( add_edge(hall, yard), abolish_all_tables )))
+                     ]),
+            invariant(\+ status(out, success)), Outcome, _).
+
 test(a_table_follows_the_blackboard, Outcomes == [2]) :-
     define_tree(subject,
                 sequence([ update([n := 1 - n]),
@@ -148,6 +165,9 @@ effect(catch(run_in_thread(true, _), _, true), thread).
 effect(( thread_create(ignore(maybe), Id), thread_join(Id, _) ), thread).
 effect(( thread_create(set_level(1), Id), thread_join(Id, _) ), thread).
 effect(( engine_create(_, ignore(maybe), E), catch(engine_next(E, _), _, true) ), thread).
+effect(first_solution(_, [set_level(1)], []), thread).
+effect(print_message(warning, collision), outside(print_message/2)).
+effect(nb_setval(bt_count, 1), global_state(global_variable(bt_count))).
 effect(( Goal =.. [assertz, hidden(1)], Goal ), undeclared_predicate(test_verify_sandbox:hidden/1)).
 effect(( freeze(X, assertz(hidden(1))), X = 1 ),
        undeclared_predicate(test_verify_sandbox:hidden/1)).
@@ -169,6 +189,15 @@ test(a_message_to_a_live_queue_is_never_sent, Outcome-Size == Refused-0) :-
     outcome(action(do(thread_send_message(live_queue, go))), invariant(true), Outcome, _),
     message_queue_property(live_queue, size(Size)),
     message_queue_destroy(live_queue).
+
+test(a_journal_gets_nothing_from_a_search, Outcomes == [1]) :-
+    tmp_file(journal, File),
+    define_tree(subject, action(do(( retractall_job(_), assert_job(1) )))),
+    setup_call_cleanup(
+        db_attach(test_verify_sandbox:File, []),
+        decided(subject, [invariant(\+ goal(job(1)))], [facts([job/1])], Outcomes, _),
+        test_verify_sandbox:db_detach),
+    assertion(\+ exists_file(File)).
 
 test(a_constraint_that_is_kept_is_refused, Outcome == refused(constraint)) :-
     outcome(action(keep(X in 1..3, X)), invariant(true), Outcome, _).
@@ -262,7 +291,9 @@ random_branch(Branch) :-
 
 random_reader(Read, X) :-
     (   maybe(0.8)
-    ->  random_member(Read, [level(X), tabled_level(X), rule(X), ( live(X) -> true ; X = 0 )])
+    ->  random_member(Read, [ level(X), tabled_level(X), top_level(X), rule(X),
+                              ( live(X) -> true ; X = 0 )
+                            ])
     ;   random_member(Read, [ ( hidden(X) -> true ; X = 0 ), nb_getval(kept, X), flag(kept, X, X),
                               ( getenv('BT_KEPT', Text), atom_number(Text, X) )
                             ])

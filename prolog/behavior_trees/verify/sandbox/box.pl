@@ -126,13 +126,16 @@ notes(Box, Notes) :-
 %!  refuse_hook(+Box, +Why) is erroneous.
 %!  must_not_be_refused(+Box) is det.
 %
-%   The first refusal is noted as `refusal(Why, NodeId)`, since the hook may catch the error.
+%   The first refusal is noted as `refusal(Why, NodeId)`, since the hook may catch the error. One in
+%   another thread also interrupts the search, which may be waiting for that thread's answer.
 
 refuse_hook(Box, Why) :-
     (   noted(Box, refusal(_, _))
     ->  true
     ;   calling_node(Id),
-        note(Box, refusal(Why, Id))
+        note(Box, refusal(Why, Id)),
+        forall(( box_setting(Box, thread(Searcher)), \+ thread_self(Searcher) ),
+               thread_signal(Searcher, must_not_be_refused(Box)))
     ),
     must_not_be_refused(Box).
 

@@ -7,6 +7,7 @@
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module('../reach', [is_library/1]).
 :- use_module(box,
               [box_setting/2, box_variable/3, note/2, noted/2, refuse_hook/2, set_box_variable/3]).
 :- use_module(draws, [is_finite_draw/1, unseen_draw/1]).
@@ -18,8 +19,8 @@ Each is modelled, refused before it acts, or called and noted as `outside(Indica
 */
 
 :- public
-    output_stream/4, evaluable/2, attribute_is_put/2, calls_in_format/2,
-    about_to_call/3, own_thread/2, must_be_own/3, is_set_for_tick/2.
+    output_stream/4, evaluable/2, attribute_is_put/2, calls_in_format/2, may_portray/1,
+    message_is_dropped/3, about_to_call/3, own_thread/2, must_be_own/3, is_set_for_tick/2.
 
 %!  effect_model(+Goal, +Box, -Touches, -Safe) is semidet.
 %
@@ -55,16 +56,21 @@ effect_model(Module:Goal, Box, nothing, Safe) :-
              ),
     (   Goal = format(_, Format, _)
     ->  Safe = ( bt_verify_effects:calls_in_format(Box, Format), Output )
+    ;   Name == print
+    ->  Safe = ( bt_verify_effects:may_portray(Box), Output )
     ;   Safe = Output
     ).
 effect_model(system:format(Format, _), Box, nothing,
              ( bt_verify_effects:calls_in_format(Box, Format), original )).
 effect_model(system:format(_), _, nothing, original).
+effect_model(system:print(_), Box, nothing, ( bt_verify_effects:may_portray(Box), original )).
 effect_model(Module:Goal, Box, nothing, Safe) :-
     functor(Goal, Name, Arity),
     only_prints(Module:Name/Arity),
     (   box_setting(Box, purpose(replay))
     ->  Safe = original
+    ;   Goal = print_message(Kind, Message)
+    ->  Safe = bt_verify_effects:message_is_dropped(Box, Kind, Message)
     ;   Safe = true
     ).
 effect_model(system:Goal, Box, effect,
@@ -125,6 +131,29 @@ only_prints(prolog_debug:debug/3).
 only_prints(ansi_term:ansi_format/3).
 only_prints(prolog_listing:portray_clause/1).
 only_prints(prolog_listing:listing/_).
+only_prints(persistency:persistent/2).          % it would add the search's changes to the journal
+only_prints(persistency:set_dirty/2).
+
+% The program may act on a message, as by raising an alarm.
+message_is_dropped(Box, Kind, Message) :-
+    (   member(Head, [message_hook(Message, Kind, _), thread_message_hook(Message, Kind, _)]),
+        has_own_clause(user:Head)
+    ->  note(Box, outside(print_message/2))
+    ;   true
+    ).
+
+% print/1 and `~p` call the original of portray/1, and not its copy.
+may_portray(Box) :-
+    (   has_own_clause(user:portray(_))
+    ->  note(Box, outside(portray/1))
+    ;   true
+    ).
+
+has_own_clause(Head) :-
+    \+ \+ ( catch(clause(Head, _, Reference), error(_, _), fail),
+            clause_property(Reference, module(Module)),
+            ( Module == user ; \+ is_library(Module) )
+          ).
 
 output_stream(Box, Indicator, Stream, Target) :-
     (   is_console(Box, Stream)
@@ -163,9 +192,9 @@ is_device(File) =>
     \+ same_file(File, '/dev/null').
 
 calls_in_format(Box, Format) :-
-    (   catch(text_to_string(Format, Text), error(_, _), fail),
-        sub_string(Text, _, _, _, "~@")
-    ->  note(Box, outside(format/2))
+    (   catch(text_to_string(Format, Text), error(_, _), fail)
+    ->  ( sub_string(Text, _, _, _, "~@") -> note(Box, outside(format/2)) ; true ),
+        ( sub_string(Text, _, _, _, "~p") -> may_portray(Box) ; true )
     ;   true
     ).
 
@@ -231,14 +260,16 @@ global_value(record(Key), Values) :-
     findall(Value, recorded(Key, Value), Values),
     Values \== [].
 
-% Keys that start with `$` belong to the system, except for the counters of gensym/2. Those
-% that start with `bt_` belong to this pack.
+% Keys that start with `$` belong to the system, except for the counters of gensym/2. The others
+% here are those that this pack changes during a tick.
 is_own_key(Global) :-
     arg(1, Global, Key),
     atom(Key),
     (   sub_atom(Key, 0, _, _, $)
     ->  \+ sub_atom(Key, 0, _, _, '$gs_')
-    ;   sub_atom(Key, 0, _, _, bt_)
+    ;   member(Own, [bt_sandbox_, bt_plan_nodes, bt_definitions, bt_bytes_allocated]),
+        sub_atom(Key, 0, _, _, Own)
+    ->  true
     ).
 
 %!  must_have_globals(+Box, +Before) is det.

@@ -37,7 +37,7 @@ is_pure_library(Module) :-
 % The search sends that stream nowhere.
 writes_to_current_output(Indicator) :-
     memberchk(Indicator,
-              [ current_output/1, flush_output/0, nl/0, print/1, put_char/1, put_code/1, tab/1,
+              [ current_output/1, flush_output/0, nl/0, put_char/1, put_code/1, tab/1,
                 ttyflush/0, write/1, write_canonical/1, write_term/2, writeln/1, writeq/1
               ]).
 

@@ -51,8 +51,7 @@ tabled_body(Box, Module:Head, Clauses, Join,
     Indicator = Module:Name/Arity,
     note(Box, reaches(Indicator, Indicator)),
     forall(noted(Box, calls(Indicator, Callee)), reach(Box, Indicator, Callee)),
-    (   Module:'$table_mode'(Head, Variant, Moded),
-        Variant \== Head
+    (   has_modes(Module:Head, Variant, Moded)
     ->  term_variables(Variant, Inputs),
         copy_term(Inputs-Clauses-Moded, Inputs-Open-Each),
         Call = ( bt_verify_tables:best_answer(Box, Indicator, call(Open, Each, Join), Best),
@@ -60,6 +59,11 @@ tabled_body(Box, Module:Head, Clauses, Join,
                )
     ;   Call = bt_verify_tables:answer(Box, Indicator, Clauses)
     ).
+
+has_modes(Module:Head, Variant, Moded) :-
+    predicate_property(Module:Head, tabled),
+    Module:'$table_mode'(Head, Variant, Moded),
+    Variant \== Head.
 
 %!  negated_table(+Body, -Negation) is semidet.
 %
@@ -145,9 +149,12 @@ agent_is_replaced(Box) :-
     ;   true
     ).
 
+% abolish_table_subgoals/1 misses a table with modes, which is kept under a shorter goal.
 abolish_copies(Box, Table) :-
     abolish_table_subgoals(answer(Box, Table, _)),
-    abolish_table_subgoals(best_answer(Box, Table, _, _)).
+    '$table_mode'(best_answer(Box, Table, _, _), Variant, _),
+    forall(( '$tbl_variant_table'(Tables), trie_gen(Tables, bt_verify_tables:Variant, Answers) ),
+           '$tbl_destroy_table'(Answers)).
 
 is_kept_up_to_date(Module:Name/Arity) :-
     functor(Head, Name, Arity),
@@ -179,6 +186,7 @@ emptied(_, Context:abolish_table_subgoals(Subgoal), Module:Name/Arity) :-
     strip_module(Context:Subgoal, Caller, Head),
     is_most_general_term(Head),
     predicate_property(Caller:Head, implementation_module(Module)),
+    \+ has_modes(Module:Head, _, _),
     functor(Head, Name, Arity).
 
 %!  end_of_period(+Box) is det.
