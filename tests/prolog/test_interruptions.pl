@@ -4,7 +4,12 @@
 :- use_module(library(random), [random_between/3, random_member/2]).
 :- use_module(library(time), [call_with_time_limit/2]).
 :- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/behaverify').
+:- use_module('../../prolog/behavior_trees/btcpp').
 :- use_module('../../prolog/behavior_trees/draw').
+:- use_module('../../prolog/behavior_trees/measure').
+:- use_module('../../prolog/behavior_trees/monitor').
+:- use_module('../../prolog/behavior_trees/smv').
 :- use_module('../../prolog/behavior_trees/testing').
 :- use_module('../../prolog/behavior_trees/trace').
 :- use_module('../../prolog/behavior_trees/verify').
@@ -16,13 +21,15 @@ Each hook has its effect in its last goal, so that an interruption comes wholly 
 Files are tried in test_trace_faults.pl, and the viewer in test_viewer_server.pl.
 */
 
-:- dynamic under_way/1, ended_twice/1, made/1.
+:- dynamic under_way/1, ended_twice/1, made/1, lit/0.
 
 behavior_trees:user_condition(job(Job)) :-
     random_member(Job, [a, a, a, b]).
 behavior_trees:user_condition(planned(sequence([action(motor(in_plan))]))).
 behavior_trees:user_condition(now_and_then) :-
     random_between(1, 4, 1).
+behavior_trees:user_condition(lit) :-
+    lit.
 
 behavior_trees:user_action(motor(_), running) :-
     (   first_tick
@@ -33,6 +40,8 @@ behavior_trees:user_action(motor(_), running) :-
     ).
 behavior_trees:user_action(brake, Status) :-
     ( first_tick -> Status = running ; Status = success ).
+behavior_trees:user_action(light, success) :-
+    assertz(lit).
 behavior_trees:user_action(think(How), Status) :-
     run_in_thread(sleep(0.001), Status, [halt(How)]).
 
@@ -60,15 +69,32 @@ define_robot(Options) :-
 define_trees :-
     define_robot([]),
     define_tree(thinker, parallel(success_on_all, [action(think(join)), action(think(signal))])),
-    define_tree(counter, update([x := (x + 1) mod 9]), [blackboard([var(x, between(0, 8), 0)])]).
+    define_tree(counter, update([x := (x + 1) mod 9]), [blackboard([var(x, between(0, 8), 0)])]),
+    define_tree(lamp, selector([condition(lit), action(light)])),
+    define_tree(mayfly,
+                parallel(success_on_all,
+                         [action(motor(wing)), update([(maybe(0.3) -> [spawn([]), die])])]),
+                [shared([var(x, between(0, 8), 0)])]).
 
 % Whatever is made is noted in the same breath, so that it can be freed at the end.
 agent(Tree, Agent) :-
     sig_atomic(( new_agent(Tree, Agent), assertz(made(free_agent(Agent))) )).
 
-population(Population) :-
-    sig_atomic(( new_population(robot, 3, Population),
+population(Tree, Options, Population) :-
+    sig_atomic(( new_population(Tree, 3, Population, Options),
                  assertz(made(free_population(Population))) )).
+
+population(Population) :-
+    population(robot, [], Population).
+
+example(Name, File) :-
+    module_property(test_interruptions, file(Here)),
+    absolute_file_name('../../examples'/Name, File, [relative_to(Here)]).
+
+with_file(File, Goal) :-
+    setup_call_cleanup(( tmp_file_stream(text, File, Stream), close(Stream) ),
+                       once(Goal),
+                       delete_file(File)).
 
 operation(tick, ( tick(robot, _), tick(robot, _) )).
 operation(halt, ( tick(robot, _), halt_agent(robot) )).
@@ -91,6 +117,19 @@ operation(trace, ( with_trace(robot, tick(robot, _), Ticks),
                    with_output_to(string(_), print_trace(robot, Ticks)) )).
 operation(print, with_output_to(string(_), print_tree(robot))).
 operation(verify, verify(counter, invariant(x < 8), _)).
+operation(verify_hooks, ( verify(lamp, invariant(\+ goal(lit)), _, [facts([lit/0])]), \+ lit )).
+operation(world, ( population(mayfly, [world(counter)], P), tick(counter, _),
+                   tick_population(P, [ticks(3)]), population_aggregate(P, count, _),
+                   free_population(P) )).
+operation(monitor, ( agent(robot, A), start_monitor(A, [specifications([invariant(x < 3)])]),
+                     with_trace(A, tick(A, _), Ticks), stop_monitor(A), free_agent(A),
+                     check_trace(robot, Ticks, invariant(x < 3), _) )).
+operation(measure, ( measure(counter, share(x < 8), _),
+                     measure(counter, probability(eventually(0, 9, x > 7)), _, [samples(50)]) )).
+operation(smv, with_file(File, export_smv(counter, File))).
+operation(xml, ( example('navigation.xml', File), load_btcpp(File, Tree),
+                 with_file(Copy, save_btcpp(Tree, Copy)) )).
+operation(behaverify, ( example('ferry.tree', File), load_behaverify(File, ferry) )).
 
 resources(Resources) :-
     findall(thread(Thread), ( thread_property(Thread, status(_)), Thread \== gc ), Threads),
