@@ -55,7 +55,9 @@ A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failu
   - asserted(Module:Clause), retracted(Module:Clause)
     A leaf's changes stand just before its `leave`, and a halt hook's before its `halted`.
   - verdict(Name, Verdict)
-    The tree's monitor Name has come to `holds` or `violated`.
+    The monitor Name has come to `holds` or, if the tree declares it, to `violated`.
+  - violated(Name, Specification)
+    The tick violates a specification of start_monitor/2, or ends a counterexample.
   - plan(Id, Offset, Plan)
     The call_tree/1 node Id runs Plan, which is a Tree. In this tick its node K has id Offset + K.
   - raised(Id, Error)

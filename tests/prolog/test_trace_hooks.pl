@@ -3,6 +3,7 @@
 :- use_module(library(plunit)).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/draw').
+:- use_module('../../prolog/behavior_trees/monitor').
 :- use_module('../../prolog/behavior_trees/trace').
 :- use_module(support/trace_tools).
 :- use_module(support/trace_porter).
@@ -294,6 +295,26 @@ test(a_violation_is_the_first_note) :-
     printed_lines(print_tree(t, [tick(Tick)]), [_, _|Notes]),
     assertion(Notes == [ "  VIOLATED: safe: invariant(n < 1)", "  n = 1",
                          "  exception: Arguments are not sufficiently instantiated"
+                       ]).
+
+give_up(_, _) :-
+    throw(oops(violation)).
+
+test(the_verdicts_of_a_watch_reach_the_file, cleanup(stop_monitor(t))) :-
+    define_tree(t, update([]),
+                [environment([var(n, integer, 0)]), environment_update([n := n + 1])]),
+    Specs = [named(low, invariant(n < 2)), ltl(eventually(n > 0))],
+    start_monitor(t, [specifications(Specs), on_violation(give_up)]),
+    scratch_file(trace, File),
+    start_trace(t, [file(File)]),
+    forall(between(1, 3, _), catch(tick(t, _), oops(_), true)),
+    stop_trace(t),
+    load_trace(File, Tree, Ticks),
+    printed_lines(print_trace(Tree, Ticks), Lines),
+    assertion(Lines == [ "1  update([]) succeeds", "   n: 0 → 1 (by the environment)",
+                         "   monitor ltl(eventually(n>0)) holds for good",
+                         "2  n: 1 → 2 (by the environment)", "   VIOLATED: low: invariant(n < 2)",
+                         "3  n: 2 → 3 (by the environment)"
                        ]).
 
 test(wording_an_error_runs_nothing, setup(facts([]))) :-

@@ -139,6 +139,14 @@ test(every_solution_that_was_tried_is_shown,
     printed_lines(print_tree(t, [ticks(Ticks)]), [_, Line, _, _]),
     assertion(sub_string(Line, _, _, 0, "(given(A)) ⇒ given(a), given(b)")).
 
+test(a_line_names_its_scopes) :-
+    Member = with(given(X), action(go(X))),
+    tells(scope(team, scope(r1, Member)), [[a], []],
+          [ "1  team: r1: given(a) holds", "   team: r1: go(a) starts",
+            "2  team: r1: go(a) is halted: with(given(A)) lost its solution",
+            "   team: r1: given(a) no longer holds"
+          ]).
+
 test(a_long_argument_is_left_out_whole) :-
     numlist(1, 40, Path),
     tells(action(go(way(hall), [1])), [[]], ["1  go(way(hall), [1]) starts"]),

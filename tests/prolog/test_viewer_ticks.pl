@@ -1,7 +1,9 @@
 :- module(test_viewer_ticks, []).
 :- encoding(utf8).
 :- use_module(library(plunit)).
+:- use_module(library(yall)).
 :- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/monitor').
 :- use_module('../../prolog/behavior_trees/trace').
 :- use_module('../../prolog/behavior_trees/verify').
 :- use_module(support/browser).
@@ -65,6 +67,21 @@ test(a_counterexample_with_a_loop_says_so) :-
     replay(t, Ticks),
     says('#notices', "violatedby the loop from tick"),
     says('#notices code', "eventually(n =:= 2)").
+
+test(each_verdict_of_a_monitor_has_one_line, cleanup(stop_monitor(t))) :-
+    define_tree(t, update([n := n + 1]),
+                [blackboard([var(n, integer, 0), monitor(moved, ltl(eventually(n > 0)))])]),
+    start_monitor(t, [specifications([named(low, invariant(n < 2))]), on_violation([_, _]>>true)]),
+    with_trace(t, forall(between(1, 3, _), ( tick(t, _), tick(t, _), reset_agent(t) )), Ticks),
+    replay(t, Ticks),
+    at_tick(2),
+    shows('#notices p',
+          [ "movedholdsin tick 1 and 2 later ones, most recently tick 5",
+            "lowviolatedin tick 2 and 2 later ones, most recently tick 6: invariant(n < 2)"
+          ]),
+    click('#notices p:last-child .link:last-of-type'),
+    at_tick(6),
+    says('#result', "violated").
 
 test(a_halt_has_its_cause_and_the_node_that_decided,
      forall(halting(_, Root, Between, Id, Ring, Sentence))) :-

@@ -32,17 +32,21 @@ Observers observers_of(const TickListeners& listeners, HookCaller& caller) {
   return observers;
 }
 
-/// Tells every listener, even if some throw, and then throws the first exception.
-template <class Tell>
-void tell_all(const TickListeners& listeners, Tell&& tell) {
+/// Tells every listener each thing in turn, even if some throw, and then throws the first
+/// exception.
+template <class... Tell>
+void tell_all(const TickListeners& listeners, Tell&&... tells) {
   std::exception_ptr first;
-  for (const auto& listener : listeners) {
-    try {
-      guarded([&] { tell(*listener); });
-    } catch (const std::exception&) {
-      first = first ? first : std::current_exception();
+  const auto tell_each = [&](const auto& tell) {
+    for (const auto& listener : listeners) {
+      try {
+        guarded([&] { tell(*listener); });
+      } catch (const std::exception&) {
+        first = first ? first : std::current_exception();
+      }
     }
-  }
+  };
+  (tell_each(tells), ...);
   if (first) {
     std::rethrow_exception(first);
   }
@@ -262,7 +266,15 @@ Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTer
     throw;
   }
   population_.set_outcome(agent, static_cast<Outcome>(status));
-  tell_all(listeners, [&](auto& each) { each.end_tick(caller, status); });
+  std::vector<Record> verdicts;
+  tell_all(
+      listeners, [&](auto& each) { each.judge_tick(caller, status, verdicts); },
+      [&](auto& each) {
+        for (const Record& event : verdicts) {
+          each.note_verdict(event);
+        }
+        each.end_tick(caller, status);
+      });
   return status;
 }
 

@@ -16,6 +16,11 @@ class TickListener {
   virtual Observer* observer_for(HookCaller& /*caller*/) { return nullptr; }
 
   virtual void begin_tick(HookCaller& /*caller*/) {}
+  /// Before any listener's `end_tick`, each may append events for the trace to `verdicts`, and then
+  /// each is told of them all.
+  virtual void judge_tick(HookCaller& /*caller*/, Status /*status*/,
+                          std::vector<Record>& /*verdicts*/) {}
+  virtual void note_verdict(const Record& /*event*/) {}
   virtual void end_tick(HookCaller& caller, Status status) = 0;
   /// Called in place of `end_tick`, after the halts. `culprit` may be `none`.
   virtual void fail_tick(HookCaller& caller, NodeId culprit, const Raised& error) = 0;

@@ -10,6 +10,21 @@ namespace bt::swi {
 
 using logic::MonitorVerdict;
 
+namespace {
+
+/// A violation has the form that it has in a counterexample.
+Record verdict_event(const Watcher::Run& run) {
+  const PlFrame frame;
+  const PlTerm given = run.watch->specification();
+  const bool is_named = given.is_compound() && name_of(given) == "named" && given.arity() == 2;
+  const PlTerm name = is_named ? given[1] : given;
+  return Record(run.verdict == MonitorVerdict::Violated
+                    ? compound("violated", {name, is_named ? given[2] : given})
+                    : compound("verdict", {name, atom_term("holds")}));
+}
+
+}  // namespace
+
 std::vector<std::shared_ptr<Watch>> read_watches(PlTerm list) {
   std::vector<std::shared_ptr<Watch>> watches;
   for_each_item(list, [&](PlTerm watch) { watches.push_back(watch_blob.get(watch)); });
@@ -88,9 +103,8 @@ Observer* Watcher::observer_for(HookCaller& caller) {
   return observers_.get();
 }
 
-void Watcher::end_tick(HookCaller& caller, Status status) {
+void Watcher::judge_tick(HookCaller& caller, Status status, std::vector<Record>& verdicts) {
   FirstError error;
-  bool has_news = false;
   for (Run& run : runs_) {
     if (run.reading) {
       run.reading->probes().leave(Program::root, status);
@@ -104,10 +118,17 @@ void Watcher::end_tick(HookCaller& caller, Status status) {
       });
       run.verdict = Watch::verdict(run.states);
       run.decided_in = ticks_;
-      has_news |= run.verdict == MonitorVerdict::Violated;
+      if (run.verdict != MonitorVerdict::Pending) {
+        verdicts.push_back(verdict_event(run));
+      }
     }
   }
-  for (std::size_t i = 0; has_news && i < runs_.size() && !is_stopped_; ++i) {
+  error.throw_if_any();
+}
+
+void Watcher::end_tick(HookCaller& caller, Status /*status*/) {
+  FirstError error;
+  for (std::size_t i = 0; i < runs_.size() && !is_stopped_; ++i) {
     if (runs_[i].verdict == MonitorVerdict::Violated && runs_[i].decided_in == ticks_) {
       error.attempt(0, [&] {
         const PlFrame frame;

@@ -34,6 +34,7 @@ class Watcher final : public TickListener {
 
   void begin_tick(HookCaller& caller) override;
   Observer* observer_for(HookCaller& caller) override;
+  void judge_tick(HookCaller& caller, Status status, std::vector<Record>& verdicts) override;
   void end_tick(HookCaller& caller, Status status) override;
   void fail_tick(HookCaller& caller, NodeId culprit, const Raised& error) override;
   void on_reset() override;

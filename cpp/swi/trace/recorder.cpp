@@ -222,6 +222,11 @@ NodeId Recorder::Level::culprit(NodeId own) const {
   return own == failed_call_and_culprit.first ? failed_call_and_culprit.second : id(own);
 }
 
+void Recorder::note_verdict(const Record& event) {
+  if_there_is_room([&] { log_changes(); });  // the environment's, on which the verdict rests
+  log_term(Kind::Other, none, event);
+}
+
 void Recorder::end_tick(HookCaller& /*caller*/, Status status) {
   if_there_is_room([&] { log_changes(); });
   log_.status = status;

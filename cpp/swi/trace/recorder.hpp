@@ -21,6 +21,7 @@ class Recorder final : public TickListener {
 
   Observer* observer_for(HookCaller& caller) override;
   void begin_tick(HookCaller& caller) override;
+  void note_verdict(const Record& event) override;
   void end_tick(HookCaller& caller, Status status) override;
   void fail_tick(HookCaller& caller, NodeId culprit, const Raised& error) override;
   void end_halt() override;

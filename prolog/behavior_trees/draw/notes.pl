@@ -192,7 +192,10 @@ event_note(violated(Name, Specification), Note) :-
     ;   format(string(Note), "VIOLATED: ~w: ~w", [Title, Formula])
     ).
 event_note(verdict(Name, Verdict), Note) :-
-    with_values("the verdict of monitor ~w is ~w", [Name, Verdict], Note).
+    (   Verdict == holds
+    ->  with_values("monitor ~w holds for good", [Name], Note)
+    ;   with_values("monitor ~w is ~w", [Name, Verdict], Note)
+    ).
 event_note(assumed(What), Note) :-
     atom(What),
     assumption(What, Note).

@@ -15,7 +15,7 @@
                 wall_time_text/2
               ]).
 :- use_module(terminal, [in_unicode/1]).
-:- use_module(text, [clipped/3, with_variable_names/2]).
+:- use_module(text, [clipped/3, name_text/2, with_variable_names/2]).
 
 /** <module> A trace as a story, which tells only what is new in each tick
 
@@ -124,14 +124,14 @@ event_news(halted(Id, Cause), Story) -->
       story_events(Story, Events),
       halt_note(Shape, Events, Node, Cause, Note)
     },
-    [Note],
+    line_of(Story, Id, "~w", [Note]),
     changes(Story).
 event_news(raised(Id, Error), Story) -->
     { story_shape(Story, Shape),
       event_note(Shape, raised(Id, Error), Note)
     },
     (   { subject(Story, Id, Subject) }
-    ->  line("~w raises an ~w", [Subject, Note])
+    ->  line_of(Story, Id, "~w raises an ~w", [Subject, Note])
     ;   [Note]
     ).
 event_news(loop_start, _) -->
@@ -215,7 +215,7 @@ plan_news(Root, Story) -->
       atomic_list_concat(Steps, ', ', All),
       clipped(All, 400, Text)
     },
-    line("a new plan: ~w", [Text]).
+    line_of(Story, Root, "a new plan: ~w", [Text]).
 plan_news(_, _) -->
     [].
 
@@ -234,9 +234,26 @@ sentence(Story, Id, Verb) -->
       story_shape(Story, Shape)
     },
     (   { at_or_above(Shape, Id, Above), is_clean_up(Shape, Above) }
-    ->  line("~w ~w (clean-up)", [Subject, Verb])
-    ;   line("~w ~w", [Subject, Verb])
+    ->  line_of(Story, Id, "~w ~w (clean-up)", [Subject, Verb])
+    ;   line_of(Story, Id, "~w ~w", [Subject, Verb])
     ).
+
+% The members of a team have the same leaves, so a line says in which scopes its node stands.
+line_of(Story, Id, Format, Arguments) -->
+    { story_shape(Story, Shape),
+      findall(Name,
+              ( at_or_above(Shape, Id, Above), shape_node(Shape, Above, Node),
+                node_source(Node, scope(Name))
+              ),
+              Scopes),
+      format(string(Text), Format, Arguments),
+      foldl(in_scope, Scopes, Text, Line)
+    },
+    [Line].
+
+in_scope(Name, Text, Line) :-
+    name_text(Name, Prefix),
+    format(string(Line), "~w: ~w", [Prefix, Text]).
 
 line(Format, Arguments) -->
     { format(string(Line), Format, Arguments) },

@@ -34,7 +34,7 @@ function drawControls(viewer) {
     'missing', !search.isEmpty && !viewer.foundNodes.length && !viewer.foundTicks.length);
   drawVersions(viewer);
   if (viewer.link) drawLink(viewer.link);
-  update($('notices'), ...linkNotices(viewer), ...trace.verdicts.map(v => verdictNotice(v, trace)));
+  update($('notices'), ...linkNotices(viewer), ...verdictNotices(trace));
 }
 
 const tickFacts = tick => [
@@ -82,11 +82,24 @@ function linkNotices({link, traces, trace}) {
     : 'This is an earlier tree. The latest is in the list beside the name.');
 }
 
-function verdictNotice(verdict, {ticks, assumptions}) {
+// A monitor that is rearmed can give the same verdict any number of times, and has one line for them.
+function verdictNotices(trace) {
+  const groups = new Map();
+  for (const each of trace.verdicts) {
+    const key = JSON.stringify([each.name, each.text, each.verdict]);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(each);
+  }
+  return [...groups.values()].map(alike => verdictNotice(alike, trace));
+}
+
+function verdictNotice([verdict, ...later], {ticks, assumptions}) {
   const {name, text} = verdict, loop = ticks.find(tick => tick.loop);
+  const again = later.length
+    ? [` and ${plural(later.length, 'later one')}, most recently `, tickLink(later.at(-1))] : [];
   const where = loop && isViolation(verdict)
     ? ['by the loop from ', tickLink(loop), ' to ', tickLink(ticks.at(-1)), ', repeated for ever']
-    : ['in ', tickLink(verdict)];
+    : ['in ', tickLink(verdict), ...again];
   return html('p', {'data-paint': VERDICT_PAINTS[verdict.verdict] ?? 'halted'},
               name ? html('b', {}, name) : '', verdictChip(verdict), ...where,
               ...text ? [': ', html('code', {}, text)] : [],
