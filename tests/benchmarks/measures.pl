@@ -1,6 +1,7 @@
 :- module(benchmark_measures, []).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(main), [main/0]).
+:- use_module(library(random), [maybe/0]).
 :- use_module(library(statistics), [call_time/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/measure').
@@ -36,19 +37,21 @@ exact_row([Model, Name, States, Seconds, Seconds / Baseline, Bytes / States]) :-
     statistics{states:States, bytes:Bytes} :< Statistics.
 
 sampled_row([Name, Sampled, Bare, Bare / Sampled]) :-
-    define_model(rover),
-    member(Name-Question, [ 'a variable'-probability(always(0, 999, x + y >= 0)),
-                            'a formula'-probability(always(0, 999, (x >= 0 ; next(y >= 0)))),
-                            'a node'-share(ticked(rest))
-                          ]),
-    Options = [samples(1000), seed(1)],
+    sampled(Name, Model, Question, Runs, More),
+    define_model(Model),
+    Options = [samples(Runs), seed(1)|More],
     measure(model, Question, _, [statistics(Statistics)|Options]),
-    new_population(model, 1000, Population, [seed(1)]),
+    new_population(model, Runs, Population, [seed(1)]),
     race([measure(model, Question, _, Options), tick_population(Population, [ticks(1000)])],
          [Measured, Ticked]),
     get_dict(ticks, Statistics, Ticks),
     Sampled is Measured / Ticks,
-    Bare is Ticked / 1e6.
+    Bare is Ticked / (Runs * 1000).
+
+sampled('a variable', rover, probability(always(0, 999, x + y >= 0)), 1000, []).
+sampled('a formula', rover, probability(always(0, 999, (x >= 0 ; next(y >= 0)))), 1000, []).
+sampled('a node', rover, share(ticked(rest)), 1000, []).
+sampled('a fact, with hooks', hooks, share(goal(charge(0))), 20, [facts([charge/1])]).
 
 % A search takes seconds, so one run is enough to time it.
 seconds(Goal, Seconds) :-
@@ -76,6 +79,8 @@ define_model(rover) :-
                                var(charge, between(0, 99), 99)
                              ])
                 ]).
+define_model(hooks) :-
+    define_tree(model, selector([sequence([condition(is_flat), action(rest)]), action(wander)])).
 % It mixes fast: any state leads to any other within a few ticks.
 define_model(shuffle) :-
     define_counter(3 * (1000 * x + y) + any([0, 1, 2], [2, 3, 2])).
@@ -86,3 +91,18 @@ define_model(queue) :-
 define_counter(Next) :-
     define_tree(model, update([let(n, Next mod 1_000_000), x := n // 1000, y := n mod 1000]),
                 [blackboard([var(x, between(0, 999), 250), var(y, between(0, 999), 0)])]).
+
+:- dynamic charge/1.
+
+charge(99).
+
+behavior_trees:user_condition(is_flat) :-
+    charge(0).
+
+behavior_trees:user_action(rest, success) :-
+    retractall(charge(_)),
+    assertz(charge(99)).
+behavior_trees:user_action(wander, success) :-
+    retract(charge(Before)),
+    ( maybe -> After is Before - 1 ; After = Before ),
+    assertz(charge(After)).

@@ -1,4 +1,5 @@
 :- module(monitoring, []).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(main), [main/0]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/monitor').
@@ -14,7 +15,8 @@ No specification is ever decided, so every monitor works in every tick.
 :- initialization(main, main).
 
 main(_) :-
-    findall(Row, ( specification(Name, Spec), row(Name, Spec, Row) ), Rows),
+    findall(Name-Spec, specification(Name, Spec), Specs),
+    maplist(row, Specs, Rows),
     print_table('Nanoseconds that a monitor adds to a tick',
                 [ 'Specification', 'Bare `tick/2`', 'Declared', '`start_monitor/2`',
                   'Bare population', 'Declared, in a population'
@@ -25,10 +27,10 @@ specification('an invariant', invariant(x + y < 1000)).
 specification('with `before/1`', invariant(x =\= before(x))).
 specification('a bounded response', ltl(always(implies(x =:= 0, eventually(0, 100, x =:= 2))))).
 specification('past and future',
-              ltl(always(implies(x =:= 1, (once(0, 3, x =:= 0), until(y < 9, x =:= 2)))))).
+              ltl(always(implies(x =:= 2, (once(0, 3, x =:= 1), until(y < 9, x =:= 0)))))).
 specification('about a node', ltl(always(eventually(0, 5, status(wrap, success))))).
 
-row(Name, Spec, [Name, Bare, Declared - Bare, Watched - Bare, Each, (Monitored - Plain) / Ticks]) :-
+row(Name-Spec, [Name, Bare, Declared - Bare, Watched - Bare, Each, (Monitored - Plain) / Ticks]) :-
     define(bare, []),
     define(declared, [monitor(m, Spec)]),
     maplist(new_agent, [bare, declared, bare], [A, B, C]),

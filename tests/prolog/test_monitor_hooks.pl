@@ -110,6 +110,11 @@ test(a_proof_needs_the_facts, error(domain_error(verifiable, monitor))) :-
     define_tree(porter, action(porter(rest(1))), [blackboard([monitor(m, invariant(goal(true)))])]),
     verify(porter, invariant(m == pending), _).
 
+test(a_goal_without_its_module_gets_a_hint) :-
+    define_tree(porter, sequence([]), [blackboard([monitor(m, invariant(goal(is_held(_))))])]),
+    catch(tick(porter, _), error(existence_error(procedure, _), context(_, Hint)), true),
+    once(sub_atom(Hint, _, _, _, 'goal(Module:Goal)')).
+
 test(the_past_cannot_be_asked_a_rule, error(domain_error(proposition, before(goal(is_held(_)))))) :-
     define([]),
     start,

@@ -11,6 +11,7 @@
 :- use_module('../../prolog/behavior_trees/verify').
 :- use_module(support/naive_ticks, [proposition/1, random_verified_tree/1]).
 :- use_module(support/rounds, [rounds/2]).
+:- use_module(support/spot, [has_spot/0, spot_formula/2, spot_verdict/3]).
 
 :- multifile user:message_hook/3.
 
@@ -25,6 +26,10 @@ test(verdicts_are_the_checkers_on_all_continuations, Disagreements == []) :-
 test(propositions_mean_the_same_on_random_trees, Disagreements == []) :-
     rounds(60, Rounds),
     findall(Seed-What, ( between(1, Rounds, Seed), tree_disagreement(Seed, What) ), Disagreements).
+
+test(verdicts_are_spots, [condition(has_spot), Disagreements == []]) :-
+    rounds(150, Rounds),
+    findall(Seed-What, ( between(1, Rounds, Seed), spot_disagreement(Seed, What) ), Disagreements).
 
 :- end_tests(monitor_random).
 
@@ -52,6 +57,16 @@ word_disagreement(Seed, Spec-Word-Expected-Found) :-
     checkers_verdict(Word, Fairness, Formula, Expected),
     define_player(Word, [monitor(m, Spec)]),
     monitors_verdicts(Spec, 5, Found),
+    Found \== [Expected, Expected, Expected].
+
+spot_disagreement(Seed, Formula-Word-Expected-Found) :-
+    set_random(seed(Seed)),
+    once(( repeat, random_formula(3, Formula), spot_formula(Formula, Text) )),
+    length(Word, 5),
+    maplist(random_between(0, 7), Word),
+    spot_verdict(Text, Word, Expected),
+    define_player(Word, [monitor(m, ltl(Formula))]),
+    monitors_verdicts(ltl(Formula), 5, Found),
     Found \== [Expected, Expected, Expected].
 
 checkers_verdict(Word, Fairness, Formula, Tick-Verdict) :-

@@ -263,10 +263,16 @@ void Expectation::solve_single(Id node) {
 // the chance of still being inside times some value of the component. That bounds it on both sides.
 void Expectation::sweep(Span<Id> members) {
   // Nodes are numbered breadth first, so going backwards mostly uses values of this same sweep.
+  constexpr std::ptrdiff_t batch = 64;
   for (const Id* node = members.last; node != members.first;) {
-    --node;
     budget_.spend();
-    estimates_[*node] = process_.is_choice(*node) ? after_choice(*node) : after_draw(*node);
+    for (const Id* const end = node - std::min(batch, node - members.first); node != end;) {
+      if (process_.is_choice(*--node)) {
+        estimates_[*node] = after_choice(*node);
+      } else {
+        estimates_[*node] = after_draw(*node);
+      }
+    }
   }
 }
 
@@ -297,14 +303,21 @@ Bounds Expectation::last_sweep(Span<Id> members, const Outline& outline) {
   return {std::max(range.low, rate.low), std::min(range.high, rate.high)};
 }
 
-Expectation::Estimate Expectation::after_draw(Id node) const {
+// Most of the time goes here. The four sums have one form, so that they become vector instructions.
+inline Expectation::Estimate Expectation::after_draw(Id node) const {
   Estimate sum{{0, 0}, {0, 0}};
+  if (tick_cost_ > 0) {
+    for (const Process::Arc arc : process_.arcs(node)) {
+      sum.low.gained += process_.step(arc).probability * cost(arc);
+    }
+    sum.high.gained = sum.low.gained;
+  }
   for (const Process::Arc arc : process_.arcs(node)) {
     const double probability = process_.step(arc).probability;
     const Estimate& next = estimates_[arc.target];
-    sum.low.gained += probability * (cost(arc) + next.low.gained);
+    sum.low.gained += probability * next.low.gained;
     sum.low.left += probability * next.low.left;
-    sum.high.gained += probability * (cost(arc) + next.high.gained);
+    sum.high.gained += probability * next.high.gained;
     sum.high.left += probability * next.high.left;
   }
   return sum;

@@ -140,7 +140,11 @@ holds(goal(Goal), Hooks, _) => asked(Hooks, Goal).
 holds(visit(Reference, Outcomes), _, Visits) => visited(Reference, Outcomes, Visits).
 
 asked(behavior_trees, Goal) =>
-    call(Goal).
+    catch(Goal, error(existence_error(procedure, Missing), _), unknown_procedure(Missing)).
 asked(Box, Module:Goal) =>
     safe_goal(Box, asking, Module:call(Goal), Safe),
     call(Safe).
+
+unknown_procedure(Missing) :-
+    throw(error(existence_error(procedure, Missing),
+                context(_, 'in the goal of a monitor; in a declaration write goal(Module:Goal)'))).
