@@ -12,7 +12,7 @@
 
 /** <module> The model checker's speed and memory
 
-    swipl tests/benchmarks/verify.pl
+    swipl tests/benchmarks/verify.pl [native] [hooks] [wide]
 
 The baseline is the same tree ticked by a population, which stores and checks nothing. For real
 hooks it is one agent's tick, with one random step of the same model of the world.
@@ -20,22 +20,28 @@ hooks it is one agent's tick, with one random step of the same model of the worl
 
 :- initialization(main, main).
 
-main(_) :-
+main(Given) :-
     set_prolog_flag(verbose, silent),
+    ( Given == [] -> Tables = [native, hooks, wide] ; Tables = Given ),
+    forall(member(Table, Tables), print_benchmark(Table)).
+
+print_benchmark(native) =>
     findall(Row, row(Row), Rows),
     print_table('Model checking',
                 [ 'Chooses by', 'Specification', 'States', 'Ticks', 'Seconds', 'Million ticks/s',
                   'Times a bare tick', 'Peak MB'
                 ],
-                Rows),
-    findall(Row, hook_row(Row), HookRows),
+                Rows).
+print_benchmark(hooks) =>
+    findall(Row, hook_row(Row), Rows),
     print_table('Real hooks',
                 [ 'Orders', 'States', 'Ticks', 'Seconds', 'Microseconds a tick',
                   'Times a plain tick'
                 ],
-                HookRows),
-    findall(Row, wide_row(Row), WideRows),
-    print_table('Wide trees', ['Tree', 'Children', 'Ticks', 'Seconds'], WideRows).
+                Rows).
+print_benchmark(wide) =>
+    findall(Row, wide_row(Row), Rows),
+    print_table('Wide trees', ['Tree', 'Children', 'Ticks', 'Seconds'], Rows).
 
 row([How, Kind, States, Ticks, Seconds, Ticks / Seconds / 1e6, Seconds / Ticks / Bare,
      Bytes / 1e6]) :-
@@ -75,7 +81,7 @@ wander(random_selector, East, North,
        random_selector([update([East]), update([North]), check(true)])).
 
 hook_row([Count, States, Ticks, Seconds, Seconds / Ticks * 1e6, Seconds / Ticks * 1e9 / Plain]) :-
-    member(Count, [3, 30]),
+    member(Count, [10, 100]),
     findall(Item-bench(N), ( between(1, Count, N), item(N, Item) ), Orders),
     stock_orders(Orders),
     shelf_robot_options(Options),

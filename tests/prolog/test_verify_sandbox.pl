@@ -15,7 +15,7 @@
 :- use_module(support/proofs, [decided/5]).
 :- use_module(support/rounds, [rounds/2]).
 
-:- dynamic edge/2, level/1, hidden/1, rule/1.
+:- dynamic edge/2, link/2, level/1, hidden/1, rule/1.
 :- dynamic wire/1 as incremental.
 
 edge(cell, hall).
@@ -76,6 +76,39 @@ outcome(Root, Spec, Outcome, Assumptions) :-
           error(domain_error(verifiable, Why), _),
           Outcome-Assumptions = refused(Why)-[]).
 
+% A hook and the environment make the same changes in every tick, so the later ones are remembered.
+changes_agree(Seed) :-
+    set_random(seed(Seed)),
+    length(Changes, 8),
+    maplist(random_change, Changes),
+    foldl([Change, Before, (Before, ignore(Change))]>>true, Changes, retractall(link(_, _)), Goal),
+    findall(Links, ( Goal, links(Links) ), [Expected]),
+    retractall(link(_, _)),
+    Spec = invariant(goal(( links(Found), Found =@= Expected ))),
+    copy_term(Goal, World),
+    define_tree(subject, action(do(Goal))),
+    decided(subject, [Spec], [facts([link/2])], [holds], _),
+    define_tree(subject, check(true)),
+    decided(subject, [Spec], [facts([link/2]), environment(World)], [holds], _).
+
+links(Links) :-
+    findall(From-To, link(From, To), Links).
+
+random_change(Change) :-
+    random_member(A, [1, 2, _]),
+    random_member(B, [1, 2, _]),
+    Add = assertz(link(A, B)),
+    random_member(Change,
+                  [ Add, Add, Add, asserta(link(A, B)), retractall(link(A, B)),
+                    ( retract(link(A, X)), assertz(link(X, 3)) ),
+                    forall(retract(link(A, X)), asserta(link(X, X))),
+                    forall(link(X, B), assertz(link(B, X))),
+                    ( dif(X, 1), retract(link(X, _)) ),
+                    ( clause(link(A, _), true, Reference), Add, erase(Reference) ),
+                    snapshot(Add), transaction(Add), transaction(( Add, fail )),
+                    ( thread_create(link(A, B), Id), thread_join(Id, true), Add )
+                  ]).
+
 :- begin_tests(copies).
 
 test(a_copy_gives_the_answers_of_the_original, forall(program(Goal))) :-
@@ -109,6 +142,10 @@ program(( between(1, 2, _), snapshot(( set_level(7), rule(7) )), set_level(0) ))
 program(( b_setval(scratch, 1), b_getval(scratch, _) )).
 program(get_dict(a, point{a:1}, _)).
 
+test(changes_leave_the_clauses_that_they_would_outside) :-
+    rounds(60, Rounds),
+    forall(between(1, Rounds, Seed), assertion(changes_agree(Seed))).
+
 test(the_random_library_is_left_alone, fail) :-
     outcome(action(do(maybe)), invariant(true), holds, _),
     current_predicate_wrapper(random:maybe, _, _, _).
@@ -131,6 +168,13 @@ test(a_table_with_modes_follows_them_too, Outcome == 2) :-
                        action(do(( add_edge(hall, yard), abolish_all_tables )))
                      ]),
             invariant(\+ status(out, success)), Outcome, _).
+
+test(a_table_forgets_what_a_snapshot_supposed, Outcome == holds) :-
+    outcome(condition(is(( snapshot(( add_edge(hall, yard), reach(cell, yard) )),
+                           abolish_all_tables,
+                           \+ reach(cell, yard)
+                         ))),
+            invariant(status(root, success)), Outcome, _).
 
 test(a_table_follows_the_blackboard, Outcomes == [2]) :-
     define_tree(subject,

@@ -7,12 +7,12 @@
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module('../core/library_api', [element_type/2]).
+:- use_module(facts, [is_ever_changed/2]).
 :- use_module(formula, [formula_operands/4, normal_specification/2, source_formula/2]).
 :- use_module(hooks, [hook_leaf/3]).
 :- use_module(messages, [refuse/1]).
 :- use_module(reach, [is_library/1, reachable_effect/2]).
 :- use_module(sandbox/box, [box_setting/2, noted/2]).
-:- use_module(sandbox/store, [is_ever_changed/2]).
 :- use_module(sandbox/tables, [doubtful_table/2]).
 
 /** <module> What a verdict rests on

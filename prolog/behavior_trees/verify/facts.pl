@@ -2,20 +2,23 @@
           [ prepare_ticks/2,            % +Box, :Goals
             facts_number/2,             % +Box, -Number
             install_facts/2,            % +Box, +Number
+            is_ever_changed/2,          % +Box, +Indicator
             ways_of_world/3             % +Box, +Number, -Ways
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(lists), [list_to_set/2, member/2]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
 :- use_module(queries, [query_part/2]).
 :- use_module(references, [visited/3, watched_node/4]).
 :- use_module(sandbox, [check_effects/1]).
 :- use_module(sandbox/box,
-              [box_setting/2, box_variable/3, note/2, refuse_hook/2, set_box_variable/3]).
+              [ add_bytes/2, box_setting/2, box_variable/3, note/2, refuse_hook/2,
+                set_box_variable/3, take_new_bytes/2
+              ]).
 :- use_module(sandbox/environment, [environment_solution/3]).
-:- use_module(sandbox/store,
-              [add_bytes/2, install_versions/2, present_versions/2, take_new_bytes/2]).
+:- use_module(sandbox/store, [install_versions/2, present_versions/2]).
 :- use_module(sandbox/tables, [agent_is_replaced/1]).
 :- use_module(sandbox/translate, [safe_goal/4]).
+:- use_module(sandbox/versions, [canonical_version/4]).
 
 /** <module> What Prolog does before and after each tick of a search with real hooks
 
@@ -29,13 +32,13 @@ predicate. The first state is number 0. `cpp/swi/verify/fact_hooks.cpp` calls th
 
 %!  prepare_ticks(+Box, :Goals) is det.
 %
-%   Goals come from search_problem/5. They become two clauses, for the start and the end of a tick,
-%   which list the inputs that are true.
+%   Goals come from search_problem/5. They become three clauses, which list the inputs that are
+%   true: the goals at the start of a tick, those at its end, and the queries.
 
 prepare_ticks(Box, Module:Goals) :-
-    dynamic([Box:'$facts'/2, Box:'$watched'/1, Box:'$ways'/2]),
+    dynamic([Box:'$facts'/2, Box:'$watched'/1, Box:'$answer'/3]),
     facts_number(Box, 0),
-    forall(member(When, [start, end]), add_questions(Box, Module, Goals, When)),
+    forall(member(When, [start, end, query]), add_questions(Box, Module, Goals, When)),
     forall(( member(_-query(_, Query), Goals), query_part(Query, visit(Reference, _)) ),
            assertz(Box:'$watched'(Reference))),
     (   box_setting(Box, environment(Goal))
@@ -47,11 +50,11 @@ prepare_ticks(Box, Module:Goals) :-
 add_questions(Box, Module, Goals, When) :-
     findall(Input-Query, ( member(Input-Goal, Goals), asked(Goal, When, Query) ), Queries),
     Tick = tick(Box, Module, Visits, Before, After),
-    foldl(question(Tick), Queries, true-Truths, Body-Rest),
-    assertz(Box:('$truths'(When, Visits, Before, After, Truths, Rest) :- Body)).
+    foldl(question(Tick), Queries, true-Truths, Body-[]),
+    assertz(Box:('$truths'(When, Visits, Before, After, Truths) :- Body)).
 
 asked(goal(When, Goal), When, goal(end, Goal)).
-asked(query(_, Query), end, Query).
+asked(query(_, Query), query, Query).
 
 question(Tick, Input-Query, Earlier-Truths,
          ( Earlier, ( \+ Test -> Truths = Rest ; Truths = [Input|Rest] ) )-Rest) :-
@@ -100,11 +103,13 @@ facts_number(Box, Number) :-
     ;   new_facts(Box, Trie, Installed, Number)
     ).
 
-% A predicate whose clauses are only out of order has the negative of their version.
 new_facts(Box, Trie, Installed, Number) :-
-    compound_name_arguments(Installed, Name, Signed),
-    maplist(absolute, Signed, Plain),
-    compound_name_arguments(Versions, Name, Plain),
+    findall(Canonical,
+            ( arg(Position, Installed, Version),
+              canonical_version(Box, Position, Version, Canonical)
+            ),
+            Plain),
+    compound_name_arguments(Versions, versions, Plain),
     (   trie_lookup(Trie, Versions, Number)
     ->  true
     ;   trie_property(Trie, value_count(Number)),
@@ -115,28 +120,43 @@ new_facts(Box, Trie, Installed, Number) :-
     length(Plain, Count),
     add_bytes(Box, 256 + 96 * Count).
 
-absolute(Signed, Plain) :-
-    Plain is abs(Signed).
-
 install_facts(Box, Number) :-
     Box:'$facts'(Number, Versions),
     !,
     install_versions(Box, Versions),
     agent_is_replaced(Box).
 
+%!  is_ever_changed(+Box, +Indicator) is semidet.
+%
+%   True if this one of the facts is not the same in all the states that have a number.
+
+is_ever_changed(Box, Indicator) :-
+    Box:'$fact'(Position, _, Indicator, _),
+    Box:'$facts'(0, First),
+    arg(Position, First, Version),
+    Box:'$facts'(_, Versions),
+    \+ arg(Position, Versions, Version),
+    !.
+
 %!  ways_of_world(+Box, +Number:integer, -Ways:list) is det.
 %
 %   Ways has `way(Facts, Writes)` for each distinct solution of the environment from these facts.
 
 ways_of_world(Box, Number, Ways) :-
-    (   Box:'$ways'(Number, Known)
-    ->  Ways = Known
+    by_facts(Box, Number, ways, solve_environment(Box, Number), Ways).
+
+% What Goal gives is remembered for these facts, unless it has used more than them. A table may have
+% done that for it earlier in the tick.
+by_facts(Box, Number, Question, Goal, List) :-
+    (   Box:'$answer'(Number, Question, Known)
+    ->  List = Known
     ;   set_box_variable(Box, is_by_facts, true),
-        solve_environment(Box, Number, Ways),
+        call(Goal, List),
         (   box_variable(Box, is_by_facts, true),
+            ( Question == ways ; box_variable(Box, has_tables, false) ),
             \+ box_setting(Box, draws(any))
-        ->  assertz(Box:'$ways'(Number, Ways)),
-            length(Ways, Count),
+        ->  assertz(Box:'$answer'(Number, Question, List)),
+            length(List, Count),
             add_bytes(Box, 128 + 64 * Count)
         ;   true
         )
@@ -158,13 +178,19 @@ solve_environment(Box, Number, Ways) :-
 
 begin_tick(Box, Before) :-
     install_facts(Box, Before),
-    Box:'$truths'(start, [], Before, Before, Truths, []),
+    truths(Box, start, Before, Truths),
     set_box_variable(Box, truths, Truths).
 
 % Truths are the inputs that are true, and Bytes is the memory that has been taken since last time.
 end_tick(Box, Before, Visits, After, Truths, Bytes) :-
     facts_number(Box, After),
+    truths(Box, end, After, AtEnd),
+    Box:'$truths'(query, Visits, Before, After, OfQueries),
     box_variable(Box, truths, AtStart),
-    Box:'$truths'(end, Visits, Before, After, Truths, AtStart),
+    append(OfQueries, AtEnd, Later),
+    append(AtStart, Later, Truths),
     check_effects(Box),
     take_new_bytes(Box, Bytes).
+
+truths(Box, When, Number, Truths) :-
+    by_facts(Box, Number, When, Box:'$truths'(When, [], Number, Number), Truths).

@@ -16,7 +16,7 @@
 :- use_module(period, [period_option/2]).
 :- use_module(sandbox, [check_effects/1, sandbox_settings/2, with_sandbox/3]).
 :- use_module(sandbox/box, [box_setting/2]).
-:- use_module(sandbox/store, [publish_facts/1]).
+:- use_module(sandbox/store, [publish_facts/1, use_only_working_copies/1]).
 
 /** <module> Counterexamples on real agents
 
@@ -39,6 +39,7 @@ script_trace(Model, Box, Spec, [Start|Script], LoopStart, Ticks) :-
     Marks = marks(Opening, LoopStart, Last, Spec, Freedom),
     check_effects(Box),                 % of a tick that ended in an error
     install_facts(Box, 0),
+    use_only_working_copies(Box),
     setup_call_cleanup(
         new_group(agent, Name, Program, 1, [seed(0)], Agent),
         (   replay_start(Agent, Start),

@@ -126,15 +126,17 @@ with_sandbox(Settings, Box, Goal) :-
             ; member(Alias, [user_output, user_error]), stream_property(Stream, alias(Alias))
             ),
             Consoles),
-    append([versions(Versions), states(States), thread(Thread)|Consoles], Settings, All),
+    append([versions(Versions), changes(Changes), states(States), thread(Thread)|Consoles],
+           Settings, All),
+    Tries = [Versions, Changes, States],
     setup_call_cleanup(
-        ( trie_new(Versions), trie_new(States), open_null_stream(Silence) ),
+        ( maplist(trie_new, Tries), open_null_stream(Silence) ),
         (   memberchk(purpose(search), Settings)
         ->  set_output(Silence),
             in_box([silence(Silence)|All], Box, Goal)
         ;   in_box(All, Box, Goal)
         ),
-        ( set_output(Output), close(Silence), trie_destroy(Versions), trie_destroy(States) )).
+        ( set_output(Output), close(Silence), maplist(trie_destroy, Tries) )).
 
 in_box(Settings, Box, Goal) :-
     ( memberchk(draws(any), Settings) -> Checked = Goal ; Checked = must_not_draw(Goal) ),

@@ -42,7 +42,7 @@ behavior_trees:user_action(shelf(move(Part, Job)), Status) :-
 behavior_trees:user_action(shelf(await_rest(Part)), Status) :-
     ( motor(Part, _, _) -> Status = running ; Status = success ).
 behavior_trees:user_action(shelf(close(Item)), success) :-
-    retractall(order(Item, _)).
+    once(retract(order(Item, _))).
 behavior_trees:user_action(shelf(stand), running).
 
 behavior_trees:user_halt(shelf(move(Part, _))) :-

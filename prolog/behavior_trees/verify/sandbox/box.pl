@@ -4,6 +4,8 @@
             box_variables/2,            % +Box, -Variables
             box_variable/3,             % +Box, +Name, -Value
             set_box_variable/3,         % +Box, +Name, +Value
+            add_bytes/2,                % +Box, +Bytes
+            take_new_bytes/2,           % +Box, -Bytes
             note/2,                     % +Box, +Note
             is_new_note/2,              % +Box, +Note
             noted/2,                    % +Box, ?Note
@@ -28,13 +30,14 @@ backtracking nor a hook's own snapshot/1 undoes them.
 
 first_variables(
     variables{ installed:versions(),    % the version of each predicate among the facts
-               is_changed:false,        % whether one of those versions is out of date
+               copied:versions(),       % and of its working copy
+               changes:none,            % the trie of versions.pl
+               has_working_copies:false,
+               keeps_working_copies:false,
                has_tables:false,
                checks:[],               % what must be checked when the tick ends
                solutions:0,             % how many the environment has given
-               marks:0,                 % how many it has made
-               mark:none,
-               is_by_facts:true,        % whether it has neither drawn nor read the blackboard
+               is_by_facts:true,        % whether only the facts have decided what a goal did
                writes:[],               % what the environment will write to the blackboard
                bytes:0,                 % an estimate of the memory of the facts' new versions
                truths:[]                % the goals that were true at the start of the tick
@@ -102,6 +105,23 @@ set_box_variable(Box, Name, Value) :-
     (   nb_current(Box, Variables)
     ->  nb_set_dict(Name, Variables, Value)
     ;   refuse_hook(Box, thread)
+    ).
+
+%!  add_bytes(+Box, +Bytes:evaluable) is det.
+%!  take_new_bytes(+Box, -Bytes) is det.
+%
+%   Bytes estimates the memory that the search has taken in Prolog since it last asked.
+
+add_bytes(Box, More) :-
+    box_variable(Box, bytes, Bytes0),
+    Bytes is Bytes0 + More,
+    set_box_variable(Box, bytes, Bytes).
+
+take_new_bytes(Box, Bytes) :-
+    box_variable(Box, bytes, Bytes),
+    (   Bytes == 0
+    ->  true
+    ;   set_box_variable(Box, bytes, 0)
     ).
 
 %!  note(+Box, +Note) is det.

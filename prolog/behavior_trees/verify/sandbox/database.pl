@@ -5,7 +5,10 @@
 :- use_module(box, [note/2, noted/2, refuse_hook/2]).
 :- use_module(effects, [global_is_used/2]).
 :- use_module(environment, [mark/1]).
-:- use_module(store, [about_to_change/2, erase_stored/2, stored_clause/5]).
+:- use_module(store,
+              [ about_to_change/2, erase_stored/2, present_clause/3, stored_clause/5,
+                take_stored/3
+              ]).
 
 /** <module> assert/1, retract/1 and their kin, on a sandbox's copies
 */
@@ -83,18 +86,34 @@ body_in(Definer, Context:Plain, Body) :-
     ;   Body = Context:Plain
     ).
 
-on_store(read, _, Box, store(_, Indicator), Goal, Safe) =>
-    Safe = ( bt_verify_box:note(Box, read(Indicator)), Goal ).
+on_store(read, _, Box, Store, _:clause(Stored, true, Reference), Safe) =>
+    Store = store(Position, Indicator),
+    Safe = ( bt_verify_box:note(Box, read(Indicator)),
+             bt_verify_store:use_working_copy(Box, Position),
+             clause(Box:Stored, true, Reference)
+           ).
+on_store(read, _, Box, Store, _:Stored, Safe) =>
+    Store = store(_, Indicator),
+    Safe = ( bt_verify_box:note(Box, read(Indicator)),
+             bt_verify_store:present_clause(Box, Store, Stored)
+           ).
 on_store(_, Variant, Box, _, _, Safe), memberchk(Variant, [asking, asking_of_past]) =>
     Safe = bt_verify_box:refuse_hook(Box, goal_with_effect).
-on_store(take, undoable, Box, Store, _:retract(Stored), Safe) =>
+on_store(take, undoable, Box, Store, _:retract(Stored), Safe), Store \= store(0, _) =>
+    Store = store(_, Indicator),
+    note(Box, read(Indicator)),
     Safe = bt_verify_database:retract_undoably(Box, Store, Stored).
-on_store(take, _, Box, Store, Retract, Safe) =>     % one that finds nothing is no change
-    on_store(read, plain, Box, Store, Retract, Take),
-    on_store(add, plain, Box, Store, true, Change),
-    Safe = ( Take, Change ).
+on_store(take, _, Box, store(0, Indicator), Retract, Safe) =>
+    Safe = ( bt_verify_box:note(Box, read(Indicator)),
+             Retract,                   % one that finds nothing is no change
+             bt_verify_database:rule_changes(Box, Indicator)
+           ).
+on_store(take, _, Box, Store, _:retract(Stored), Safe) =>
+    Safe = bt_verify_store:take_stored(Box, Store, Stored).
 on_store(_, _, Box, store(0, Indicator), Goal, Safe) =>
     Safe = ( bt_verify_database:rule_changes(Box, Indicator), Goal ).
+on_store(_, _, Box, Store, _:Change, Safe), functor(Change, _, 1) =>
+    Safe = bt_verify_store:change_store(Box, Store, Change).
 on_store(_, _, Box, Store, Goal, Safe) =>
     Safe = ( bt_verify_store:about_to_change(Box, Store), Goal ).
 
@@ -107,14 +126,10 @@ rule_changes(Box, Indicator) :-
 
 % Between two solutions the environment's changes are undone, and with them the clauses' references.
 retract_undoably(Box, Store, Stored) :-
-    Store = store(_, Indicator),
-    note(Box, read(Indicator)),
-    findall(Stored, Box:Stored, Matches),
+    findall(Stored, present_clause(Box, Store, Stored), Matches),
     member(Stored, Matches),
     mark(Box),
-    about_to_change(Box, Store),
-    Copy = Box:Stored,
-    once(retract(Copy)).
+    once(take_stored(Box, Store, Stored)).
 
 erase_reference(Box, Reference) :-
     (   blob(Reference, clause)

@@ -1,10 +1,9 @@
 :- module(bt_verify_draws,
-          [ is_finite_draw/1,           % ?Goal
-            take_draw/2,                % +Box, +Goal
+          [ draw_model/3,               % +Goal, +Box, -Safe
             unseen_draw/1,              % +Box
             must_not_draw/1             % :Goal
           ]).
-:- use_module(library(lists), [nth0/4]).
+:- use_module(library(lists), [nth0/3, nth0/4]).
 :- use_module(library(random), []).
 :- use_module('../foreign', [draw/2]).
 :- use_module('../messages', [refuse/1]).
@@ -15,26 +14,23 @@
 
 :- meta_predicate must_not_draw(0).
 
-%!  is_finite_draw(?Goal) is nondet.
+% Every draw of a search comes through here, so its arithmetic is compiled.
+:- set_prolog_flag(optimise, true).
 
-is_finite_draw(Goal) :-
-    outcome(Goal, _, _, _).
-
-%!  take_draw(+Box, +Goal) is semidet.
+%!  draw_model(+Goal, +Box, -Safe) is semidet.
 %
-%   Goal takes its outcome from the search or the replay that called the hook. Other arguments than
-%   it expects are left to the library, which raises an error, fails, or is caught drawing.
+%   Safe takes the outcome of Goal from the search or the replay that called the hook. Other
+%   arguments than it expects are left to the library, which raises an error, fails, or is caught
+%   drawing. Fails unless Goal is a finite draw.
 
-take_draw(Box, Goal) :-
-    outcome(Goal, Box, IsFinite, Outcome),
-    (   call(IsFinite)
-    ->  call(Outcome)
-    ;   random_property(state(Before)),
-        ( random:Goal -> Result = true ; Result = false ),
-        ( random_property(state(Before)) -> true ; unseen_draw(Box) ),
-        Result == true
-    ),
-    !.
+draw_model(Goal, Box, bt_verify_draws:( IsFinite -> Outcome ; library_draw(Box, Goal) )) :-
+    outcome(Goal, Box, IsFinite, Outcome).
+
+library_draw(Box, Goal) :-
+    random_property(state(Before)),
+    ( random:Goal -> Result = true ; Result = false ),
+    ( random_property(state(Before)) -> true ; unseen_draw(Box) ),
+    Result == true.
 
 % outcome(?Goal, ?Box, -IsFinite, -Outcome)
 outcome(random(L, U, R), Box, (integer(L), integer(U), L < U), offset(Box, L, U - L, R)).
@@ -43,16 +39,16 @@ outcome(random_between(L, U, R), Box, (integer(L), integer(U), L =< U),
 outcome(maybe, Box, true, chance(Box, 1, 2)).
 outcome(maybe(P), Box, (number(P), P >= 0, P =< 1), chance(Box, P, 1)).
 outcome(maybe(K, N), Box, (integer(K), integer(N), N > 0, between(0, N, K)), chance(Box, K, N)).
-outcome(random_member(X, List), Box, (is_list(List), List \== []), selection(Box, X, List, _)).
+outcome(random_member(X, List), Box, (is_list(List), List \== []), element(Box, X, List)).
 outcome(random_select(X, List, Rest), Box, true, either_selection(Box, X, List, Rest)).
 outcome(random_permutation(A, B), Box, (is_list(A) ; is_list(B)), either_permutation(Box, A, B)).
 
-:- public offset/4, chance/3, selection/4, either_selection/4, either_permutation/3.
+:- public library_draw/2, offset/4, chance/3, element/3, either_selection/4, either_permutation/3.
 
 % Outcomes is a count of equally likely ones, or a list of weights.
 choose(Box, Outcomes, Index) :-
     set_box_variable(Box, is_by_facts, false),      % also refuses a draw in another thread
-    (   \+ ( integer(Outcomes), Outcomes >= 1 << 63 ),
+    (   ( integer(Outcomes) -> Outcomes =< 0x7fffffffffffffff ; true ),
         draw(Outcomes, Drawn)
     ->  Index = Drawn
     ;   refuse_hook(Box, randomness)
@@ -71,6 +67,11 @@ chance(Box, Part, Whole) :-
         Against is float(Whole - Part),
         choose(Box, [For, Against], 0)
     ).
+
+element(Box, Element, List) :-
+    length(List, Count),
+    choose(Box, Count, Index),
+    nth0(Index, List, Element).
 
 selection(Box, Element, List, Rest) :-
     length(List, Count),

@@ -10,7 +10,7 @@
 :- use_module('../reach', [is_library/1]).
 :- use_module(box,
               [box_setting/2, box_variable/3, note/2, noted/2, refuse_hook/2, set_box_variable/3]).
-:- use_module(draws, [is_finite_draw/1, unseen_draw/1]).
+:- use_module(draws, [draw_model/3, unseen_draw/1]).
 :- use_module(pure, [is_pure_library/1]).
 
 /** <module> What a sandbox does about predicates that keep state or look outside
@@ -28,8 +28,8 @@ Each is modelled, refused before it acts, or called and noted as `outside(Indica
 %   Safe, `original` is the goal itself, and `original(Plain)` is it with other arguments. Touches
 %   is `effect` for a draw or a change, `agent` for a look at the agent, or else `nothing`.
 
-effect_model(random:Goal, Box, effect, bt_verify_draws:take_draw(Box, Goal)) :-
-    \+ \+ is_finite_draw(Goal).
+effect_model(random:Goal, Box, effect, Safe) :-
+    draw_model(Goal, Box, Safe).
 effect_model(Module:Goal, Box, nothing, bt_verify_box:refuse_hook(Box, Why)) :-
     functor(Goal, Name, Arity),
     refused(Module:Name/Arity, Why).
@@ -222,6 +222,7 @@ global(recordz(_, _, _), none).
 %   change the term that it gives.
 
 global_is_used(Box, Read) :-
+    set_box_variable(Box, is_by_facts, false),
     box_variable(Box, checks, Checks),
     (   memberchk(globals(_), Checks)
     ->  true
@@ -306,7 +307,11 @@ unknown_call(Box, Indicator, Goal, Safe) :-
     ->  true
     ;   Plain = Indicator
     ),
-    Call = ( bt_verify_effects:about_to_call(Box, Plain, Goal), original ),
+    (   ( Plain = thread_create/_ ; Plain = engine_create/_ )
+    ->  Prepare = bt_verify_store:use_working_copy(Box, _)
+    ;   Prepare = true
+    ),
+    Call = ( bt_verify_effects:about_to_call(Box, Plain, Goal), Prepare, original ),
     (   creates(Goal, Handle)
     ->  Safe = ( Call, bt_verify_effects:own_thread(Box, Handle) )
     ;   sends_to(Goal, Handle)

@@ -31,31 +31,27 @@ environment_solution(Box, Goal, Writes) :-
     reverse(Latest, Writes),
     Count is Count0 + 1,
     nb_set_dict(writes, Variables, []),
-    nb_set_dict(solutions, Variables, Count),
-    nb_set_dict(mark, Variables, none).
+    nb_set_dict(solutions, Variables, Count).
 
 %!  mark(+Box) is det.
 
 mark(Box) :-
-    b_getval('$bt_environment_mark', mark(Serial, Solutions, Versions, Writes)),
+    b_getval('$bt_environment_mark', mark(Solutions, Versions, Writes)),
     box_variables(Box, Variables),
-    (   get_dict(mark, Variables, Serial),
-        get_dict(is_changed, Variables, false)
-    ->  true
-    ;   (   get_dict(solutions, Variables, Solutions)
-        ->  true
-        ;   install_versions(Box, Versions),
-            nb_set_dict(writes, Variables, Writes)
-        ),
+    (   \+ get_dict(solutions, Variables, Solutions)
+    ->  install_versions(Box, Versions),
+        nb_set_dict(writes, Variables, Writes),
         new_mark(Box, Variables)
+    ;   get_dict(installed, Variables, Versions),
+        get_dict(writes, Variables, Present),
+        Present == Writes
+    ->  true
+    ;   new_mark(Box, Variables)
     ).
 
-% The variable `mark` says which mark has the facts as they are, unless they have changed since.
 new_mark(Box, Variables) :-
-    variables{writes:Writes, solutions:Solutions, marks:Count} :< Variables,
-    Serial is Count + 1,
-    nb_set_dict(marks, Variables, Serial),
-    nb_set_dict(mark, Variables, Serial),
+    get_dict(writes, Variables, Writes),
+    get_dict(solutions, Variables, Solutions),
     present_versions(Box, Installed),
     duplicate_term(Installed, Versions),
-    b_setval('$bt_environment_mark', mark(Serial, Solutions, Versions, Writes)).
+    b_setval('$bt_environment_mark', mark(Solutions, Versions, Writes)).

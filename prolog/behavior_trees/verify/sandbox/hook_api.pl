@@ -86,5 +86,4 @@ read_blackboard(Box, Key, Value) :-
 
 write_later(Box, Key, Value) :-
     box_variable(Box, writes, Writes),
-    set_box_variable(Box, writes, [Key-Value|Writes]),
-    set_box_variable(Box, mark, none).
+    set_box_variable(Box, writes, [Key-Value|Writes]).

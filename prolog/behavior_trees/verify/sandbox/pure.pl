@@ -48,8 +48,8 @@ pure_built_ins(
     [ % control
       bagof, call_cleanup, call_residue_vars, call_with_depth_limit, call_with_inference_limit,
       fail, false, findall, findnsols, forall, freeze, ignore, not, notrace, once, repeat, reset,
-      setof, setup_call_catcher_cleanup, setup_call_cleanup, shift, sig_atomic, snapshot, throw,
-      transaction, true, undefined, with_mutex, with_output_to,
+      setof, setup_call_catcher_cleanup, setup_call_cleanup, shift, sig_atomic, throw, true,
+      undefined, with_mutex, with_output_to,
       % comparing and unifying
       =, \=, ==, \==, =@=, \=@=, @<, @=<, @>, @>=, ?=, compare, same_term, subsumes_term, unifiable,
       unify_with_occurs_check,

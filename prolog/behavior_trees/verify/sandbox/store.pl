@@ -1,36 +1,45 @@
 :- module(bt_verify_store,
           [ open_facts/2,               % +Box, +Heads
             stored_clause/5,            % +Box, +Head, ?Body, -Stored, -Store
-            about_to_change/2,          % +Box, +Store
+            reading_goal/4,             % +Box, +Store, +Stored, -Goal
+            present_clause/3,           % +Box, +Store, ?Stored
+            change_store/3,             % +Box, +Store, +Change
+            take_stored/3,              % +Box, +Store, ?Stored
             erase_stored/2,             % +Box, +Reference
+            about_to_change/2,          % +Box, +Store
+            use_working_copy/2,         % +Box, ?Position
+            use_only_working_copies/1,  % +Box
+            changes_are_undone/1,       % +Box
             present_versions/2,         % +Box, -Versions
             install_versions/2,         % +Box, +Versions
             must_be_as_found/2,         % +Box, +Indicator
-            is_ever_changed/2,          % +Box, +Indicator
-            publish_facts/1,            % +Box
-            add_bytes/2,                % +Box, +Bytes
-            take_new_bytes/2            % +Box, -Bytes
+            publish_facts/1             % +Box
           ]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module(library(terms), [term_size/2]).
 :- use_module(box,
-              [ box_setting/2, box_variable/3, box_variables/2, note/2, noted/2, refuse_hook/2,
+              [ box_setting/2, box_variable/3, box_variables/2, note/2, refuse_hook/2,
                 set_box_variable/3
               ]).
 :- use_module(tables, [input_changes/2, input_is_replaced/2]).
+:- use_module(versions, [copy_version/3, declare_versions/2, new_change/5, read_back/3]).
 
 /** <module> A sandbox's copies of dynamic predicates
 
 The copy of a clause is a fact with the body as a further argument. Hooks change only the copies, so
 nothing has to be put back however a search ends, and other threads do not disturb it.
 
-Each list of clauses that a predicate among the facts ever has is a numbered *version*. Only a
-predicate that a tick has written to is read back, and only one whose version differs is installed.
-
 A store is `store(Position, Indicator)`. Position is that among the facts, or 0 for any other
 dynamic predicate, which a tick must leave as it found it.
+
+Each store has a *working copy*, an ordinary dynamic predicate. One of the facts is usually read
+from a version of versions.pl instead, and changed by going to another version, which asserts
+nothing. The variable `installed` has that version for each of the facts, or 0 while its working
+copy is in use. The variable `copied` has the version that each working copy equals, or 0.
 */
+
+% Every tick of a search comes through here, so its arithmetic is compiled.
+:- set_prolog_flag(optimise, true).
 
 %!  open_facts(+Box, +Heads:list) is det.
 %
@@ -40,19 +49,23 @@ open_facts(Box, Heads) :-
     dynamic([ Box:'$store'/4,           % Head, Body, Stored, Store
               Box:'$fact'/4             % Position, Stored, Indicator, Order
             ]),
+    once(box_setting(Box, changes(Changes))),
+    set_box_variable(Box, changes, Changes),
     foldl(open_fact(Box), Heads, Versions, 1, _),
     compound_name_arguments(Installed, versions, Versions),
     set_box_variable(Box, installed, Installed),
-    set_box_variable(Box, is_changed, true),
-    present_versions(Box, _).
+    set_box_variable(Box, copied, Installed),
+    ( box_setting(Box, purpose(replay)) -> use_only_working_copies(Box) ; true ).
 
-open_fact(Box, Head, 0, Position, Next) :-
+open_fact(Box, Head, Version, Position, Next) :-
     new_store(Box, Head, Position, Stored, store(_, Indicator)),
     (   box_setting(Box, unordered(Indicator))
     ->  Order = sorted
     ;   Order = as_asserted
     ),
     assertz(Box:'$fact'(Position, Stored, Indicator, Order)),
+    declare_versions(Box, Stored),
+    read_back(Box, Position, Version),
     Next is Position + 1.
 
 new_store(Box, Module:Head, Position, Stored, Store) :-
@@ -84,14 +97,104 @@ stored_clause(Box, Module:Head, Body, Stored, Store) :-
         stored_clause(Box, Module:Head, Body, Stored, Store)
     ).
 
+%!  reading_goal(+Box, +Store, +Stored, -Goal) is det.
+%
+%   Goal finds Stored among the present clauses. It has further variables, and belongs in a clause.
+%   Another thread has no `installed`, and reads the working copy.
+
+reading_goal(Box, store(Position, _), Stored, Goal) :-
+    (   Position > 0
+    ->  once(clause(Box:'$in_version'(Stored, Version), Versioned)),
+        Goal = (   nb_current(Box, Variables),
+                   get_dict(installed, Variables, Installed),
+                   arg(Position, Installed, Version),
+                   Version > 0
+               ->  Box:Versioned
+               ;   Box:Stored
+               )
+    ;   Goal = Box:Stored
+    ).
+
+%!  present_clause(+Box, +Store, ?Stored) is nondet.
+%
+%   Does what the Goal of reading_goal/4 does.
+
+present_clause(Box, store(Position, _), Stored) :-
+    (   nb_current(Box, Variables),
+        get_dict(installed, Variables, Installed),
+        arg(Position, Installed, Version),
+        Version > 0
+    ->  Box:'$in_version'(Stored, Version)
+    ;   Box:Stored
+    ).
+
+%!  change_store(+Box, +Store, +Change) is det.
+%!  take_stored(+Box, +Store, ?Stored) is nondet.
+%
+%   For one of the facts. Change is assertz/1, asserta/1 or retractall/1 of a stored clause, and
+%   take_stored/3 is retract/1.
+
+change_store(Box, Store, Change) :-
+    (   next_version(Box, Store, Change, _)
+    ->  true
+    ;   about_to_change(Box, Store),
+        Box:Change
+    ).
+
+take_stored(Box, Store, Stored) :-
+    (   next_version(Box, Store, retract(Stored), Before)
+    ->  once(Box:'$in_version'(Stored, Before))
+    ;   Store = store(Position, Indicator),
+        note(Box, read(Indicator)),
+        use_working_copy(Box, Position),
+        retract(Box:Stored),            % one that finds nothing is no change
+        about_to_change(Box, Store)
+    ).
+
+% Goes on from Version to the one that Change leads to. Fails if it needs the working copy.
+next_version(Box, store(Position, Indicator), Change, Version) :-
+    nb_current(Box, Variables),
+    get_dict(installed, Variables, Installed),
+    arg(Position, Installed, Version),
+    Version > 0,
+    term_attvars(Change, []),
+    get_dict(changes, Variables, Changes),
+    (   trie_lookup(Changes, Version-Change, Next)
+    ->  integer(Next)
+    ;   new_change(Box, Position, Version, Change, Next)
+    ),
+    (   Next == Version
+    ->  true
+    ;   nb_setarg(Position, Installed, Next),
+        ( get_dict(has_tables, Variables, true) -> input_changes(Box, Indicator) ; true )
+    ).
+
+%!  erase_stored(+Box, +Reference) is det.
+%
+%   As erase/1 of a clause. A reference is into a working copy, and lasts only while that is in use.
+
+erase_stored(Box, Reference) :-
+    (   clause_property(Reference, predicate(Box:Name/Arity)),
+        functor(Stored, Name, Arity),
+        Box:'$store'(_, _, Stored, Store),
+        Store = store(Position, _),
+        box_variable(Box, installed, Installed),
+        \+ ( arg(Position, Installed, Version), Version > 0 )
+    ->  about_to_change(Box, Store),
+        erase(Reference)
+    ;   refuse_hook(Box, clause_reference)
+    ).
+
 %!  about_to_change(+Box, +Store) is det.
+%
+%   Call before a change to the working copy.
 
 about_to_change(Box, store(Position, Indicator)) :-
     box_variables(Box, Variables),
     (   Position > 0
-    ->  get_dict(installed, Variables, Installed),
-        nb_setarg(Position, Installed, 0),
-        nb_set_dict(is_changed, Variables, true)
+    ->  use_working_copy(Box, Position),
+        get_dict(copied, Variables, Copied),
+        nb_setarg(Position, Copied, 0)
     ;   get_dict(checks, Variables, Checks),
         (   memberchk(as_found(Indicator), Checks)
         ->  true
@@ -103,128 +206,93 @@ about_to_change(Box, store(Position, Indicator)) :-
     ;   true
     ).
 
-%!  erase_stored(+Box, +Reference) is det.
+%!  use_working_copy(+Box, ?Position) is det.
 %
-%   As erase/1 of a clause.
+%   Until another version is installed, this one of the facts, or each, is read from its working
+%   copy. Transactions, other threads and clause references need that.
 
-erase_stored(Box, Reference) :-
-    clause_property(Reference, predicate(Module:Name/Arity)),
-    functor(Stored, Name, Arity),
-    (   Module == Box,
-        Box:'$store'(_, _, Stored, Store)
-    ->  about_to_change(Box, Store),
-        erase(Reference)
-    ;   refuse_hook(Box, clause_reference)
-    ).
+use_working_copy(Box, Position) :-
+    forall(( nb_current(Box, Variables),
+             variables{installed:Installed, copied:Copied} :< Variables,
+             arg(Position, Installed, Version),
+             Version > 0
+           ),
+           ( (   arg(Position, Copied, Version)
+             ->  true
+             ;   nb_setarg(Position, Copied, 0),
+                 copy_version(Box, Position, Version),
+                 nb_setarg(Position, Copied, Version)
+             ),
+             nb_setarg(Position, Installed, 0),
+             nb_set_dict(has_working_copies, Variables, true)
+           )).
+
+%!  use_only_working_copies(+Box) is det.
+%
+%   From now on the working copies are always up to date, so that a trace can follow them.
+
+use_only_working_copies(Box) :-
+    set_box_variable(Box, keeps_working_copies, true),
+    use_working_copy(Box, _).
+
+%!  changes_are_undone(+Box) is det.
+%
+%   Call after a transaction. The tables that were made in it may rest on clauses that are gone.
+
+changes_are_undone(Box) :-
+    forall(( nb_current(Box, Variables),
+             variables{has_tables:true, copied:Copied, checks:Checks} :< Variables,
+             (   arg(Position, Copied, 0),
+                 Box:'$fact'(Position, _, Indicator, _)
+             ;   member(as_found(Indicator), Checks)
+             )
+           ),
+           input_changes(Box, Indicator)).
 
 %!  present_versions(+Box, -Versions:compound) is det.
 %
 %   Versions has the version of each of the facts. It is only valid until they next change.
 
-present_versions(Box, Installed) :-
-    box_variable(Box, installed, Installed),
-    (   box_variable(Box, is_changed, true)
-    ->  box_setting(Box, versions(Trie)),
-        forall(arg(Position, Installed, 0), read_back(Box, Trie, Position, Installed)),
-        set_box_variable(Box, is_changed, false)
-    ;   true
-    ),
-    !.
-
-% A negative version stands for the same clauses in another order.
-read_back(Box, Trie, Position, Installed) :-
-    Box:'$fact'(Position, Stored, Indicator, Order),
-    !,
-    findall(Stored, Box:Stored, Asserted),
-    (   Order == sorted
-    ->  canonical_order(Asserted, Clauses)
-    ;   Clauses = Asserted
-    ),
-    (   trie_lookup(Trie, Position-Clauses, Version)
-    ->  true
-    ;   new_version(Box, Trie, Position-Clauses, Indicator, Version)
-    ),
-    (   Clauses == Asserted
-    ->  nb_setarg(Position, Installed, Version)
-    ;   Shuffled is -Version,
-        nb_setarg(Position, Installed, Shuffled)
+present_versions(Box, Versions) :-
+    box_variables(Box, Variables),
+    get_dict(installed, Variables, Installed),
+    (   get_dict(has_working_copies, Variables, true)
+    ->  get_dict(copied, Variables, Copied),
+        duplicate_term(Installed, Versions),
+        forall(arg(Position, Installed, 0),
+               ( copied_version(Box, Position, Copied, Version),
+                 nb_setarg(Position, Versions, Version)
+               ))
+    ;   Versions = Installed
     ).
 
-% Variables compare by their address, so clauses that have any are sorted by a numbered copy.
-canonical_order(Clauses, Sorted) :-
-    (   ground(Clauses)
-    ->  msort(Clauses, Sorted)
-    ;   findall(Key-Clause,
-                ( member(Clause, Clauses), copy_term(Clause, Key), numbervars(Key, 0, _) ),
-                Pairs),
-        keysort(Pairs, ByKey),
-        maplist(arg(2), ByKey, Sorted)
+copied_version(Box, Position, Copied, Version) :-
+    (   arg(Position, Copied, 0)
+    ->  read_back(Box, Position, Version),
+        nb_setarg(Position, Copied, Version)
+    ;   arg(Position, Copied, Version)
     ).
-
-% The trie maps both ways. Unlike a clause, it outlasts a snapshot/1 in the environment.
-new_version(Box, Trie, Position-Clauses, Indicator, Version) :-
-    trie_property(Trie, value_count(Count)),
-    Version is Count + 1,
-    trie_insert(Trie, Position-Clauses, Version),
-    trie_insert(Trie, Version, clauses(Clauses)),
-    (   noted(Box, has_version(Indicator))
-    ->  note(Box, has_second_version(Indicator))
-    ;   note(Box, has_version(Indicator))
-    ),
-    term_size(Clauses, Cells),
-    add_bytes(Box, 256 + 64 * Cells).
-
-%!  add_bytes(+Box, +Bytes:evaluable) is det.
-%!  take_new_bytes(+Box, -Bytes) is det.
-%
-%   Bytes estimates the memory that the search has taken in Prolog since it last asked.
-
-add_bytes(Box, More) :-
-    box_variable(Box, bytes, Bytes0),
-    Bytes is Bytes0 + More,
-    set_box_variable(Box, bytes, Bytes).
-
-take_new_bytes(Box, Bytes) :-
-    box_variable(Box, bytes, Bytes),
-    (   Bytes == 0
-    ->  true
-    ;   set_box_variable(Box, bytes, 0)
-    ).
-
-%!  is_ever_changed(+Box, +Indicator) is semidet.
-
-is_ever_changed(Box, Indicator) :-
-    noted(Box, has_second_version(Indicator)).
 
 %!  install_versions(+Box, +Versions:compound) is det.
 
 install_versions(Box, Versions) :-
-    box_variable(Box, installed, Installed),
-    (   Installed == Versions
-    ->  true
-    ;   once(box_setting(Box, versions(Trie))),
-        forall(( arg(Position, Versions, Version), \+ arg(Position, Installed, Version) ),
-               install(Box, Trie, Position, Version, Installed)),
-        set_box_variable(Box, is_changed, false)
-    ).
-
-install(Box, Trie, Position, Version, Installed) :-
-    Box:'$fact'(Position, Stored, Indicator, _),
-    Number is abs(Version),
-    trie_lookup(Trie, Number, clauses(Clauses)),
-    !,
-    retractall(Box:Stored),
-    add_clauses(Clauses, Box),
-    nb_setarg(Position, Installed, Number),
-    (   box_variable(Box, has_tables, true)
-    ->  input_is_replaced(Box, Indicator)
+    box_variables(Box, Variables),
+    (   get_dict(has_tables, Variables, true)
+    ->  forall(is_replaced(Box, Variables, Versions, Indicator), input_is_replaced(Box, Indicator))
     ;   true
+    ),
+    nb_set_dict(installed, Variables, Versions),
+    (   get_dict(keeps_working_copies, Variables, true)
+    ->  use_working_copy(Box, _)
+    ;   nb_set_dict(has_working_copies, Variables, false)
     ).
 
-add_clauses([], _).
-add_clauses([Clause|Clauses], Box) :-
-    assertz(Box:Clause),
-    add_clauses(Clauses, Box).
+is_replaced(Box, Variables, Versions, Indicator) :-
+    variables{installed:Installed, copied:Copied} :< Variables,
+    arg(Position, Versions, Version),
+    \+ arg(Position, Installed, Version),
+    \+ ( arg(Position, Installed, 0), arg(Position, Copied, Version) ),
+    Box:'$fact'(Position, _, Indicator, _).
 
 %!  must_be_as_found(+Box, +Indicator) is det.
 %

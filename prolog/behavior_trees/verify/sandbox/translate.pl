@@ -6,13 +6,14 @@
 :- use_module(library(occurs), [free_of_var/2]).
 :- use_module(library(prolog_code), [extend_goal/3]).
 :- use_module(library(record), [(record)/1, op(_, _, record)]).
+:- use_module(library(solution_sequences), [call_nth/2]).
 :- use_module(box, [box_setting/2, note/2, refuse_hook/2]).
 :- use_module(clauses, [program_clause/2]).
 :- use_module(database, [database_model/5]).
 :- use_module(effects, [effect_model/4, unknown_call/4]).
 :- use_module(hook_api, [hook_api_model/5, is_core_predicate/2]).
 :- use_module(pure, [is_pure/1]).
-:- use_module(store, [stored_clause/5]).
+:- use_module(store, [reading_goal/4, stored_clause/5]).
 :- use_module(tables, [negated_table/2, note_call/3, tabled_body/5]).
 
 /** <module> Copies of a program's predicates, in which every call is accounted for
@@ -44,6 +45,7 @@ serve the goals of propositions, which may change nothing.
 
 safe_goal(Box, Variant, Module:Goal, Safe) :-
     dynamic([ Box:'$callee'/5,          % Head, Module, Context, Variant, Callee
+              Box:'$called'/4,          % Head, Module, Scope, Safe
               Box:'$declared'/1         % Indicator of a copy
             ]),
     body(Goal, scope(Box, Variant, Module, Module, root), Safe).
@@ -51,12 +53,12 @@ safe_goal(Box, Variant, Module:Goal, Safe) :-
 % Control
 
 body(Goal, Scope, Safe), var(Goal) => goal(Goal, Scope, Safe).
+body(Goal, Scope, Safe), scope_variant(Scope, undoable), leaves_no_choice(Goal, Scope) =>
+    committed(Goal, Scope, Safe).
 body((A, B), Scope, Safe) => Safe = (SA, SB), body(A, Scope, SA), body(B, Scope, SB).
 body((A ; B), Scope, Safe) => Safe = (SA ; SB), body(A, Scope, SA), alternative(B, Scope, SB).
 body((A -> B), Scope, Safe) => Safe = (SA -> SB), committed(A, Scope, SA), body(B, Scope, SB).
 body((A *-> B), Scope, Safe) => Safe = (SA *-> SB), body(A, Scope, SA), body(B, Scope, SB).
-body(Goal, Scope, Safe), scope_variant(Scope, undoable), leaves_no_choice(Goal) =>
-    committed(Goal, Scope, Safe).
 body(\+ A, Scope, Safe) => Safe = (\+ SA), body(A, Scope, SA).
 body($(A), Scope, Safe) => Safe = $(SA), body(A, Scope, SA).
 body(Goal, _, Safe), memberchk(Goal, [!, $, true]) => Safe = Goal.
@@ -70,10 +72,17 @@ body(@(Goal, Context), Scope0, Safe), atom(Context), nonvar(Goal) =>
     body(Plain, Scope, Safe).
 body(Goal, Scope, Safe) => goal(Goal, Scope, Safe).
 
-leaves_no_choice(Goal) :-
+leaves_no_choice((A, B), Scope) =>
+    leaves_no_choice(A, Scope),
+    leaves_no_choice(B, Scope).
+leaves_no_choice(Goal, Scope) =>
     callable(Goal),
-    functor(Goal, Name, Arity, _),
-    memberchk(Name/Arity, [(\+)/1, forall/2, findall/3, once/1, ignore/1]).
+    functor(Goal, Name, _, _),
+    memberchk(Name, [ \+, forall, findall, once, ignore, snapshot, transaction, asserta, assertz,
+                      retractall
+                    ]),
+    scope_module(Scope, Module),
+    predicate_property(Module:Goal, built_in).
 
 % No later solution of the environment can resume inside Goal, so it needs no marks.
 committed(Goal, Scope0, Safe) :-
@@ -100,20 +109,29 @@ marked(_, Goal, Marked) =>
 
 goal(Goal, Scope, Safe) :-
     (   known_goal(Goal, Scope, Known)
-    ->  (   is_test(Goal)
+    ->  (   scope_variant(Scope, undoable),
+            needs_no_mark(Scope, Goal)
         ->  Safe = Known
         ;   marked(Scope, Known, Safe)
         )
     ;   Safe = bt_verify_translate:call_goal(Scope, Goal)
     ).
 
-is_test(Goal) :-
+% A test changes nothing, and a copy has marks of its own unless it is tabled.
+needs_no_mark(_, Goal) :-
     functor(Goal, Name, 2, _),
     memberchk(Name, [=, \=, ==, \==, is, <, >, =<, >=, =:=, =\=]).
+needs_no_mark(Scope, Goal) :-
+    \+ functor(Goal, call, _, _),
+    callee(Scope, Goal, Callee),
+    Callee = copy(Module:_, _, _),
+    \+ predicate_property(Module:Goal, tabled).
 
 % A goal that is still unknown when it runs nearly always raises an error.
 call_goal(Scope, Goal) :-
-    (   callable(Goal),
+    (   program_call(Scope, Goal, Safe)
+    ->  call(Safe)
+    ;   callable(Goal),
         body(Goal, Scope, Safe),
         Safe \== bt_verify_translate:call_goal(Scope, Goal)
     ->  call(Safe)
@@ -124,6 +142,30 @@ call_goal(Scope, Goal) :-
         note(Box, outside(Name/Arity)),
         Truth == true
     ).
+
+% A call of one of the program's own predicates is translated once, whatever its arguments.
+program_call(Scope, Goal, Safe) :-
+    Scope = scope(Box, Variant, _, Context, Caller),
+    compound(Goal),
+    compound_name_arguments(Goal, call, [Closure|Extra]),
+    strip_module(Context:Closure, Module, Plain),
+    callable(Plain),
+    Plain \= _:_,
+    extend_goal(Plain, Extra, Called),
+    (   Box:'$called'(Called, Module, Scope, Known)
+    ->  true
+    ;   functor(Called, Name, Arity, Type),
+        functor(Head, Name, Arity, Type),
+        (   callee(scope(Box, Variant, Module, Module, Caller), Head, Callee),
+            ( Callee = copy(_, _, _) ; Callee = static_facts(_) )
+        ->  body(Module:Head, Scope, Known)
+        ;   Known = none
+        ),
+        assertz(Box:'$called'(Head, Module, Scope, Known)),
+        Head = Called
+    ),
+    Known \== none,
+    Safe = Known.
 
 % Calls
 
@@ -199,6 +241,15 @@ control_model(system:Goal, Scope, Model) :-
     meta_goal(Recovery, Scope, SafeRecovery),
     Safe =.. [Name, SafeTry, Ball, (bt_verify_box:must_not_be_refused(Box), SafeRecovery)],
     Model = known(Safe).
+control_model(system:Goal, Scope, Model) :-
+    functor(Goal, Name, _),
+    memberchk(Name, [snapshot, transaction]),
+    scope_box(Scope, Box),
+    predicate_property(system:Goal, meta_predicate(Declared)),
+    Declared =.. [_|Modes],
+    original(Goal, Modes, Scope, Safe),
+    Model = known(setup_call_cleanup(bt_verify_store:use_working_copy(Box, _), Safe,
+                                     bt_verify_store:changes_are_undone(Box))).
 control_model(system:phrase(Body, List), Scope, Model) :-
     control_model(system:phrase(Body, List, []), Scope, Model).
 control_model(system:Goal, Scope, Model) :-
@@ -457,9 +508,10 @@ own_clause(Scope, Module:Head, Name, Clause) :-
     ;   true
     ),
     (   is_stored(Box, Module:Head, Indicator)
-    ->  stored_clause(Box, Module:Head, Body, Stored, _),
+    ->  stored_clause(Box, Module:Head, Body, Stored, Store),
         renamed(Head, Name, Copy),
-        marked(Scope, Stored, Found),
+        reading_goal(Box, Store, Stored, Read),
+        marked(Scope, Read, Found),
         Clause = ( Copy :- prolog_current_choice(Choice),
                            Found,
                            (   Body == true
@@ -468,10 +520,10 @@ own_clause(Scope, Module:Head, Name, Clause) :-
                            )
                  )
     ;   note(Box, compiled(Indicator)),
-        program_clause(Module:Head, Original),
+        call_nth(program_clause(Module:Head, Original), Nth),
         Original =.. [Neck, OwnHead, Body],
         renamed(OwnHead, Name, Copy),
-        alternative(Body, Scope, Safe),
+        ( Nth =:= 1 -> body(Body, Scope, Safe) ; alternative(Body, Scope, Safe) ),
         Clause =.. [Neck, Copy, Safe]
     ).
 
