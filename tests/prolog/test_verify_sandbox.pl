@@ -39,6 +39,7 @@ user:message_hook(collision, _, _) :-
 :- persistent job(id:integer).
 
 :- table reach/2, cheapest(_, min), wins/1, tabled_level/1, top_level(max), tabled_count/1.
+:- table route(_, _, lattice(shorter/3)), extent(_, min, max, sum), connected/2.
 :- table live/1 as incremental.
 
 reach(X, Y) :- edge(X, Y).
@@ -46,6 +47,23 @@ reach(X, Y) :- reach(X, Z), edge(Z, Y).
 
 cheapest(cell, 0).
 cheapest(To, Cost) :- cheapest(From, Before), edge(From, To), Cost is Before + 1.
+
+road(From, To, Length) :-
+    member(From-To-Length, [a-d-9, a-b-1, b-a-1, b-c-2, c-d-3, b-d-7, d-e-1, a-e-20]).
+
+route(From, To, Length-[To]) :- road(From, To, Length).
+route(From, To, Length-[To|Way]) :-
+    route(From, Via, Best),
+    Best = Before-Way,
+    road(Via, To, More),
+    Length is Before + More.
+
+shorter(A, B, Best) :- ( A @=< B -> Best = A ; Best = B ).
+
+extent(From, Length, Length, Length) :- road(From, _, Length).
+
+connected(From, To) :- road(From, To, _).
+connected(From, To) :- connected(From, Via), road(Via, To, _).
 
 wins(X) :- edge(X, Y), tnot(wins(Y)).
 
@@ -121,6 +139,11 @@ test(a_copy_gives_the_answers_of_the_original, forall(program(Goal))) :-
 program(reach(cell, _)).
 program(\+ live(_)).
 program(cheapest(hall, _)).
+program(route(a, _, _)).
+program(route(_, e, _)).
+program(extent(_, _, _, _)).
+program(catch(top_level(0), error(Formal, _), nonvar(Formal))).
+program(connected(_, _)).
 program(wins(cell)).
 program(rule(_)).
 program(( member(List, [[], [a], [a, b], _]), size(List, _) )).
@@ -190,7 +213,9 @@ test(only_a_table_that_can_go_stale_is_doubted, forall(upkeep(Root, Expected))) 
     assertion(Tables == Expected).
 
 upkeep(Root, []) :- escape(abolish_all_tables, Root).
+upkeep(Root, []) :- escape(abolish_table_subgoals(reach(_, _)), Root).
 upkeep(Root, [reach/2]) :- escape(true, Root).
+upkeep(Root, [reach/2]) :- escape(abolish_shared_tables, Root).
 upkeep(selector([condition(is(live(1))), action(do(assertz(wire(1))))]), []).
 
 :- end_tests(tables).
@@ -218,6 +243,7 @@ effect(( freeze(X, assertz(hidden(1))), X = 1 ),
 effect(maplist([X]>>(X is random(2)), [_]), randomness).
 effect(( E = random(2), _ is E ), randomness).
 effect(shell(true), outside(shell/1)).
+effect(call_with_depth_limit(level(_), 9, _), outside(call_with_depth_limit/3)).
 effect(get_time(_), outside(get_time/1)).
 effect(_ is cputime, outside(cputime/0)).
 effect(ignore(getenv('BT_UNSET', _)), outside(getenv/2)).

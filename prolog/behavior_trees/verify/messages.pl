@@ -116,7 +116,7 @@ unverifiable(outside(Indicator)) -->
 unverifiable(protected(Indicator)) -->
     [ 'a hook that calls ~q, whose clauses cannot be read'-[Indicator] ].
 unverifiable(clause_reference) -->
-    [ 'a hook that erases a clause by a reference from before the search' ].
+    [ 'a hook that erases a clause by a reference from an earlier tick' ].
 unverifiable(constraint) -->
     [ 'an agent that keeps a constrained variable from one tick to the next', nl,
       '  label it, or drop its constraints with copy_term_nat/2' ].

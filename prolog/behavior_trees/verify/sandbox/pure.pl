@@ -45,11 +45,10 @@ term_expansion(pure_built_ins(Names), Clauses) :-
     findall(pure_built_in(Name), member(Name, Names), Clauses).
 
 pure_built_ins(
-    [ % control
-      bagof, call_cleanup, call_residue_vars, call_with_depth_limit, call_with_inference_limit,
-      fail, false, findall, findnsols, forall, freeze, ignore, not, notrace, once, repeat, reset,
-      setof, setup_call_catcher_cleanup, setup_call_cleanup, shift, sig_atomic, throw, true,
-      undefined, with_mutex, with_output_to,
+    [ % control, but no limit on depth or inferences, of which a copy needs more
+      bagof, call_cleanup, call_residue_vars, fail, false, findall, findnsols, forall, freeze,
+      ignore, not, notrace, once, repeat, reset, setof, setup_call_catcher_cleanup,
+      setup_call_cleanup, shift, sig_atomic, throw, true, undefined, with_mutex, with_output_to,
       % comparing and unifying
       =, \=, ==, \==, =@=, \=@=, @<, @=<, @>, @>=, ?=, compare, same_term, subsumes_term, unifiable,
       unify_with_occurs_check,
@@ -76,6 +75,8 @@ pure_built_ins(
       % dicts
       :<, >:<, b_set_dict, del_dict, dict_create, dict_pairs, get_dict, nb_link_dict, nb_set_dict,
       put_dict, select_dict,
+      % what joins the answers of a table with modes
+      first, last, max, min, sum,
       % names of files, and dates
       date_time_stamp, file_base_name, file_directory_name, file_name_extension, stamp_date_time,
       % what libraries use of the system's own helpers

@@ -10,6 +10,8 @@
             doubtful_table/2,           % +Box, -Doubt
             forget_tables/1             % +Box
           ]).
+:- use_module(library(apply), []).
+:- use_module(library(error), []).
 :- use_module(library(lists), [member/2, selectchk/3]).
 :- use_module(box,
               [box_setting/2, box_variable/3, is_new_note/2, note/2, noted/2, set_box_variable/3]).
@@ -33,8 +35,12 @@ stale when they are used.
 answer(Box, _Indicator, Goal) :-
     call(Box:Goal).
 
+% Only answers for the same Variant are joined, so the arguments with modes are no part of the call.
 % The answer carries the goal that joins it with another.
-best_answer(Box, _Indicator, call(Goal, Moded, Join), joined(Join, Moded)) :-
+best_answer(Box, Module:_, call(Rules, Variant, Join), joined(Join, Moded)) :-
+    Module:'$table_mode'(Head, Variant, Moded),
+    Head =.. [_|Arguments],
+    Goal =.. [Rules|Arguments],
     call(Box:Goal).
 
 better(joined(Join, Old), joined(_, New), joined(Join, Best)) :-
@@ -51,10 +57,16 @@ tabled_body(Box, Module:Head, Clauses, Join,
     Indicator = Module:Name/Arity,
     note(Box, reaches(Indicator, Indicator)),
     forall(noted(Box, calls(Indicator, Callee)), reach(Box, Indicator, Callee)),
+    (   predicate_property(Module:Head, tabled(Restraint)),
+        compound(Restraint)             % such as max_answers(9), which the copy does not have
+    ->  note(Box, outside(Indicator))
+    ;   true
+    ),
     (   has_modes(Module:Head, Variant, Moded)
-    ->  term_variables(Variant, Inputs),
-        copy_term(Inputs-Clauses-Moded, Inputs-Open-Each),
-        Call = ( bt_verify_tables:best_answer(Box, Indicator, call(Open, Each, Join), Best),
+    ->  functor(Clauses, Rules, _),
+        term_variables(Moded, Outputs),
+        Call = ( apply:maplist(error:must_be(var), Outputs),
+                 bt_verify_tables:best_answer(Box, Indicator, call(Rules, Variant, Join), Best),
                  Best = joined(_, Moded)
                )
     ;   Call = bt_verify_tables:answer(Box, Indicator, Clauses)
@@ -172,22 +184,26 @@ tables_are_abolished(Box, Goal) :-
     agent_is_replaced(Box),
     (   box_setting(Box, purpose(replay))
     ->  call(Goal)
-    ;   Goal = _:abolish_table_subgoals(_)
-    ->  forall(emptied(Box, Goal, Table), set_real_tables(Box, Table, empty))
-    ;   Goal = _:abolish_module_tables(Module)
-    ->  forall(noted(Box, reaches(Module:Table, Module:Table)),
-               set_real_tables(Box, Module:Table, empty))
+    ;   Goal \= _:abolish_all_tables,
+        Goal \= _:abolish_nonincremental_tables
+    ->  forall(( noted(Box, reaches(Table, Table)), is_emptied(Goal, Table) ),
+               set_real_tables(Box, Table, empty))
     ;   box_variable(Box, checks, Checks),
         findall(Check, ( member(Check, Checks), Check \= tables(_, _) ), Others),
         set_box_variable(Box, checks, [tables(all, empty)|Others])
     ).
 
-emptied(_, Context:abolish_table_subgoals(Subgoal), Module:Name/Arity) :-
-    strip_module(Context:Subgoal, Caller, Head),
-    is_most_general_term(Head),
-    predicate_property(Caller:Head, implementation_module(Module)),
-    \+ has_modes(Module:Head, _, _),
-    functor(Head, Name, Arity).
+is_emptied(Context:Goal, Module:Name/Arity) :-
+    functor(Head, Name, Arity),
+    (   Goal = abolish_table_subgoals(Subgoal)
+    ->  strip_module(Context:Subgoal, Caller, Given),
+        Given =@= Head,
+        predicate_property(Caller:Head, implementation_module(Module)),
+        \+ has_modes(Module:Head, _, _)
+    ;   predicate_property(Module:Head, tabled(shared))
+    ->  Goal == abolish_shared_tables
+    ;   memberchk(Goal, [abolish_private_tables, abolish_module_tables(Module)])
+    ).
 
 %!  end_of_period(+Box) is det.
 %

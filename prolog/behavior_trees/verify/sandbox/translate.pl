@@ -432,7 +432,7 @@ opaque_module(Box, Definer:Head, Modes, Definer) :-
     (   predicate_property(Definer:Head, foreign)
     ;   predicate_property(Definer:Head, wrapped(Wrappers)),
         member(Wrapper, Wrappers),
-        Wrapper \== (table)
+        \+ memberchk(Wrapper, [table, monotonic])
     ;   is_pure(Definer:Name/Arity),
         \+ ( member(Mode, [:, //]), memberchk(Mode, Modes) )
     ;   \+ \+ effect_model(Definer:Head, Box, _, _)
