@@ -11,7 +11,7 @@ namespace bt {
 Status Ticker::call_tree(const Node& node) {
   if (!host_.leaves.is_same_plan(node.id)) {
     in_plan(node, false, [](Ticker& plan) { plan.halt(plan.root(), {HaltCause::Kind::Dropped}); });
-    if (cells_[node.stopping] != 0) {
+    if (is_stopping(node)) {
       return Status::Running;
     }
     host_.leaves.forget_plan(node.id);

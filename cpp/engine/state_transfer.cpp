@@ -184,7 +184,7 @@ void StateTransfer::copy_memory(const Node& old, const Node& node) {
   if (node.kind != NodeKind::OneShot || node.latches == old.latches) {
     keep(&Node::latch);
   }
-  if (node.kind != NodeKind::OnHalt) {
+  if (!node.has(NodeTraits::OwnsCleanUp)) {  // whose clean-up may stay with the old tree
     keep(&Node::stopping);
   }
   if (was_running(old) || old.timer_is_set(from_)) {

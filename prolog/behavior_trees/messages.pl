@@ -56,6 +56,10 @@ prolog:message(behavior_trees(unfinished_halt(Action, Seconds))) -->
     [ 'An interruption cut user_halt/1 short, and a second call took over ~w s: '-[Seconds] ],
     brief(Action).
 
+prolog:message(behavior_trees(error_at_exit(Exception))) -->
+    [ 'While stopping an agent at the end of the process:', nl ],
+    prolog:translate_message(Exception).
+
 prolog:message(behavior_trees(unfinished_exit)) -->
     [ 'The process ends, although some agent has not stopped in time' ].
 

@@ -104,6 +104,25 @@ test(so_they_do_on_a_small_c_stack, Outcome = exception(error(resource_error(_),
     define_tree(bottomless, action(go_deeper)),
     with_small_c_stack(tick(bottomless, _), Outcome).
 
+test(a_halt_that_a_small_c_stack_cannot_reach_is_made_later,
+     [ forall(( member(Root, [call_tree(insert(down(900))), insert(tall)]),
+                member(End, [halt_agent, reset_agent, free_agent])
+              )),
+       Events == [a, halt(a)]
+     ]) :-
+    Leaf = action(say(a, running)),
+    define_tree(down(N), if_then_else(condition(if(N =:= 0)), Leaf,
+                                      with(if(M is N - 1), call_tree(insert(down(M)))))),
+    nested(1900, inverted, Leaf, Tall),
+    define_tree(tall, Tall),
+    define_tree(t, Root),
+    events(_),
+    tick(t, running),
+    Quietly = assertz(user:thread_message_hook(behavior_trees(lost_error(_)), _, _)),
+    with_small_c_stack(( Quietly, call(End, t) ), exception(error(resource_error(c_stack), _))),
+    call(End, t),
+    events(Events).
+
 test(a_deep_tree_on_a_small_c_stack_gets_an_error,
      Outcome = exception(error(resource_error(c_stack), _))) :-
     nested(1999, inverted, action(do(true)), Root),

@@ -18,6 +18,10 @@ behavior_trees:user_action(brake(Count), Status) :-
 behavior_trees:user_halt(brake(_)) :-
     note(halt(brake)).
 
+behavior_trees:user_action(jammed, running).
+behavior_trees:user_halt(jammed) :-
+    throw(jammed).
+
 driving(Count, on_halt(action(brake(Count)), action(say(drive, running)))).
 
 start(Root) :-
@@ -39,6 +43,25 @@ test(after_an_exception_they_begin_then, Events == [halt(drive), caught, brake(1
     catch(tick(t, _), oops, note(caught)),
     stop_agent(t, [rate(inf)]),
     events([drive|Events]).
+
+test(and_without_a_pause, Events == [drive, halt(drive), brake(1)]) :-
+    driving(1, Drive),
+    define_tree(t, parallel(success_on_all, [Drive, action(do(throw(oops)))])),
+    catch(tick(t, _), oops, true),
+    stop_agent(t, [rate(0.0001)]),
+    events(Events).
+
+test(the_halts_are_flushed_even_if_one_throws, Events == [halt(drive), flush, caught]) :-
+    start(parallel(success_on_all, [action(say(drive, running)), action(jammed)])),
+    catch(stop_agent(t, [after_tick(note(flush))]), jammed, note(caught)),
+    events(Events).
+
+test(a_float_may_be_the_infinite_time_out, Events == [halt(drive), brake(1), brake(2)]) :-
+    driving(2, Root),
+    start(Root),
+    Forever is inf,
+    stop_agent(t, [rate(Forever), timeout(Forever)]),
+    events(Events).
 
 test(a_time_out_halts_them, Events == [halt(drive), brake(1), brake(2), halt(brake), raised]) :-
     driving(never, Root),
@@ -92,6 +115,19 @@ test(a_wake_up_brings_a_tick, Status == running) :-
     Wake = ( thread_create(wake_agent(t), Waker), thread_join(Waker) ),
     run_agent(t, Status, [rate(0.0001), max_ticks(3), after_tick(Wake)]).
 
+test(the_first_exception_reaches_the_caller, Caught-Events == sensor-[lost(jammed), lost(link)]) :-
+    start(action(jammed)),
+    setup_call_cleanup(
+        asserta(( user:thread_message_hook(behavior_trees(lost_error(Lost)), _, _) :-
+                      goal_hooks:note(lost(Lost)) ), Hook),
+        catch(run_agent(t, _, [before_tick(throw(sensor)), after_tick(throw(link))]), Caught, true),
+        erase(Hook)),
+    events(Events).
+
+test(statistics_are_an_output, error(uninstantiation_error(yes))) :-
+    define_tree(t, sequence([])),
+    run_agent(t, _, [statistics(yes)]).
+
 test(signal_handlers_are_put_back, After == Before) :-
     define_tree(t, sequence([])),
     on_signal(term, Before, Before),
@@ -124,6 +160,14 @@ ending(Drive, Main, none, 3) :-
 ending(Drive, ( at_halt(stop_agent(t, [rate(100)])), tick(t, _), tick(t, _), halt(3) ), none, 3) :-
     member(Drive, [true, halt(3)]).
 
+ending(Drive, ( Jam, Main ), none, 3) :-
+    Jam = ( retract(( behavior_trees:user_halt(drive) :- Off )),
+            assertz(( behavior_trees:user_halt(drive) :- Off, throw(jammed) ))
+          ),
+    member(Drive-Main, [ halt(3)-run_agent(t, _, [rate(100)]),
+                         true-( at_halt(stop_agent(t, [rate(100)])), tick(t, _), halt(3) )
+                       ]).
+
 % The test runner starts this file from a thread, so that SIGINT is blocked until env unblocks it.
 ended(Goal, Signal, Lines, Status) :-
     current_prolog_flag(executable, Swipl),
@@ -146,5 +190,17 @@ test(the_agent_is_stopped_first,
      ]) :-
     program(Drive, Main, Goal),
     ended(Goal, Signal, Lines, Status).
+
+test(halting_a_thread_loses_no_output, Lines == ["on", "half a line\n"]) :-
+    Goal = ( assertz(( behavior_trees:user_action(nap, Status) :-
+                           run_in_thread(( thread_send_message(main, go), sleep(60) ), Status) )),
+             define_tree(t, action(nap)),
+             tick(t, _),
+             thread_get_message(go),
+             format("on~nhalf a"),
+             halt_agent(t),
+             format(" line~n")
+           ),
+    ended(Goal, none, Lines, exit(0)).
 
 :- end_tests(exit).

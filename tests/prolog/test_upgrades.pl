@@ -94,6 +94,20 @@ edit(sequence([condition(value(action(go(a)), P)), call_tree(P)]),
 edit(on_halt(action(say(tidy, success)), action(go(a))),
      on_halt(action(say(tidy, success)), action(go(b))), [stop(a), tidy, start(b)]).
 
+gains_a_variable(Old, New) :-
+    member(Before, [Go, on_halt(action(say(cancel, success)), Go)]),
+    member(Go, [action(go(X)), action(go(a))]),
+    member(Child-Root, [ C-with(value(a, X), C),
+                         C-sequence(with_partial_memory, [condition(value(a, X)), C]),
+                         C-sequence([condition(value(a, X)), C])
+                       ]),
+    % Of a sequence without memory, only the action keeps the value, and one with memory keeps only
+    % the values that its later children used.
+    ( Root = with(_, _) -> true ; \+ ground(Go) ),
+    copy_term(Child-Root-Before, Old0-Old-Old0),
+    Child = on_halt(action(say(cancel(X), success)), Go),
+    New = Root.
+
 :- begin_tests(nodes).
 
 test(what_is_still_there_goes_on,
@@ -144,6 +158,39 @@ test(a_clean_up_that_is_gone_finishes_and_holds_its_successor_back,
     tick(Agent, running),
     events(Events),
     blackboard_get(Agent, stopped, Stopped).
+
+test(so_does_that_of_a_plan_that_has_changed,
+     [ forall(member(End-Last, [stop-[], tick-[waited, start(b)]])),
+       Events == [start(brake)|Last]
+     ]) :-
+    define_tree(part, on_halt(action(go(brake)), action(go(a)))),
+    started(call_tree(insert(part)), [], Agent),
+    define_tree(part, on_halt(action(go(brake)), action(go(b)))),
+    upgraded(live, Agent, define_tree(t, call_tree(insert(part))), _, [halted(_)]),
+    (   End == stop
+    ->  finish(brake),
+        stop_agent(Agent, [rate(inf), timeout(0)])
+    ;   tick(Agent, running),
+        note(waited),
+        finish(brake),
+        tick(Agent, running)
+    ),
+    events([stop(a)|Events]).
+
+test(a_plan_that_moves_takes_its_clean_up_along, Events == [stop(a), start(brake), stop(brake)]) :-
+    Plan = on_halt(action(go(brake)), action(go(a))),
+    started(call_tree(Plan), [], Agent),
+    halt_agent(Agent),
+    upgraded(live, Agent, define_tree(t, inverter(call_tree(Plan))), _, []),
+    free_agent(Agent),
+    events(Events).
+
+test(an_edited_clean_up_has_its_bindings_at_once,
+     [forall(( way(Way), gains_a_variable(Old, New) )), Events == [stop(a), cancel(a)]]) :-
+    started(Old, [], Agent0),
+    upgraded(Way, Agent0, define_tree(t, New), Agent, []),
+    halt_agent(Agent),
+    events(Events).
 
 test(freeing_halts_such_a_clean_up, Events == [stop(a), start(brake), stop(brake)]) :-
     started(on_halt(action(go(brake)), action(go(a))), [], Agent),

@@ -52,6 +52,17 @@ void tell_all(const TickListeners& listeners, Tell&&... tells) {
   }
 }
 
+/// A thread whose C stack is too small has not reached every action, so their state must stay.
+void throw_if_out_of_c_stack(const FirstError& error) {
+  const PlFrame frame;
+  const PlTerm too_small =
+      compound("error", {compound("resource_error", {atom_term("c_stack")}), PlTerm_var()});
+  if (error.first() &&
+      callback::call_1({compound("subsumes_term", {too_small, error.first()->term()})})) {
+    error.throw_if_any();
+  }
+}
+
 }  // namespace
 
 Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options)
@@ -212,7 +223,8 @@ void Group::initialise(std::size_t first, std::size_t last) {
 }
 
 void Group::rethrow_for(std::size_t agent, NodeId culprit) {
-  extras(agent).owes_halts = stacks_are_full();
+  // Plans may be nested deeper than this thread's C stack let the halts go.
+  extras(agent).owes_halts = stacks_are_full() || !extras(agent).stored.plans.empty();
   try {
     throw;
   } catch (const Fault& fault) {
@@ -376,6 +388,7 @@ bool Group::is_stopping(std::size_t agent) {
 void Group::reset(std::size_t agent) {
   FirstError error;
   error.attempt(agent, [&] { halt_with_clean_ups(agent); });
+  throw_if_out_of_c_stack(error);
   for (const auto& listener : extras(agent).listeners) {
     listener->on_reset();
   }
@@ -391,6 +404,7 @@ FirstError Group::halt_before_freeing() {
   for (std::size_t agent = 0; agent < extras_.size(); ++agent) {
     if (extras_[agent]) {
       error.attempt(agent, [&] { halt_with_clean_ups(agent); });
+      throw_if_out_of_c_stack(error);
       error.attempt(agent, [&] { drop_listeners(agent); });
     }
   }

@@ -41,6 +41,7 @@ class Upgrade {
   void copy_entry(std::size_t agent, PlTerm key, PlTerm value);
   void copy_terms(std::size_t agent, const StateTransfer& transfer);
   void copy_bindings(const StoredTerms::Key& key, const Record& made, StoredTerms& stored) const;
+  void bind_clean_up(std::size_t agent, const Node& on_halt);
   void recompile_plans(std::size_t agent, const StateTransfer& transfer);
   void note_forgotten(std::size_t agent);
 
@@ -157,6 +158,12 @@ void Upgrade::copy(std::size_t agent, Time now) {
   if (old_.has_extras(agent)) {
     next_->extras(agent).halt_count = old_.extras(agent).halt_count;
     copy_terms(agent, transfer);
+    for (const NodeId id : match_.to().clean_up_owners()) {
+      if (const Node& owner = match_.to().node(id);
+          owner.kind == NodeKind::OnHalt && owner.may_run && cells[owner.running] != 0) {
+        bind_clean_up(agent, owner);
+      }
+    }
     recompile_plans(agent, transfer);
   }
 }
@@ -172,7 +179,8 @@ void Upgrade::hand_over() {
     auto plan = old_.extras(agent).stored.plans.extract(call);
     plan.key() = match_.new_id(call);
     next_->extras(agent).stored.plans.insert(std::move(plan));
-    old_.population().cells(agent)[match_.from().node(call).stopping] = 0;
+    next_->population().cells(agent)[match_.to().node(match_.new_id(call)).stopping] =
+        std::exchange(old_.population().cells(agent)[match_.from().node(call).stopping], 0);
   }
   for (std::size_t agent = 0; agent < old_.population().size(); ++agent) {
     Cell* const cells = old_.population().cells(agent);
@@ -299,6 +307,39 @@ void Upgrade::copy_bindings(const StoredTerms::Key& key, const Record& made,
   });
   Record record(list.close());
   stored.terms[new_key] = std::move(record);
+}
+
+/// An edited clean-up may use other variables, and may begin before its child is ticked again. It
+/// gets the values that the running nodes above and below it have kept.
+void Upgrade::bind_clean_up(std::size_t agent, const Node& on_halt) {
+  const Node& clean_up = match_.to().child(on_halt, 0);
+  if (!clean_up.shares_bindings) {
+    return;
+  }
+  const PlFrame frame;
+  const Tree& tree = *next_->tree();
+  Blackboard blackboard = next_->blackboard(agent);
+  TickBindings bindings(blackboard, blackboard.stored());
+  bindings.recall(on_halt.id, 0, none);
+  for (const auto& [key, term] : blackboard.stored().terms) {
+    if (key.kind == Stored::Variable) {
+      continue;
+    }
+    const Node& node = match_.to().node(key.owner);
+    if (node.id >= on_halt.end || node.end <= on_halt.id || !node.may_run ||
+        blackboard.cells()[node.running] == 0) {
+      continue;
+    }
+    if (key.kind == Stored::Bindings) {
+      bindings.recall(node.id, key.child, key.child + 1);
+    } else if (key.kind == Stored::Solution) {
+      bindings.restore(tree.pattern(node.id).variables(), term.term());
+    } else if (key.kind == Stored::Action) {
+      const PlTerm action = tree.pattern(node.id).instantiate(bindings.variables());
+      callback::call_1({compound("=", {action, term.term()})});
+    }
+  }
+  bindings.remember_for(clean_up.id);
 }
 
 void Upgrade::recompile_plans(std::size_t agent, const StateTransfer& transfer) {

@@ -50,9 +50,11 @@ class HookCaller::Opened final : public OpenPlan {
 
 bool HookCaller::is_same_plan(NodeId call) {
   const auto known = stored_.plans.find(call);
+  if (known == stored_.plans.end()) {
+    return !is_stopping(call, call + 1);  // an upgrade may have left a plan with the former tree
+  }
   const PlFrame frame;
-  return known == stored_.plans.end() ||
-         callback::are_variants({known->second.term.term(), hook_term(call)});
+  return callback::are_variants({known->second.term.term(), hook_term(call)});
 }
 
 void HookCaller::forget_plan(NodeId call) { stored_.plans.erase(call); }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "swi/prolog/c_stack.hpp"
 #include "swi/prolog/callbacks.hpp"
 
 namespace bt::swi {
@@ -27,6 +28,7 @@ bool join_tasks(StoredTerms& stored, Joining joining, NodeId first, NodeId end) 
   }
   for (auto plan = stored.plans.lower_bound(first); plan != stored.plans.end() && plan->first < end;
        ++plan) {
+    require_c_stack(1);
     all_gone &= join_tasks(plan->second.stored, joining);
   }
   return all_gone;

@@ -5,6 +5,7 @@
             exit_timeout/1              % -Seconds
           ]).
 :- use_module(foreign, [in_tick/0]).
+:- use_module(task, [abort_thread/1]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 
 /** <module> The calls of run_agent/3 that are under way: waking them, and the end of the process
@@ -163,4 +164,4 @@ loops_end_before(Deadline) :-
 
 abort_stuck_loops :-
     forall(( loop(_, Thread, Queue, _, _), \+ thread_peek_message(Queue, stopping) ),
-           catch(thread_signal(Thread, abort), error(existence_error(thread, _), _), true)).
+           abort_thread(Thread)).

@@ -3,6 +3,7 @@
             stop_agent/2,               % +Agent, :Options
             wake_agent/1                % +Agent
           ]).
+:- use_module(errors, [is_urgent/1, report_lost_error/1]).
 :- use_module(foreign, [abandon_tick/1, halt_count/2, stopping_step/2, tick_unless_halted/4]).
 :- use_module(groups, [announce/1, is_agent_handle/1]).
 :- use_module(loops, [as_loop/5, wake_loops/1, is_exiting/0, exit_timeout/1]).
@@ -20,6 +21,8 @@ A *pace* is `pace(Period, Before, After)`, with the goals that go around each ti
     run_agent(+, -, :),
     stop_agent(+, :),
     paced(+, 0),
+    with_errors_reported(0),
+    with_errors_as_warnings(0),
     unless_freed(+, 0).
 
 %!  run_agent(+Agent, -Status, :Options) is det.
@@ -35,8 +38,9 @@ run_agent(Agent, Status, Module:Given) :-
     must_be(boolean, Repeat),
     handle(Agent, Handle, Name),
     halt_count(Handle, Halts),
+    option(statistics(Statistics), Options, _),
+    must_be(var, Statistics),
     duplicate_term(statistics{ticks:0, overruns:0, worst_lateness:0.0}, Statistics),
-    option(statistics(Statistics), Options, Statistics),
     Run = run{agent:Handle, name:Name, halts:Halts, pace:Pace, max_ticks:Ticks, repeat:Repeat,
               timeout:Timeout, statistics:Statistics, queue:Queue},
     exit_timeout(Run, ExitTimeout),
@@ -65,11 +69,12 @@ pace(Module:Options, pace(Period, Module:Before, Module:After)) :-
     must_be(callable, After).
 
 limit(Name, Type, Options, Default, Limit) :-
-    Option =.. [Name, Limit],
+    Option =.. [Name, Given],
     option(Option, Options, Default),
-    (   Limit == inf
-    ->  true
-    ;   must_be(Type, Limit)
+    (   ( Given == inf ; float(Given), Given =:= inf )
+    ->  Limit = inf
+    ;   must_be(Type, Given),
+        Limit = Given
     ).
 
 run(Run, Status) :-
@@ -80,7 +85,8 @@ run(Run, Status) :-
     ->  stop_for_exit(Run)
     ;   ( Status == running ; get_dict(repeat, Run, true), get_dict(ticks, Statistics, Most) )
     ->  true
-    ;   ignore(unless_freed(Agent, finish_clean_ups(Agent, Pace, Timeout)))
+    ;   get_time(Now),
+        ignore(unless_freed(Agent, finish_clean_ups(Agent, Pace, Now, Timeout)))
     ).
 
 % Due is when the latest tick of the schedule was due. A wake-up adds a tick between two of those.
@@ -105,13 +111,19 @@ ticks(Run, Due, Last) :-
     ).
 
 % The goal after a tick may have commands to flush even if there was no tick, but only a halt.
-paced(pace(_, Before, After), Tick) :-
-    \+ \+ ignore(Before),
+paced(Pace, Tick) :-
+    before_tick(Pace),
     (   Tick
-    ->  \+ \+ ignore(After)
-    ;   \+ \+ ignore(After),
+    ->  after_tick(Pace)
+    ;   after_tick(Pace),
         fail
     ).
+
+before_tick(pace(_, Before, _)) :-
+    \+ \+ ignore(Before).
+
+after_tick(pace(_, _, After)) :-
+    \+ \+ ignore(After).
 
 count(Key, Statistics) :-
     get_dict(Key, Statistics, Count0),
@@ -159,13 +171,16 @@ broken_off(Run, Error) :-
     run{agent:Agent, pace:Pace} :< Run,
     (   ( is_exiting ; subsumes_term(unwind(halt(_)), Error) )
     ->  stop_for_exit(Run)
-    ;   catch(ignore(unless_freed(Agent, stopping_step(Agent, halt))),
-              error(permission_error(_, agent, Agent), _),
-              true),
-        arg(3, Pace, After),
-        ignore(After)
+    ;   with_errors_reported(catch(unless_freed(Agent, stopping_step(Agent, halt)),
+                                   error(permission_error(_, agent, Agent), _),
+                                   true)),
+        with_errors_reported(after_tick(Pace))
     ),
     throw(Error).
+
+% An earlier exception is on its way to the caller, and only an urgent one may take its place.
+with_errors_reported(Goal) :-
+    catch(ignore(Goal), Error, ( is_urgent(Error) -> throw(Error) ; report_lost_error(Error) )).
 
 exit_timeout(Run, Seconds) :-
     (   get_dict(timeout, Run, inf)
@@ -177,9 +192,22 @@ stop_for_exit(Run) :-
     run{agent:Agent, pace:Pace, queue:Queue} :< Run,
     thread_send_message(Queue, stopping),
     exit_timeout(Run, Timeout),
-    catch(ignore(unless_freed(Agent, ( abandon_tick(Agent), stop(Agent, Pace, Timeout) ))),
-          error(Formal, Context),
-          print_message(warning, error(Formal, Context))).
+    with_errors_as_warnings(unless_freed(Agent, ( halt_for_exit(Agent),
+                                                  stop(Agent, Pace, Timeout)
+                                                ))).
+
+% There will be no second chance, so a halt hook that throws must not cost the clean-ups.
+halt_for_exit(Agent) :-
+    with_errors_as_warnings(unless_freed(Agent, abandon_tick(Agent))),
+    with_errors_as_warnings(unless_freed(Agent, stopping_step(Agent, halt))).
+
+with_errors_as_warnings(Goal) :-
+    catch(ignore(Goal),
+          Error,
+          (   is_urgent(Error)
+          ->  throw(Error)
+          ;   print_message(warning, behavior_trees(error_at_exit(Error)))
+          )).
 
 unless_freed(Agent, Goal) :-
     catch(Goal, error(existence_error(agent, Agent), _), fail).
@@ -197,32 +225,43 @@ stop_agent(Agent, Module:Given) :-
     pace(Module:Options, Pace),
     (   current_prolog_flag(exit_status, _)     % we are called by at_halt/1
     ->  exit_timeout(Default),
-        abandon_tick(Agent)
-    ;   Default = inf
+        limit(timeout, between(0.0, inf), Options, Default, Timeout),
+        handle(Agent, Handle, _),
+        halt_for_exit(Handle)
+    ;   limit(timeout, between(0.0, inf), Options, inf, Timeout)
     ),
-    limit(timeout, between(0.0, inf), Options, Default, Timeout),
     stop(Agent, Pace, Timeout).
 
+% Clean-ups that an exception has left have not begun, so they do not wait for a period.
 stop(Agent, Pace, Timeout) :-
-    ignore(stopping_step(Agent, halt)),
-    arg(3, Pace, After),
-    \+ \+ ignore(After),
-    finish_clean_ups(Agent, Pace, Timeout).
+    get_time(Now),
+    (   stopping_step(Agent, look)
+    ->  arg(1, Pace, Period),
+        Latest is Now - Period
+    ;   Latest = Now
+    ),
+    catch(( ignore(stopping_step(Agent, halt)),
+            after_tick(Pace),
+            finish_clean_ups(Agent, Pace, Latest, Timeout)
+          ),
+          Error,
+          ( with_errors_reported(after_tick(Pace)), throw(Error) )).
 
-finish_clean_ups(Agent, Pace, Timeout) :-
+% Latest is when the latest tick was due. After an exception the caller calls after_tick/1.
+finish_clean_ups(Agent, Pace, Latest, Timeout) :-
     get_time(Now),
     (   Timeout == inf
     ->  Deadline is inf
     ;   Deadline is Now + Timeout
     ),
     (   stopping_step(Agent, look)
-    ->  clean_up_ticks(Agent, Pace, Now, Deadline)
+    ->  clean_up_ticks(Agent, Pace, Latest, Deadline)
     ;   true
     ),
     announce(stopped(Agent)).
 
 clean_up_ticks(Agent, Pace, Due, Deadline) :-
-    Pace = pace(Period, _, After),
+    arg(1, Pace, Period),
     get_time(Now),
     Next is max(Now, min(Deadline, min(Due, Now) + Period)),
     Pause is Next - Now,
@@ -232,7 +271,6 @@ clean_up_ticks(Agent, Pace, Due, Deadline) :-
     ;   Next < Deadline
     ->  clean_up_ticks(Agent, Pace, Next, Deadline)
     ;   ignore(stopping_step(Agent, give_up)),
-        \+ \+ ignore(After),
         throw(error(timeout_error(stop_agent, Agent),
                     context(_, 'its clean-ups did not finish in time, and were halted')))
     ).

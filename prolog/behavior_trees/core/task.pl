@@ -1,7 +1,8 @@
 :- module(bt_core_task,
           [ run_in_thread/3,            % :Goal, -Status, +Options
             cancel_task/1,              % +Task
-            join_task/2                 % +When, +Task
+            join_task/2,                % +When, +Task
+            abort_thread/1              % +Thread
           ]).
 :- use_module(foreign,
               [ action_task/1, set_action_task/1, forget_action_task/0, old_task_is_ending/0,
@@ -95,8 +96,24 @@ cancel_task(task(Thread, Queue, _)) :-
     sig_atomic(( thread_peek_message(Queue, cancelled)
                ->  true
                ;   thread_send_message(Queue, cancelled),
-                   catch(thread_signal(Thread, abort), error(existence_error(thread, _), _), true)
+                   abort_thread(Thread)
                )).
+
+%!  abort_thread(+Thread) is det.
+%
+%   This throws the exception of an abort, because abort/0 also discards what the whole process has
+%   in the buffers of its standard input and output. That exception has another name from some
+%   release of 9.3 on.
+
+abort_thread(Thread) :-
+    current_prolog_flag(version, Version),
+    (   Version < 90300
+    ->  Abort = throw('$aborted')
+    ;   Version >= 100000
+    ->  Abort = throw(unwind(abort))
+    ;   Abort = abort
+    ),
+    catch(thread_signal(Thread, Abort), error(existence_error(thread, _), _), true).
 
 %!  join_task(+When, +Task) is semidet.
 %
