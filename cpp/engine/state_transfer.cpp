@@ -1,6 +1,7 @@
 #include "engine/state_transfer.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace bt {
 namespace {
@@ -70,13 +71,17 @@ StateTransfer::StateTransfer(const NodeMatch& match, const Cell* from, Cell* to,
   const Program& program = match.from();
   const std::vector<NodeId> active = running_outside_clean_ups(match_.from(), from_);
   std::vector<bool> holds_kept_tip(program.nodes().size());
-  for (const NodeId id : active) {
-    if (const Node& old = program.node(id); is_tip(old)) {
-      const bool kept = can_move(old) && mark_running(old);
-      (kept ? kept_tips_ : lost_tips_).push_back(id);
-      for (NodeId above = id; kept && above != none; above = program.node(above).parent) {
-        holds_kept_tip[above] = true;
-      }
+  std::vector<NodeId> tips;
+  std::copy_if(active.begin(), active.end(), std::back_inserter(tips),
+               [&](NodeId id) { return is_tip(program.node(id)); });
+  // Where two cannot both go on, a leaf comes before a node whose children have stopped.
+  std::stable_partition(tips.begin(), tips.end(),
+                        [&](NodeId id) { return program.node(id).child_count == 0; });
+  for (const NodeId id : tips) {
+    const bool kept = can_move(program.node(id)) && mark_running(program.node(id));
+    (kept ? kept_tips_ : lost_tips_).push_back(id);
+    for (NodeId above = id; kept && above != none; above = program.node(above).parent) {
+      holds_kept_tip[above] = true;
     }
   }
   // A node that is still there goes on without its tips, but an on_halt has then been cut short.

@@ -15,6 +15,8 @@ behavior_trees:user_condition(value(X, X)).
 behavior_trees:user_action(go(Where), Status) :-
     ( first_tick -> note(start(Where)) ; true ),
     ( done(Where) -> Status = success ; Status = running ).
+behavior_trees:user_action(nap, Status) :-
+    run_in_thread(setup_call_cleanup(true, sleep(60), sleep(0.05)), Status, [halt(signal)]).
 behavior_trees:user_halt(go(Where)) :-
     note(stop(Where)).
 
@@ -79,6 +81,10 @@ edit(parallel(success_on_all, [action(go(a)), action(go(b))]),
      parallel(success_on_all, [action(go(c)), action(go(a))]), [stop(b), start(c)]).
 edit(parallel(success_on_all, [action(go(a)), action(go(b))]),
      sequence([action(go(a)), action(go(b))]), [stop(b)]).
+edit(parallel(success_on_all, [named(steps, Steps), action(go(b))]), named(steps, After),
+     [stop(a)]) :-
+    steps([action(go(a))], Steps),
+    steps([action(say(new, success)), action(go(b))], After).
 edit(Before, After, Events) :-
     First = action(say(first, success)),
     steps([First, action(go(a))], Before),
@@ -191,6 +197,11 @@ test(an_edited_clean_up_has_its_bindings_at_once,
     upgraded(Way, Agent0, define_tree(t, New), Agent, []),
     halt_agent(Agent),
     events(Events).
+
+test(so_does_the_thread_of_an_action_that_is_gone) :-
+    started(action(nap), [], Agent),
+    upgraded(live, Agent, define_tree(t, wait(1)), _, _),
+    stop_agent(Agent, [rate(200), timeout(60)]).
 
 test(freeing_halts_such_a_clean_up, Events == [stop(a), start(brake), stop(brake)]) :-
     started(on_halt(action(go(brake)), action(go(a))), [], Agent),

@@ -373,6 +373,7 @@ void Group::tick_clean_ups(std::size_t agent) {
   if (extras(agent).former) {
     tick_former_tree(agent);
   }
+  join_tasks(extras(agent).stored, Joining::Never);
   between_ticks(agent, [](Ticker& ticker, Cell* cells) { ticker.tick_clean_ups(cells); });
 }
 

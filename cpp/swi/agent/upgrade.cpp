@@ -133,12 +133,18 @@ void Upgrade::halt_what_is_lost(std::size_t agent) {
   if (old_.has_extras(agent) && old_.extras(agent).owes_halts) {
     old_.halt_nodes(agent, {});
   }
-  scratch_.assign(match_.to().cell_count(), 0);
-  const StateTransfer transfer = transfer_for(agent, scratch_.data());
-  for (const NodeId tip : transfer.lost_tips()) {
-    dropped_.emplace("halted", tip);
-  }
-  if (!transfer.to_halt().empty()) {
+  // What can be kept depends on what runs, so after each halt the question is asked again.
+  for (bool is_first = true;; is_first = false) {
+    scratch_.assign(match_.to().cell_count(), 0);
+    const StateTransfer transfer = transfer_for(agent, scratch_.data());
+    for (const NodeId tip : transfer.lost_tips()) {
+      if (is_first || match_.from().node(tip).child_count == 0) {
+        dropped_.emplace("halted", tip);
+      }
+    }
+    if (transfer.to_halt().empty()) {
+      return;
+    }
     old_.halt_nodes(agent, transfer.to_halt());
   }
 }
