@@ -53,9 +53,11 @@ class Meadow {
   void step(int round) {
     shuffle(round);
     vacant_from_ = 0;
-    for (const int i : order_) {
-      if (animals_[i].kind <= Kind::Wolf) {
-        act(i);
+    constexpr std::size_t look_ahead = 8;  // as in the engine
+    for (std::size_t turn = 0; turn < order_.size(); ++turn) {
+      bt::platform::prefetch(&animals_[order_[std::min(turn + look_ahead, order_.size() - 1)]]);
+      if (animals_[order_[turn]].kind <= Kind::Wolf) {
+        act(order_[turn]);
       }
     }
     for (const auto& [i, kind] : born_) {
@@ -63,16 +65,25 @@ class Meadow {
       arrive(i);
     }
     born_.clear();
-    sheep = wolves = grass = 0;
-    for (Animal& animal : animals_) {
-      animal.kind = animal.kind == Kind::Dead ? Kind::Vacant : animal.kind;
-      sheep += animal.kind == Kind::Sheep ? 1 : 0;
-      wolves += animal.kind == Kind::Wolf ? 1 : 0;
+    for (const int i : dead_) {
+      animals_[i].kind = Kind::Vacant;
     }
-    int grown = 0;
+    dead_.clear();
+    // Without branches, and in loops of their own, so that GCC can use SIMD.
+    int sheep_seen = 0;
+    int wolves_seen = 0;
+    for (const Animal& animal : animals_) {
+      sheep_seen += static_cast<int>(animal.kind == Kind::Sheep);
+      wolves_seen += static_cast<int>(animal.kind == Kind::Wolf);
+    }
     for (std::uint8_t& wait : waits_) {
-      wait = static_cast<std::uint8_t>(wait - (wait > 0 ? 1 : 0));
-      grown += wait == 0 ? 1 : 0;
+      wait = static_cast<std::uint8_t>(wait - static_cast<int>(wait != 0));
+    }
+    sheep = sheep_seen;
+    wolves = wolves_seen;
+    int grown = 0;
+    for (const std::uint8_t wait : waits_) {
+      grown += static_cast<int>(wait == 0);
     }
     grass = grown;
   }
@@ -136,6 +147,7 @@ class Meadow {
   void kill(int i) {
     leave(i);
     animals_[i].kind = Kind::Dead;
+    dead_.push_back(i);
   }
 
   void arrive(int i) {
@@ -166,6 +178,7 @@ class Meadow {
   std::vector<Animal> animals_;
   std::vector<int> order_;
   std::vector<std::pair<int, Kind>> born_;
+  std::vector<int> dead_;
   std::size_t vacant_from_ = 0;
 };
 

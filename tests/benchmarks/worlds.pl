@@ -25,25 +25,27 @@ steps(60).
 main([Floor|Pythons]) :-
     define_meadow_trees,
     memory(Memory),
-    maplist(beside_floor(Floor), [158, 500, 1000], Rows),
-    print_table('Wolves and sheep', ['Side', 'Animals', 'ms a step', 'C++ by hand, ms', 'Ratio'],
+    maplist(beside_floor(Floor), [158, 500, 1580], Rows),
+    print_table('A whole step',
+                ['Side', 'Animals at first', 'On average', 'ms a step', 'C++ by hand, ms', 'Ratio'],
                 Rows),
     print_table('Memory', ['Animals', 'Bytes each'], [Memory]),
-    memberchk([500, _, Ours|_], Rows),
+    memberchk([500, _, _, Ours|_], Rows),
     forall(member(Python, Pythons), beside_mesa(Python, Ours)).
 
 % They take turns, and the best lap of each counts.
-beside_floor(Floor, Side, [Side, Count, Ours, ByHand, Ours / ByHand]) :-
+beside_floor(Floor, Side, [Side, Count, Mean, Ours, ByHand, Ours / ByHand]) :-
     animals(Side, Count),
-    findall(Lap-FloorsLap,
-            ( between(1, 5, _),
-              lap(Side, Lap, Numbers),
+    findall(lap(Lap, FloorsLap, Living),
+            ( between(1, 3, _),
+              lap(Side, Lap, Living, Numbers),
               other_lap(Floor, [], Side, FloorsLap, FloorsNumbers),
               assertion(Numbers == FloorsNumbers)
             ),
             Laps),
-    aggregate_all(min(Lap), member(Lap-_, Laps), Ours),
-    aggregate_all(min(Lap), member(_-Lap, Laps), ByHand).
+    aggregate_all(min(Lap), member(lap(Lap, _, _), Laps), Ours),
+    aggregate_all(min(Lap), member(lap(_, Lap, _), Laps), ByHand),
+    memberchk(lap(_, _, Mean), Laps).
 
 beside_mesa(Python, Ours) :-
     module_property(benchmark_worlds, file(Here)),
@@ -54,7 +56,7 @@ beside_mesa(Python, Ours) :-
 animals(Side, Count) :-
     Count is Side * Side * 44 // 100.
 
-lap(Side, Milliseconds, Numbers) :-
+lap(Side, Milliseconds, Living, Numbers) :-
     animals(Side, Count),
     steps(Steps),
     new_agent(meadow(Side), Meadow, [seed(1)]),
@@ -63,6 +65,8 @@ lap(Side, Milliseconds, Numbers) :-
     findall(Row, ( between(1, Steps, _), step(Meadow, Animals, Row) ), Rows),
     statistics(cputime, End),
     Milliseconds is 1000 * (End - Start) / Steps,
+    aggregate_all(sum(Sheep + Wolves), member([Sheep, Wolves, _], Rows), Total),
+    Living is Total // Steps,
     last(Rows, Numbers),
     free_population(Animals),
     free_agent(Meadow).
