@@ -164,6 +164,8 @@ constexpr std::array operation_table{
     Operation{"\\", [](Cell a, Cell) { return ~a; }},
     Operation{"min", [](Cell a, Cell b) { return std::min(a, b); }},
     Operation{"max", [](Cell a, Cell b) { return std::max(a, b); }},
+    Operation{"equal", [](Cell a, Cell b) { return Cell{a == b}; }},
+    Operation{"less", [](Cell a, Cell b) { return Cell{a < b}; }},
     Operation{"neg", [](Cell a, Cell) { return subtract(0, a); }},
     Operation{"abs", [](Cell a, Cell) { return a < 0 ? subtract(0, a) : a; }},
     Operation{"sign", [](Cell a, Cell) { return compare<Cell>(a, 0); }},

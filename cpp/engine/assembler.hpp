@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/bounds.hpp"
 #include "engine/code_writer.hpp"
 
 #include <functional>
@@ -53,7 +54,8 @@ class Assembler {
   void assign(const Statement& statement);
   void fill(const Statement& statement);
   void execute_cases(const Statement& statement);
-  void check_domain(VariableId id, Operand value);
+  [[nodiscard]] bool needs_check(VariableId id, const Expr& value) const;
+  void check_domain(VariableId id, const Expr& expr, Operand value);
   void store(VariableId id, Operand offset, std::uint32_t extra, Operand value, Sort sort);
 
   // assembler_members.cpp
@@ -71,6 +73,7 @@ class Assembler {
   void evaluate_into(const Expr& expr, Operand target);
   void compute(const Expr& expr, Operand target);
   void load(const Expr& expr, Operand target);
+  [[nodiscard]] bool is_good_index(const Expr& expr) const;
   void check_index(const Expr& expr, Operand target);
   void evaluate_cases(const Expr& expr, Operand target);
   void select(const Expr& expr, Operand target);
@@ -86,6 +89,7 @@ class Assembler {
   const std::vector<Variable>& variables_;
   Code& code_;
   CodeWriter out_;
+  Bounds bounds_{variables_};
   std::vector<Definition> definitions_;
   std::unordered_map<Cell, Operand> temporaries_;
   std::unordered_map<Cell, Operand> counters_;  ///< by the depth of their loops

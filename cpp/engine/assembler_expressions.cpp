@@ -11,6 +11,9 @@ Operand Assembler::evaluate(const Expr& expr) {
   if (const auto ready = ready_operand(expr)) {
     return *ready;
   }
+  if (expr.kind == Kind::Index && is_good_index(expr)) {
+    return evaluate(expr.operands[0]);
+  }
   const Operand result = out_.new_registers();
   evaluate_into(expr, result);
   return result;
@@ -78,6 +81,12 @@ void Assembler::compute(const Expr& expr, Operand target) {
       code_.uses_terms = true;
       return out_.emit(Opcode::SameTerm, a, b, target);
     }
+    case Kind::Less:
+    case Kind::Equal: {
+      const Operand a = evaluate(expr.operands[0]);
+      const char* const name = expr.kind == Kind::Less ? "less" : "equal";
+      return out_.emit_apply(find_operation(name).value(), a, evaluate(expr.operands[1]), target);
+    }
     default: {
       const Label done = out_.new_label();
       out_.emit(Opcode::Move, out_.constant(0), {}, target);
@@ -105,6 +114,14 @@ void Assembler::load(const Expr& expr, Operand target) {
     deepest_use_ = std::max(deepest_use_, definition.depth);
     out_.emit(Opcode::Derive, offset, {}, target, definition.derivation);
   }
+}
+
+/// Whether the index is an offset as it stands. A cell holds 0 until it is initialised, whatever
+/// its type, so the safety of memory is not left to the types.
+bool Assembler::is_good_index(const Expr& expr) const {
+  const Bounds::Interval index = bounds_.of(expr.operands[0]);
+  return expr.operands[1].value == 0 && !index.rests_on_types &&
+         index.is_within({0, expr.operands[2].value - 1});
 }
 
 void Assembler::check_index(const Expr& expr, Operand target) {

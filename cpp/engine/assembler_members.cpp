@@ -66,8 +66,11 @@ void Assembler::for_each(const Expr& range, bool in_order,
   }
   // A definition that was typed outside this loop may bring along a loop of the same depth.
   const Operand outer = std::exchange(counters_[range.value], item);
+  const Bounds::Interval items = bounds_.of(range);
+  const Bounds::Interval outer_items = std::exchange(bounds_.counters[range.value], items);
   write_body(item);
   counters_[range.value] = outer;
+  bounds_.counters[range.value] = outer_items;
   out_.place(next);
   out_.jump_if(Opcode::Repeat, position, last, again);
   out_.place(done);
@@ -80,6 +83,10 @@ void Assembler::aggregate(const Expr& expr, Operand target) {
   for_each(expr.operands[0], expr.kind != Kind::Count || !is_plain_test(body), [&](Operand item) {
     if (expr.kind == Kind::Sum) {
       return out_.emit_apply(static_cast<OperationId>(expr.value), target, evaluate(body), target);
+    }
+    if (expr.kind == Kind::Count &&
+        (body.kind == Kind::Equal || body.kind == Kind::Less || body.kind == Kind::Load)) {
+      return out_.emit_apply(find_operation("+").value(), target, evaluate(body), target);
     }
     const Label fails = out_.new_label();
     branch(body, false, fails);

@@ -66,6 +66,7 @@ void Assembler::execute(const Statement& statement) {
     const Operand temporary = out_.new_registers();
     evaluate_into(statement.operands[0], temporary);
     temporaries_[statement.target] = temporary;
+    bounds_.temporaries[statement.target] = bounds_.of(statement.operands[0]);
     return;
   }
   const std::uint32_t in_use = out_.registers_in_use();
@@ -85,27 +86,33 @@ void Assembler::execute(const Statement& statement) {
 }
 
 void Assembler::assign(const Statement& statement) {
-  // Not left in the state, since the values may be stored where it was read from.
-  const Operand member = statement.member ? in_register(*statement.member) : out_.constant(0);
-  const Operand offset = evaluate(statement.operands[0]);
+  const Variable& variable = variables_[statement.target];
   const bool several = statement.operands.size() > 2;
-  // All values are computed and checked before any is stored, so none may stay in the state.
-  std::vector<Operand> values;
-  for (auto expr = statement.operands.begin() + 1; expr != statement.operands.end(); ++expr) {
-    Operand value = evaluate(*expr);
-    if (several && value.bank() == Bank::State) {
-      const Operand copy = out_.new_registers();
-      out_.emit(Opcode::Move, value, {}, copy);
-      value = copy;
+  // With several values, all is computed and checked before any is stored, so none may stay in the
+  // state.
+  const auto kept = [&](const Expr& expr) { return several ? in_register(expr) : evaluate(expr); };
+  const Operand member = statement.member ? in_register(*statement.member) : out_.constant(0);
+  const Operand offset = kept(statement.operands[0]);
+  if (const Expr& only = statement.operands[1];
+      !several && !statement.member && only.kind == Expr::Kind::Apply && variable.has_cells() &&
+      !needs_recoding(statement.target) && offset.bank() == Bank::Constant &&
+      !needs_check(statement.target, only)) {
+    // An operation sets its result last, or not at all, so that may be the variable itself.
+    const auto element = static_cast<std::uint32_t>(code_.constants[offset.index()]);
+    code_.writes_shared |= variable.is_shared();
+    evaluate_into(only, {Bank::State, variable.first + element});
+  } else {
+    std::vector<Operand> values;
+    for (auto expr = statement.operands.begin() + 1; expr != statement.operands.end(); ++expr) {
+      values.push_back(kept(*expr));
+      check_domain(statement.target, *expr, values.back());
     }
-    check_domain(statement.target, value);
-    values.push_back(value);
+    for (std::uint32_t i = 0; i < values.size(); ++i) {
+      statement.member ? store_other(statement.target, member, offset, i, values[i])
+                       : store(statement.target, offset, i, values[i], statement.sort);
+    }
   }
-  for (std::uint32_t i = 0; i < values.size(); ++i) {
-    statement.member ? store_other(statement.target, member, offset, i, values[i])
-                     : store(statement.target, offset, i, values[i], statement.sort);
-  }
-  if (variables_[statement.target].is_coordinate) {
+  if (variable.is_coordinate) {
     out_.emit(Opcode::Moved, member, member);
   }
   invalidate();
@@ -117,7 +124,7 @@ void Assembler::fill(const Statement& statement) {
   out_.emit(Opcode::Move, out_.constant(0), {}, offset);
   out_.place(again);
   const Operand value = evaluate(statement.operands[0]);
-  check_domain(statement.target, value);
+  check_domain(statement.target, statement.operands[0], value);
   store(statement.target, offset, 0, value, statement.sort);
   invalidate();
   out_.emit(Opcode::Move, add(offset, 1), {}, offset);
@@ -137,11 +144,14 @@ void Assembler::execute_cases(const Statement& statement) {
   out_.place(done);
 }
 
-void Assembler::check_domain(VariableId id, Operand value) {
+bool Assembler::needs_check(VariableId id, const Expr& value) const {
   const Domain& domain = variables_[id].domain;
-  const bool known_good =
-      value.bank() == Bank::Constant && domain.contains(code_.constants[value.index()]);
-  if (!known_good && !domain.is_unbounded() && variables_[id].sort != Sort::Boolean) {
+  return !domain.is_unbounded() && variables_[id].sort != Sort::Boolean &&
+         !bounds_.of(value).is_within(domain);
+}
+
+void Assembler::check_domain(VariableId id, const Expr& expr, Operand value) {
+  if (needs_check(id, expr)) {
     out_.emit(Opcode::CheckDomain, value, {}, {}, id);
   }
 }

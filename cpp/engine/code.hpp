@@ -40,7 +40,7 @@ enum class Opcode : std::uint8_t {
   JumpUnlessLess,  ///< to n if a >= b
   Skip,            ///< the next a instructions
   Move,            ///< c = a
-  Apply,           ///< c = operation(a, b)
+  Apply,           ///< c = operation(a, b), where c may be a variable
   LoadElement,     ///< c = a[b]
   StoreElement,    ///< c[b] = a
   CheckIndex,      ///< c = a - b[0], which must be from 0 to below b[1]
@@ -79,15 +79,12 @@ constexpr bool is_conditional_jump(Opcode opcode) {
   return opcode >= Opcode::JumpIfEqual && opcode <= Opcode::JumpUnlessLess;
 }
 
-/// Whether it reads `a` and `b` at most, and sets the one cell `c` unless it faults. That cell may
-/// be a variable's.
-constexpr bool is_plain_assignment(Opcode opcode) {
-  return opcode == Opcode::Move || opcode == Opcode::Apply;
-}
+enum class Step : std::uint8_t;
 
 struct Instruction {
   Opcode opcode;
   OperationId operation;
+  Step step;  ///< how the Machine carries it out, which adds nothing to its meaning: see steps.hpp
   Operand a;
   Operand b;
   Operand c;

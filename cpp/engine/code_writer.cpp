@@ -1,5 +1,7 @@
 #include "engine/code_writer.hpp"
 
+#include "engine/steps.hpp"
+
 namespace bt {
 namespace {
 
@@ -11,7 +13,7 @@ bool is_jump(Opcode opcode) {
 }  // namespace
 
 void CodeWriter::emit(Opcode opcode, Operand a, Operand b, Operand c, std::uint32_t n) {
-  code_.instructions.push_back({opcode, 0, a, b, c, n});
+  code_.instructions.push_back({opcode, 0, Step::Rare, a, b, c, n});
   code_.sites.push_back(site);
 }
 
@@ -64,6 +66,7 @@ void CodeWriter::resolve_labels(Address entry) {
       jump = instructions[jump.n];
     }
   }
+  choose_steps(code_, entry);
   labels_.clear();
   last_target_ = here();
 }

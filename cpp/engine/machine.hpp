@@ -41,7 +41,10 @@ class Machine {
   Machine(const Machine&) = delete;
   Machine& operator=(const Machine&) = delete;
 
-  void set_state(Cell* cells) { bank(Bank::State) = cells; }
+  void set_state(Cell* cells) {
+    bank(Bank::State) = cells;
+    self_ = 0;
+  }
   void set_inputs(Cell* inputs) { bank(Bank::Input) = inputs; }
 
   /// While it is set there is no population to use, since the others may have no values yet.
@@ -60,8 +63,12 @@ class Machine {
 
   template <class Compare>
   const Instruction* jump_if(Compare holds, const Instruction* jump, const Instruction* start);
+  const Instruction* run_rare(const Instruction& instruction);
   const Instruction* repeat(const Instruction& instruction);
+  void sweep_loop(const Instruction& repeat);
   void poll();
+  Cell apply(const Instruction& instruction);
+  Cell finite_or_apply(double result, const Instruction& instruction);
   Cell checked_index(const Instruction& instruction);
   std::optional<Cell> binding(const Instruction& instruction);
   Cell required_binding(const Instruction& instruction);
@@ -82,7 +89,7 @@ class Machine {
   Population& population(const char* purpose);
   std::size_t living_member(Cell number, const char* purpose);
   Cell& cell_of(Cell member, const Instruction& instruction);
-  void moved(Cell member);
+  void note_move(Cell member);
   Cell sense(const Instruction& instruction);
   Cell neighbour(const Instruction& instruction);
   void spawn(Address statements);
@@ -98,6 +105,7 @@ class Machine {
   std::vector<Cell*> linked_banks_;
   Cell** banks_ = own_banks_.data();
   const Instruction* instructions_ = code_.instructions.data();
+  Cell self_ = 0;             ///< until it is needed
   std::uint32_t rounds_ = 0;  ///< of all loops
   const Operation* operations_ = operations();
 };

@@ -1,7 +1,9 @@
 // The Machine's draws. All go through the host's Chance, so the model checker sees every outcome.
+// If that is plain `random_draws`, the two most frequent kinds give its result without a call.
 
 #include "engine/fault.hpp"
 #include "engine/machine.hpp"
+#include "engine/random.hpp"
 
 #include <cmath>
 
@@ -32,7 +34,9 @@ Cell Machine::choose(Cell low, Cell high) {
   if (count == 0) {
     throw Fault(Fault::Kind::IntegerOverflow);
   }
-  return static_cast<Cell>(base + host_.chance.choose(count, generator()));
+  return static_cast<Cell>(base + (&host_.chance == &random_draws
+                                       ? random::below(count, generator())
+                                       : host_.chance.choose(count, generator())));
 }
 
 /// An outcome of weight 0 cannot happen, so Chance is not offered it.
@@ -61,6 +65,10 @@ Cell Machine::choose_maybe(double probability) {
   require_argument(probability >= 0 && probability <= 1, probability, "probability");
   if (probability == 0 || probability == 1) {
     return static_cast<Cell>(probability);
+  }
+  if (&host_.chance == &random_draws) {
+    return Cell{random::fraction(generator()) * ((1 - probability) + probability) >=
+                1 - probability};
   }
   const std::array weights{1 - probability, probability};
   return static_cast<Cell>(host_.chance.choose_weighted(weights.data(), 2, generator()));

@@ -26,7 +26,10 @@ Cell Machine::self() {
   if (around == nullptr || around->members == nullptr) {
     return workspace_.self;
   }
-  return static_cast<Cell>(around->members->index_of(bank(Bank::State))) + 1;
+  if (self_ == 0) {
+    self_ = static_cast<Cell>(around->members->index_of(bank(Bank::State))) + 1;
+  }
+  return self_;
 }
 
 Population& Machine::population(const char* purpose) {
@@ -50,7 +53,7 @@ Cell& Machine::cell_of(Cell member, const Instruction& instruction) {
   return population("of").cells(index)[instruction.n + at(instruction.b)];
 }
 
-void Machine::moved(Cell member) {
+void Machine::note_move(Cell member) {
   const Surroundings* const around = workspace_.surroundings;
   if (around != nullptr && around->members != nullptr) {
     around->members->note_move(static_cast<std::size_t>(member == 0 ? self() : member) - 1);
@@ -64,7 +67,7 @@ Cell Machine::sense(const Instruction& instruction) {
   }
   Population& members = population("within");
   std::vector<Neighbour>& found = workspace_.neighbours[instruction.n];
-  members.find_neighbours(members.index_of(bank(Bank::State)), radius, found);
+  members.find_neighbours(static_cast<std::size_t>(self()) - 1, radius, found);
   if (at(instruction.b) != 0 && found.size() > 1) {
     std::sort(found.begin(), found.end());
   }

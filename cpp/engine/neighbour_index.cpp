@@ -47,14 +47,6 @@ NeighbourIndex::NeighbourIndex(const Program& program, const Population& populat
   }
 }
 
-void NeighbourIndex::note_change(std::size_t member) {
-  if (is_stale_ || (!changed_.empty() && changed_.back() == member)) {
-    return;
-  }
-  changed_.push_back(static_cast<std::uint32_t>(member));
-  is_stale_ = changed_.size() > population_.size();
-}
-
 void NeighbourIndex::find(std::size_t member, double radius, std::vector<Neighbour>& found) {
   update(radius);
   found.clear();

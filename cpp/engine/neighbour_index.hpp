@@ -27,7 +27,16 @@ class NeighbourIndex {
   NeighbourIndex(const Program& program, const Population& population);
 
   /// The member has moved, joined or left. It is filed anew before the next search.
-  void note_change(std::size_t member);
+  void note_change(std::size_t member) {
+    if (!is_stale_ && (changed_.empty() || changed_.back() != member)) {
+      changed_.push_back(static_cast<std::uint32_t>(member));
+      is_stale_ = changed_.size() > entries_.size();
+    }
+  }
+  /// What to prefetch for a member that may soon change.
+  [[nodiscard]] const void* record_of(std::size_t member) const {
+    return member < entries_.size() ? &entries_[member] : nullptr;
+  }
   /// Gives the other living members within the radius, in no particular order.
   void find(std::size_t member, double radius, std::vector<Neighbour>& found);
 

@@ -107,8 +107,12 @@ class Population {
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t agent = options_.is_shuffled ? order_[i] : i;
       if (options_.is_shuffled && i + look_ahead < count) {
-        platform::prefetch(cells(order_[i + look_ahead]));
-        platform::prefetch(cells(order_[i + look_ahead] + 1) - 1);
+        // GCC would drop a call of a function that does nothing but this.
+        const std::size_t later = order_[i + look_ahead];
+        platform::prefetch(cells(later));
+        platform::prefetch(cells(later) + stride_ - (stride_ > 0 ? 1 : 0));
+        platform::prefetch(&outcomes_[later]);
+        platform::prefetch(index_ ? index_->record_of(later) : nullptr);
       }
       if (outcomes_[agent] < Outcome::Error) {
         visit(agent);

@@ -19,6 +19,17 @@ Fault bad_parameter(const Node& node, Cell value) {
   return fault;
 }
 
+/// After a failed initialisation some variables still hold 0, which their types may not allow.
+void bring_within_types(const Program& program, Cell* cells, std::size_t count) {
+  for (CellIndex cell = 0; cell < count; ++cell) {
+    const CellInfo& info = program.cells()[cell];
+    if ((info.role == Role::Variable || info.role == Role::Transient) &&
+        !program.variables()[info.owner].domain.contains(cells[cell])) {
+      cells[cell] = info.low;
+    }
+  }
+}
+
 }  // namespace
 
 void Ticker::enter(Cell* cells) {
@@ -28,12 +39,20 @@ void Ticker::enter(Cell* cells) {
 
 void Ticker::initialise(Cell* cells, Cell generator) {
   enter(cells);
-  std::fill_n(cells, machine_.is_linked() ? program_.own_cell_count() : program_.cell_count(), 0);
+  const std::size_t count =
+      machine_.is_linked() ? program_.own_cell_count() : program_.cell_count();
+  std::fill_n(cells, count, 0);
   if (program_.draws()) {
     cells[program_.code().generator] = generator;
   }
   machine_.is_initialising = true;
-  run_if_any(program_.initialisation(machine_.is_linked()));
+  try {
+    run_if_any(program_.initialisation(machine_.is_linked()));
+  } catch (...) {
+    machine_.is_initialising = false;
+    bring_within_types(program_, cells, count);
+    throw;
+  }
   machine_.is_initialising = false;
 }
 

@@ -95,6 +95,7 @@ class RoutineReads {
       case Opcode::Jump:
       case Opcode::Invalidate:
       case Opcode::Call: return;
+      case Opcode::Apply: read(instruction.b, 1, written); [[fallthrough]];
       case Opcode::Move:
         read(instruction.a, 1, written);
         if (instruction.c.bank() == Bank::State && instruction.c.index() < tracked_cells) {
