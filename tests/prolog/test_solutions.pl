@@ -101,6 +101,20 @@ test(a_bad_plan_is_an_error_at_its_node,
      ]) :-
     raised(sequence([condition(if(P = Plan)), call_tree(P)]), [], Formal, Path).
 
+test(one_that_was_compiled_again_outlasts_garbage_collection, Values == [1, 2, 3, 4, 5]) :-
+    Options = [blackboard([var(x, integer, 0)])],
+    define_tree(t, call_tree(insert(part)), Options),
+    findall(Value,
+            ( between(1, 5, N),
+              define_tree(part, update([x := N]), Options),
+              tick(t, success),
+              garbage_collect,
+              garbage_collect_atoms,
+              tick(t, success),
+              blackboard_get(t, x, Value)
+            ),
+            Values).
+
 test(more_plans_than_the_cache_holds, Count == 1100) :-
     define_tree(t, for_each(if(between(1, 1100, N)), call_tree(update([x := x + 1, let(n, N)]))),
                 [blackboard([var(x, integer, 0)])]),

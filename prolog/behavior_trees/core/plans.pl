@@ -72,4 +72,6 @@ remember(Key, Nodes, Entry) :-
         flag(bt_plan_nodes, _, Nodes)
     ;   true
     ),
-    trie_update(Trie, Key, Entry).
+    % trie_update/3 would leave the new program unprotected from atom garbage collection.
+    ignore(trie_delete(Trie, Key, _)),
+    trie_insert(Trie, Key, Entry).
