@@ -8,7 +8,7 @@
 :- use_module(support/proofs, [decided/5, quietly/2]).
 :- use_module(support/shelf_robot, [shelf_robot_options/1, stock_orders/1]).
 
-:- dynamic lamp/2, held/1, armed/0.
+:- dynamic tile/2, lamp/2, held/1, armed/0.
 
 lamp(1, off).
 lamp(2, off).
@@ -185,6 +185,21 @@ test(unordered_facts_are_one_state, Counts == [6, 1]) :-
     states(Root, [facts([lamp/2])], Ordered),
     states(Root, [facts([lamp/2]), unordered([lamp/2])], Unordered),
     Counts = [Ordered, Unordered].
+
+test(a_predicate_with_many_versions_is_still_exact, States == 4) :-
+    define_tree(subject, action(do(( random_between(1, 2, Key),
+                                     retract(tile(Key, Side)),
+                                     Other is 1 - Side,
+                                     assertz(tile(Key, Other))
+                                   )))),
+    setup_call_cleanup(
+        forall(between(1, 9000, Number), assertz(test_verify_options:tile(Number, 0))),
+        verify(subject, invariant(true), holds,
+               [ facts([test_verify_options:tile/2]), unordered([test_verify_options:tile/2]),
+                 statistics(Statistics)
+               ]),
+        retractall(test_verify_options:tile(_, _))),
+    get_dict(states, Statistics, States).
 
 test(bad_options, forall(bad_options(Options, Expected))) :-
     catch(outcomes(check(true), [invariant(true)], Options, _), error(Formal, _), true),

@@ -60,7 +60,10 @@ print_tick(Shape, Hooks, Count, Tick) :-
     ->  tick_shape(Shape, Tick, Extended),
         tick_phrases(Extended, Hooks, Events, Phrases),
         format(string(Columns), "~t~D~8|  ~w~t~11+", [Number, Status]),
-        print_words(Columns, 19, Phrases)
+        (   Phrases == []
+        ->  format("~t~D~8|  ~w~n", [Number, Status])
+        ;   print_words(Columns, 19, Phrases)
+        )
     ;   Number =:= Most // 3 + 1
     ->  format("~t...~8|~n")
     ;   true

@@ -15,7 +15,7 @@
                 set_box_variable/3, take_new_bytes/2
               ]).
 :- use_module(sandbox/environment, [environment_solution/3]).
-:- use_module(sandbox/store, [install_versions/2, present_versions/2]).
+:- use_module(sandbox/store, [install_versions/2, present_versions/3]).
 :- use_module(sandbox/tables, [agent_is_replaced/1]).
 :- use_module(sandbox/translate, [safe_goal/4]).
 :- use_module(sandbox/versions, [canonical_version/4]).
@@ -36,7 +36,7 @@ predicate. The first state is number 0. `cpp/swi/verify/fact_hooks.cpp` calls th
 %   true: the goals at the start of a tick, those at its end, and the queries.
 
 prepare_ticks(Box, Module:Goals) :-
-    dynamic([Box:'$facts'/2, Box:'$watched'/1, Box:'$answer'/3]),
+    dynamic([Box:'$facts'/2, Box:'$watched'/1, Box:'$answer'/3, Box:'$asks'/1]),
     facts_number(Box, 0),
     forall(member(When, [start, end, query]), add_questions(Box, Module, Goals, When)),
     forall(( member(_-query(_, Query), Goals), query_part(Query, visit(Reference, _)) ),
@@ -49,6 +49,7 @@ prepare_ticks(Box, Module:Goals) :-
 
 add_questions(Box, Module, Goals, When) :-
     findall(Input-Query, ( member(Input-Goal, Goals), asked(Goal, When, Query) ), Queries),
+    ( Queries == [] -> true ; assertz(Box:'$asks'(When)) ),
     Tick = tick(Box, Module, Visits, Before, After),
     foldl(question(Tick), Queries, true-Truths, Body-[]),
     assertz(Box:('$truths'(When, Visits, Before, After, Truths) :- Body)).
@@ -95,7 +96,7 @@ watched_nodes(Box, Model, Pairs) :-
 %   The number of the facts as they are now; and making them what that number stands for.
 
 facts_number(Box, Number) :-
-    present_versions(Box, Installed),
+    present_versions(Box, any, Installed),
     box_setting(Box, states(Trie)),
     !,
     (   trie_lookup(Trie, Installed, Known)
@@ -178,8 +179,11 @@ solve_environment(Box, Number, Ways) :-
 
 begin_tick(Box, Before) :-
     install_facts(Box, Before),
-    truths(Box, start, Before, Truths),
-    set_box_variable(Box, truths, Truths).
+    (   Box:'$asks'(start)
+    ->  truths(Box, start, Before, Truths),
+        set_box_variable(Box, truths, Truths)
+    ;   true
+    ).
 
 % Truths are the inputs that are true, and Bytes is the memory that has been taken since last time.
 end_tick(Box, Before, Visits, After, Truths, Bytes) :-

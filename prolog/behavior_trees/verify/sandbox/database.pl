@@ -6,8 +6,8 @@
 :- use_module(effects, [global_is_used/2]).
 :- use_module(environment, [mark/1]).
 :- use_module(store,
-              [ about_to_change/2, erase_stored/2, present_clause/3, stored_clause/5,
-                take_stored/3
+              [ about_to_change/2, erase_stored/2, next_version/4, present_clause/3,
+                stored_clause/5, take_stored/3
               ]).
 
 /** <module> assert/1, retract/1 and their kin, on a sandbox's copies
@@ -126,10 +126,13 @@ rule_changes(Box, Indicator) :-
 
 % Between two solutions the environment's changes are undone, and with them the clauses' references.
 retract_undoably(Box, Store, Stored) :-
-    findall(Stored, present_clause(Box, Store, Stored), Matches),
-    member(Stored, Matches),
-    mark(Box),
-    once(take_stored(Box, Store, Stored)).
+    (   next_version(Box, Store, retract(Stored), Before)
+    ->  once(Box:'$in_version'(Stored, Before))
+    ;   findall(Stored, present_clause(Box, Store, Stored), Matches),
+        member(Stored, Matches),
+        mark(Box),
+        once(take_stored(Box, Store, Stored))
+    ).
 
 erase_reference(Box, Reference) :-
     (   blob(Reference, clause)

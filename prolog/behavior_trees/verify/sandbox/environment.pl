@@ -4,7 +4,7 @@
           ]).
 :- use_module(library(lists), [reverse/2]).
 :- use_module(box, [box_variables/2]).
-:- use_module(store, [install_versions/2, present_versions/2]).
+:- use_module(store, [install_versions/2, present_versions/3]).
 
 /** <module> The solutions of the option environment(Goal)
 
@@ -52,6 +52,6 @@ mark(Box) :-
 new_mark(Box, Variables) :-
     get_dict(writes, Variables, Writes),
     get_dict(solutions, Variables, Solutions),
-    present_versions(Box, Installed),
+    present_versions(Box, exact, Installed),
     duplicate_term(Installed, Versions),
     b_setval('$bt_environment_mark', mark(Solutions, Versions, Writes)).

@@ -5,12 +5,13 @@
             present_clause/3,           % +Box, +Store, ?Stored
             change_store/3,             % +Box, +Store, +Change
             take_stored/3,              % +Box, +Store, ?Stored
+            next_version/4,             % +Box, +Store, +Change, -Version
             erase_stored/2,             % +Box, +Reference
             about_to_change/2,          % +Box, +Store
             use_working_copy/2,         % +Box, ?Position
             use_only_working_copies/1,  % +Box
             changes_are_undone/1,       % +Box
-            present_versions/2,         % +Box, -Versions
+            present_versions/3,         % +Box, +Order, -Versions
             install_versions/2,         % +Box, +Versions
             must_be_as_found/2,         % +Box, +Indicator
             publish_facts/1             % +Box
@@ -22,7 +23,8 @@
                 set_box_variable/3
               ]).
 :- use_module(tables, [input_changes/2, input_is_replaced/2]).
-:- use_module(versions, [copy_version/3, declare_versions/2, new_change/5, read_back/3]).
+:- use_module(versions,
+              [copy_version/3, declare_versions/2, new_change/5, read_back/3, sorted_version/5]).
 
 /** <module> A sandbox's copies of dynamic predicates
 
@@ -151,7 +153,10 @@ take_stored(Box, Store, Stored) :-
         about_to_change(Box, Store)
     ).
 
-% Goes on from Version to the one that Change leads to. Fails if it needs the working copy.
+%!  next_version(+Box, +Store, +Change, -Version) is semidet.
+%
+%   Goes on from Version to the one that Change leads to. Fails if that needs the working copy.
+
 next_version(Box, store(Position, Indicator), Change, Version) :-
     nb_current(Box, Variables),
     get_dict(installed, Variables, Installed),
@@ -249,28 +254,33 @@ changes_are_undone(Box) :-
            ),
            input_changes(Box, Indicator)).
 
-%!  present_versions(+Box, -Versions:compound) is det.
+%!  present_versions(+Box, +Order, -Versions:compound) is det.
 %
-%   Versions has the version of each of the facts. It is only valid until they next change.
+%   Versions has the version of each of the facts. It is only valid until they next change. Order is
+%   `exact`, or `any` if the clauses of an unordered predicate may be sorted.
 
-present_versions(Box, Versions) :-
+present_versions(Box, Order, Versions) :-
     box_variables(Box, Variables),
     get_dict(installed, Variables, Installed),
     (   get_dict(has_working_copies, Variables, true)
     ->  get_dict(copied, Variables, Copied),
         duplicate_term(Installed, Versions),
         forall(arg(Position, Installed, 0),
-               ( copied_version(Box, Position, Copied, Version),
+               ( copied_version(Box, Position, Order, Copied, Version),
                  nb_setarg(Position, Versions, Version)
                ))
     ;   Versions = Installed
     ).
 
-copied_version(Box, Position, Copied, Version) :-
-    (   arg(Position, Copied, 0)
-    ->  read_back(Box, Position, Version),
+% A version for each order that a tick leaves would take memory for each tick, not for each state.
+copied_version(Box, Position, Order, Copied, Version) :-
+    (   \+ arg(Position, Copied, 0)
+    ->  arg(Position, Copied, Version)
+    ;   Order == any,
+        Box:'$fact'(Position, Stored, _, sorted)
+    ->  sorted_version(Box, Position, Stored, Box:Stored, Version)
+    ;   read_back(Box, Position, Version),
         nb_setarg(Position, Copied, Version)
-    ;   arg(Position, Copied, Version)
     ).
 
 %!  install_versions(+Box, +Versions:compound) is det.

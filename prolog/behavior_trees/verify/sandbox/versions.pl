@@ -3,7 +3,8 @@
             read_back/3,                % +Box, +Position, -Version
             copy_version/3,             % +Box, +Position, +Version
             new_change/5,               % +Box, +Position, +Version, +Change, -Next
-            canonical_version/4         % +Box, +Position, +Version, -Canonical
+            canonical_version/4,        % +Box, +Position, +Version, -Canonical
+            sorted_version/5            % +Box, +Position, +Stored, +Goal, -Version
           ]).
 :- use_module(library(apply), [include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, member/2]).
@@ -112,13 +113,20 @@ canonical_version(Box, Position, Version, Canonical) :-
     ->  box_variable(Box, changes, Trie),
         (   trie_lookup(Trie, Version-sort, Known)
         ->  Canonical = Known
-        ;   findall(Stored, Box:'$in_version'(Stored, Version), Clauses),
-            canonical_order(Clauses, Sorted),
-            version(Box, Position, Sorted, Canonical),
+        ;   sorted_version(Box, Position, Stored, Box:'$in_version'(Stored, Version), Canonical),
             trie_insert(Trie, Version-sort, Canonical)
         )
     ;   Canonical = Version
     ).
+
+%!  sorted_version(+Box, +Position, +Stored, +Goal, -Version) is det.
+%
+%   Version has each Stored that the qualified Goal finds, in the standard order.
+
+sorted_version(Box, Position, Stored, Module:Goal, Version) :-
+    findall(Stored, Module:Goal, Clauses),
+    canonical_order(Clauses, Sorted),
+    version(Box, Position, Sorted, Version).
 
 % Variables compare by their address, so clauses that have any are sorted by a numbered copy.
 canonical_order(Clauses, Sorted) :-
