@@ -107,8 +107,15 @@ test(a_port_of_another_type_is_an_error, error(type_error(integer, '0x10'))) :-
 test(a_literal_cannot_be_written, error(type_error(blackboard_reference, out=k))) :-
     shown_by('<Put value="1" out="k"/>', _).
 
-test(a_count_that_is_unset_is_an_error, error(existence_error(blackboard_value, n))) :-
-    shown_by('<Repeat num_cycles="{n}"><Show/></Repeat>', _).
+test(a_count_that_is_unset_is_an_error) :-
+    catch(shown_by('<Repeat num_cycles="{n}"><Show/></Repeat>', _),
+          error(existence_error(blackboard_value, n), context(_, Why)),
+          true),
+    once(sub_atom(Why, _, _, _, num_cycles)).
+
+test(a_number_is_no_queue, error(type_error(queue(integer), 1))) :-
+    shown_by('<Sequence><Put value="1" out="{q}"/>\c
+              <LoopInt queue="{q}"><Show/></LoopInt></Sequence>', _).
 
 test(a_sub_tree_sees_what_is_remapped, Values == [1, text, nothing, 2, 3]) :-
     with_sub_tree('<Put value="1" out="{a}"/><Put value="2" out="{c}"/>\c

@@ -2,10 +2,9 @@
           [ dynamic_leaf/4              % +Statements, +Use, +Enumerators, -Leaf
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(error), [existence_error/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../../behavior_trees', []).
-:- use_module(ports, [entry/2, set_entry/2]).
+:- use_module(ports, [entry/2, needed_entry/3, set_entry/2]).
 :- use_module(script, [written_key/2]).
 :- use_module(values, [convert/3, text_number/2, tolerance/1, truth/2]).
 
@@ -53,10 +52,8 @@ value(_, boolean(Truth), Value) => Value = Truth.
 value(_, text(Text), Value) => Value = Text.
 value(_, loose(Text), Value) => Value = Text.
 value(_, key(Key), Value) =>
-    (   entry(Key, Found)
-    ->  plain(Found, Value)
-    ;   existence_error(blackboard_value, Key)
-    ).
+    needed_entry(Key, script, Found),
+    plain(Found, Value).
 value(Enumerators, assign(key(Key), Expression), Value) =>
     value(Enumerators, Expression, New),
     (   entry(Key, Found)

@@ -3,13 +3,14 @@
             port_get/4,                 % +Ports, +Name, +Type, -Value
             port_set/3,                 % +Ports, +Name, +Value
             entry/2,                    % +Key, -Value
+            needed_entry/3,             % +Key, +Reader, -Value
             set_entry/2,                % +Key, +Value
             setting/4,                  % +Settings, +Name, +Type, -Value
             seconds/3,                  % +Unit, +Amount, -Seconds
             watch_key/2                 % +Key, -Unseen
           ]).
 :- use_module(library(apply), [maplist/2]).
-:- use_module(library(error), [existence_error/2, must_be/2, type_error/2]).
+:- use_module(library(error), [must_be/2, type_error/2]).
 :- use_module(library(lists), [same_length/2]).
 :- use_module('../../behavior_trees',
               [ action_state/1, blackboard_get/2, blackboard_set/2, first_tick/0,
@@ -48,6 +49,18 @@ entry(Key, Value) :-
 set_entry(Key, Value) :-
     blackboard_set(Key, Value),
     tell_watchers(Key).
+
+%!  needed_entry(+Key, +Reader, ?Value) is semidet.
+%
+%   As entry/2, but it is an error if the entry is unset. Reader is `script` or `port(Name)`.
+
+needed_entry(Key, Reader, Value) :-
+    (   entry(Key, Found)
+    ->  Value = Found
+    ;   ( Reader = port(Name) -> atom_concat('the port ', Name, Who) ; Who = 'a script' ),
+        atom_concat(Who, ' reads it before anything has set it', Why),
+        throw(error(existence_error(blackboard_value, Key), context(_, Why)))
+    ).
 
 %!  port_get(+Ports:list, +Name:atom, +Type:atom, ?Value) is semidet.
 %
@@ -113,10 +126,8 @@ tell_watchers(Key) :-
 setting(Settings, Name, Type, Value) :-
     memberchk(Name=Given, Settings),
     (   Given = {Key}
-    ->  (   port_get(Settings, Name, Found)
-        ->  converted(Type, Name, Found, Value)
-        ;   existence_error(blackboard_value, Key)
-        )
+    ->  needed_entry(Key, port(Name), Found),
+        converted(Type, Name, Found, Value)
     ;   Value = Given
     ).
 

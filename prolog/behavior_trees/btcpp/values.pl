@@ -97,7 +97,7 @@ convert(status, Value0, Value) :-
     memberchk(Value0-Value,
               ['SUCCESS'-success, 'FAILURE'-failure, 'RUNNING'-running, 'SKIPPED'-skipped]).
 convert(queue(Type), Text, Items) :-
-    atomic(Text),
+    atom(Text),
     split_string(Text, ";", "", Parts0),
     (   append(Parts, [""], Parts0)
     ->  true
