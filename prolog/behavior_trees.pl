@@ -173,8 +173,8 @@ check_trees :-
 %     - specifications(+Specifications)
 %       For library(behavior_trees/verify).
 %     - upgrade(+Boolean)
-%       If `true` the default agent is not halted, but goes on as after upgrade_agent/1. So it does
-%       later too, when a tree that this one inserts is redefined.
+%       If `true` the default agent is not halted, but goes on as after upgrade_agent/1. The same
+%       happens later, whenever a tree that this one inserts is redefined.
 
 define_tree(Name, Root) :-
     define_tree(Name, Root, []).
@@ -194,7 +194,7 @@ define_tree(Name, Root) :-
 %!  new_agent(+Tree:callable, -Agent) is det.
 %!  new_agent(+Tree:callable, -Agent, :Options:list) is det.
 %
-%   Agent has its own state, and keeps the present definition of Tree for life. Options:
+%   Agent has its own state, and keeps the present definition of Tree until it is upgraded. Options:
 %
 %     - blackboard(+Values)
 %       A list of `Key=Value` to start from, environment variables included.
@@ -374,7 +374,7 @@ blackboard_get(Agent, Key, Value) :-
 %
 %   In user_action/2: starts a copy of Goal in a thread, and gives `running` until it has ended.
 %   Then it gives `success` and Goal's bindings, gives `failure`, or throws Goal's exception. The
-%   next call starts a new goal. So does one whose Goal no longer unifies with the answer. A halt
+%   next call starts a new goal. If the answer no longer unifies with Goal, Goal is started. A halt
 %   calls user_halt/1, aborts the thread, and then does as the option halt(How) says:
 %
 %     - halt(join)

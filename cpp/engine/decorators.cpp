@@ -50,7 +50,7 @@ Status Ticker::one_shot(const Node& node) {
   return status;
 }
 
-/// Ticks the child first, so a late success stands.
+/// Ticks the child first, so a child that finishes when time is up gives its own status.
 /// - The child runs and time is up: failure.
 /// - Otherwise: the child's status.
 Status Ticker::timeout(const Node& node) {

@@ -58,7 +58,7 @@ void Ticker::halt(const Node& node, HaltCause cause) {
 
 /// A custom node may answer a halt by having a child ticked once, and is then told again.
 void Ticker::tick_after_halt(const Node& custom, Command answer) {
-  // This halt may itself be a preemption, which the child's actions must not set off again.
+  // This halt may itself be a pre-emption, which the child's actions must not set off again.
   const Preemption* const preemption = std::exchange(preemption_, nullptr);
   const Rounds rounds(host_.bindings);
   while (answer.kind == Command::Kind::TickChild) {

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double longest_seconds = static_cast<double>(longest_time) / one_second;
 
-/// It names no variable, which tells it from a value that does not fit one.
+/// The fault names no variable, and so is worded as a bad parameter and not as a bad assignment.
 Fault bad_parameter(const Node& node, Cell value) {
   Fault fault(Fault::Kind::OutsideType, value);
   fault.leaf = node.id;
@@ -230,7 +230,7 @@ void Ticker::read_limit(const Node& node) {
   cells_[node.limit_cell] = is_duration ? time_from_seconds(to_real(value)) : value;
 }
 
-/// So are the weights of a random selector.
+/// The weights of a random selector that are expressions are read when it starts.
 void Ticker::read_weights(const Node& selector) {
   for (std::uint32_t i = 0; i < selector.child_count; ++i) {
     if (const Node& branch = child(selector, i); branch.weight_routine != none) {

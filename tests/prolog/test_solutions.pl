@@ -148,6 +148,17 @@ test(a_bad_value_names_its_node,
     raised(sequence([condition(if(V = Value)), Node]), [], Formal, Path),
     subsumes_term(Wanted, Formal).
 
+test(a_bad_binding_is_named_although_it_has_been_undone,
+     [ forall(( Leaf = update([x := N]),
+                member(Root, [ for_some(if(N = many), Leaf), for_each(if(N = many), Leaf),
+                               with(if(N = many), timeout(0, on_halt(Leaf, wait(1))))
+                             ])
+              )),
+       error(type_error(integer, many))
+     ]) :-
+    define_tree(t, Root, [blackboard([var(x, integer, 0)])]),
+    tick(t, _).
+
 :- end_tests(parameters).
 
 :- begin_tests(spelling).

@@ -17,7 +17,7 @@ using Outcome = Population::Outcome;
 
 bool is_alone(const Group::Options& options) { return !options.is_population && !options.world; }
 
-/// Drops those that are finished, and returns a copy, since a hook may add another.
+/// Drops the listeners that are finished, and returns a copy, since a hook may add another.
 TickListeners active(TickListeners& listeners) {
   const auto is_finished = [](const auto& listener) { return listener->is_finished(); };
   listeners.erase(std::remove_if(listeners.begin(), listeners.end(), is_finished), listeners.end());

@@ -58,7 +58,6 @@ inline const Callback same_nodes("bt_core_matching", "same_nodes", 2);
 
 // Built into Prolog.
 inline const Callback call_1("system", "call", 1);
-inline const Callback call_2("system", "call", 2);
 inline const Callback sig_atomic("system", "sig_atomic", 1);
 inline const Callback are_variants("system", "=@=", 2);
 inline const Callback current_transaction("system", "current_transaction", 1);

@@ -351,17 +351,14 @@ std::uint32_t HookCaller::named_child(NodeId custom, PlTerm command) const {
   return static_cast<std::uint32_t>(child - 1);
 }
 
-/// For the faults that can be worded only while the tick's plan and bindings are there.
+/// For the faults that can be worded only by the caller of the plan or the tick.
 void HookCaller::throw_fault(const Fault& fault) {
   culprit_ = culprit_ == none ? fault.leaf : culprit_;
   if (fault.kind != Fault::Kind::BadBinding) {
     tree_.throw_fault(fault, blackboard_.member());
   }
-  const auto n = static_cast<std::size_t>(fault.value);
-  const PlTerm value = n < tree_.tree_variable_count()
-                           ? bindings_.variables().get(static_cast<TreeVariable>(n))
-                           : PlTerm(PlTerm_var());
-  throw_problem(fault.leaf, compound("bad_binding", {atom_term(fault.expected), value}));
+  throw_problem(fault.leaf,
+                compound("bad_binding", {atom_term(fault.expected), bindings_.refused()}));
 }
 
 /// The first exception stands, and a later one is printed, unless it is urgent or no Prolog error.

@@ -33,11 +33,18 @@ void TickBindings::bind_name(PlTerm name) const {
 std::optional<Cell> TickBindings::value(std::uint32_t n, Sort sort) {
   const PlFrame frame;
   const PlTerm term = n < tree_.tree_variable_count() ? variables_.get(n) : PlTerm(PlTerm_var());
-  if (sort == Sort::Term) {
-    return term.is_variable() ? std::nullopt : std::optional(first_bound_term + n);
+  if (sort == Sort::Term && !term.is_variable()) {
+    return first_bound_term + n;
   }
-  const std::optional<Cell> known = tree_.symbols().from_term(sort, term);
-  return !known && sort == Sort::Symbol && term.is_atom() ? -1 : known;
+  if (const auto known =
+          sort == Sort::Term ? std::nullopt : tree_.symbols().from_term(sort, term)) {
+    return known;
+  }
+  if (sort == Sort::Symbol && term.is_atom()) {
+    return -1;
+  }
+  refused_ = Record(term);
+  return std::nullopt;
 }
 
 void TickBindings::watch(NodeId child) {

@@ -24,6 +24,11 @@ class TickBindings final : public Bindings {
   /// Binds each of the variables to its value in a list, unless this tick has bound it otherwise.
   void restore(const std::vector<TreeVariable>& variables, PlTerm values) const;
 
+  /// The term that `value` has last refused. Its binding may be undone before the error is worded.
+  [[nodiscard]] PlTerm refused() const {
+    return refused_.empty() ? PlTerm(PlTerm_var()) : refused_.term();
+  }
+
   std::optional<Cell> value(std::uint32_t n, Sort sort) override;
   void watch(NodeId child) override;
   void stop_watching(NodeId child, bool remember_bindings) override;
@@ -61,6 +66,7 @@ class TickBindings final : public Bindings {
   const Tree& tree_;
   StoredTerms& stored_;
   TreeVariables variables_;
+  Record refused_;
   std::forward_list<PlFrame> loop_starts_;  ///< the innermost first
   std::forward_list<CleanUp> clean_ups_;
   std::vector<Watch> watches_;

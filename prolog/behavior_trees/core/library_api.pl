@@ -38,4 +38,6 @@ A library extends the core through the hooks of module `bt_extension`:
   | function/4 | adds a function; see expressions.pl |
   | declaration/6, statement/3 | add those; see declarations.pl and statements.pl |
   | completed_model/2 | adds to a typed tree; see compiler.pl |
+  | agent_event/1 | follows agents as they are made, upgraded and stopped; see groups.pl |
+  | former_definition/3 | lets a snapshot of an earlier release open; see snapshot.pl |
 */
