@@ -86,7 +86,7 @@ class Machine {
   void link();
   Cell recode(const Instruction& instruction);
   Cell self();
-  Population& population(const char* purpose);
+  Population& population(const char* purpose) const;
   std::size_t living_member(Cell number, const char* purpose);
   Cell& cell_of(Cell member, const Instruction& instruction);
   void note_move(Cell member);

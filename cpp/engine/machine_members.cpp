@@ -32,7 +32,7 @@ Cell Machine::self() {
   return self_;
 }
 
-Population& Machine::population(const char* purpose) {
+Population& Machine::population(const char* purpose) const {
   const Surroundings* const around = workspace_.surroundings;
   if (around == nullptr || around->members == nullptr || is_initialising) {
     throw Fault(Fault::Kind::NoPopulation, 0, purpose);

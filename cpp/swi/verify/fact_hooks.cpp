@@ -175,7 +175,7 @@ void FactHooks::number_variables(const verify::FrameLayout& layout, const Stored
   }
 }
 
-Cell FactHooks::state_number(logic::Id facts, StoredTerms stored) {
+Cell FactHooks::state_number(logic::Id facts, StoredTerms&& stored) {
   logic::Id number = 0;
   if (const PlTerm items = stored_items(stored); !is_nil(items) || !stored.entries.empty()) {
     ListBuilder entries;

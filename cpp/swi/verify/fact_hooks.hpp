@@ -31,7 +31,7 @@ class FactHooks final : public verify::RealHooks {
 
   logic::Id let_world_go(const Run& run, HookCaller& caller, logic::Id facts);
   void number_variables(const verify::FrameLayout& layout, const StoredTerms& stored, Cell* frame);
-  Cell state_number(logic::Id facts, StoredTerms stored);
+  Cell state_number(logic::Id facts, StoredTerms&& stored);
 
   logic::Budget& budget_;
   const Subject& subject_;
