@@ -81,7 +81,7 @@ wander(random_selector, East, North,
        random_selector([update([East]), update([North]), check(true)])).
 
 hook_row([Count, States, Ticks, Seconds, Seconds / Ticks * 1e6, Seconds / Ticks * 1e9 / Plain]) :-
-    member(Count, [10, 100]),
+    Count = 100,
     findall(Item-bench(N), ( between(1, Count, N), item(N, Item) ), Orders),
     stock_orders(Orders),
     shelf_robot_options(Options),

@@ -38,10 +38,11 @@ environment_solution(Box, Goal, Writes) :-
 mark(Box) :-
     b_getval('$bt_environment_mark', mark(Solutions, Versions, Writes)),
     box_variables(Box, Variables),
-    (   \+ get_dict(solutions, Variables, Solutions)
+    get_dict(solutions, Variables, Count),
+    (   Count \== Solutions
     ->  install_versions(Box, Versions),
         nb_set_dict(writes, Variables, Writes),
-        new_mark(Box, Variables)
+        b_setval('$bt_environment_mark', mark(Count, Versions, Writes))
     ;   get_dict(installed, Variables, Versions),
         get_dict(writes, Variables, Present),
         Present == Writes
