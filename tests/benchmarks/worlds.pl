@@ -25,7 +25,7 @@ steps(60).
 main([Floor|Pythons]) :-
     define_meadow_trees,
     memory(Memory),
-    maplist(beside_floor(Floor), [158, 500, 1580], Rows),
+    maplist(beside_floor(Floor), [316, 500, 1000], Rows),
     print_table('A whole step',
                 ['Side', 'Animals at first', 'On average', 'ms a step', 'C++ by hand, ms', 'Ratio'],
                 Rows),
@@ -37,7 +37,7 @@ main([Floor|Pythons]) :-
 beside_floor(Floor, Side, [Side, Count, Mean, Ours, ByHand, Ours / ByHand]) :-
     animals(Side, Count),
     findall(lap(Lap, FloorsLap, Living),
-            ( between(1, 3, _),
+            ( between(1, 5, _),
               lap(Side, Lap, Living, Numbers),
               other_lap(Floor, [], Side, FloorsLap, FloorsNumbers),
               assertion(Numbers == FloorsNumbers)

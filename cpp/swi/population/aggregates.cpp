@@ -9,6 +9,29 @@
 namespace bt::swi {
 namespace {
 
+/// Deaths leave the living scattered. Listing a batch of them first saves a mispredicted branch for
+/// each, and lets their cells be fetched together.
+template <class Visit>
+void for_each_living(const Population& members, Visit&& visit) {
+  constexpr std::size_t places_between_polls = 1U << 16U;
+  std::array<std::size_t, 128> batch{};
+  for (std::size_t first = 0; first < members.size(); first += batch.size()) {
+    const std::size_t end = std::min(first + batch.size(), members.size());
+    std::size_t count = 0;
+    for (std::size_t place = first; place < end; ++place) {
+      batch[count] = place;
+      count += members.is_living(place) ? 1 : 0;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      platform::prefetch(members.cells(batch[i]));
+    }
+    std::for_each_n(batch.begin(), count, visit);
+    if (first % places_between_polls == 0) {
+      handle_signals();
+    }
+  }
+}
+
 /// An expression that is not part of the tree, compiled for one member after another.
 class MemberRoutine final : public Bindings {
  public:
@@ -22,7 +45,6 @@ class MemberRoutine final : public Bindings {
 
   /// Combines the values by an operation. Nothing if no member is living.
   std::optional<Cell> fold(const Operation& operation) {
-    constexpr std::size_t members_between_polls = 1U << 16U;
     Population& members = group_.population();
     Workspace workspace(code_);
     workspace.surroundings = group_.surroundings();
@@ -36,17 +58,13 @@ class MemberRoutine final : public Bindings {
     Machine machine(code_, {no_hooks, *this, random_draws, clock_}, workspace);
     std::optional<Cell> result;
     try {
-      for (member_ = 0; member_ < members.size(); ++member_) {
-        if (members.is_living(member_)) {
-          workspace.self = static_cast<Cell>(member_) + 1;
-          machine.set_state(members.cells(member_));
-          const Cell value = machine.run(routine_);
-          result = result ? operation.apply(*result, value) : value;
-        }
-        if (member_ % members_between_polls == 0) {
-          handle_signals();
-        }
-      }
+      for_each_living(members, [&](std::size_t member) {
+        member_ = member;
+        workspace.self = static_cast<Cell>(member) + 1;
+        machine.set_state(members.cells(member));
+        const Cell value = machine.run(routine_);
+        result = result ? operation.apply(*result, value) : value;
+      });
     } catch (const Fault& fault) {
       group_.tree()->throw_fault(fault, member_);
     }
