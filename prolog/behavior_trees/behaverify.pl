@@ -28,7 +28,7 @@ A fault in the file raises `error(Formal, file(File, Line, Column, Offset))` and
 Lines and columns count from 1.
 */
 
-%!  load_behaverify(+File, +Name) is det.
+%!  load_behaverify(+File:text, +Name:callable) is det.
 %
 %   Defines the tree Name from the model in File. Prints a warning if BehaVerify's own verdicts
 %   could differ, because its halting rules do.
@@ -40,7 +40,7 @@ load_behaverify(File, Name) :-
     read_model(File, Name, _, Root, Options),
     define_tree(Name, Root, Options).
 
-%!  list_behaverify(+File, +Name) is det.
+%!  list_behaverify(+File:text, +Name:callable) is det.
 %
 %   Prints a Prolog source file that defines what load_behaverify/2 would.
 

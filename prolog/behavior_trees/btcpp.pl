@@ -136,8 +136,8 @@ source(Spec, Source) :-
         Source = file(File)
     ).
 
-%!  save_btcpp(+Tree, +File) is det.
-%!  save_btcpp(+Tree, +File, +Options:list) is det.
+%!  save_btcpp(+Tree, +File:text) is det.
+%!  save_btcpp(+Tree, +File:text, +Options:list) is det.
 %
 %   Writes Tree to File in format 4, with its sub-trees and a node model. A tree from
 %   load_btcpp/3 keeps the form that it had. Any other is written with the nodes that tick as

@@ -76,8 +76,8 @@ print_trace(Tree, Ticks) :-
     subject(Tree, [ticks(Ticks)], Shape, _),
     print_story(Shape, Ticks).
 
-%!  draw_tree(+Tree, +File) is det.
-%!  draw_tree(+Tree, +File, +Options:list) is det.
+%!  draw_tree(+Tree, +File:text) is det.
+%!  draw_tree(+Tree, +File:text, +Options:list) is det.
 %
 %   Draws Tree in File, whose extension is `svg`, `png`, `pdf` or `dot`. Options:
 %

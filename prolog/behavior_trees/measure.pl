@@ -40,8 +40,8 @@ runs. See `docs/measures.md`.
                        max_ticks(positive_integer), seed(integer), threads(positive_integer)
                      ]).
 
-%!  measure(+Tree, +Question, -Result) is det.
-%!  measure(+Tree, +Question, -Result, :Options) is det.
+%!  measure(+Tree, +Question:compound, -Result) is det.
+%!  measure(+Tree, +Question:compound, -Result, :Options:list) is det.
 %
 %   Answers a question about the runs of Tree from its initial values. Ticks count from 1, and P is
 %   a proposition as for verify/3. Question is one of:

@@ -46,8 +46,8 @@ The checker runs the engine that runs your agents, once for every way in which a
 :- predicate_options(verify_all/3, 3, [specifications(list), pass_to(verify/4, 4)]).
 :- predicate_options(verify_report/2, 2, [pass_to(verify_all/3, 3)]).
 
-%!  verify(+Tree, +Spec, -Result) is det.
-%!  verify(+Tree, +Spec, -Result, :Options) is det.
+%!  verify(+Tree, +Spec:compound, -Result) is det.
+%!  verify(+Tree, +Spec:compound, -Result, :Options:list) is det.
 %
 %   Checks Spec on every run of Tree from its initial values. Result is one of:
 %
@@ -137,7 +137,7 @@ wants_summary(_:Options) :-
     ).
 
 %!  verify_report(+Tree) is semidet.
-%!  verify_report(+Tree, :Options) is semidet.
+%!  verify_report(+Tree, :Options:list) is semidet.
 %
 %   As verify_all/3, but prints each verdict, the counterexamples, and the nodes that are never
 %   ticked. Fails unless every specification holds, so `swipl -g` then exits with status 1. A tree
