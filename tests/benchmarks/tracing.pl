@@ -95,13 +95,17 @@ seek(I) :-
 % The CPU time of the page's main thread.
 page_milliseconds(Goal, Milliseconds) :-
     devtools('Performance.enable', _{timeDomain:threadTicks}, _),
+    page_seconds(Start),
     call(Goal),
+    page_seconds(End),
+    devtools('Performance.disable', _{}, _),
+    Milliseconds is 1000 * (End - Start).
+
+page_seconds(Seconds) :-
     js("0", _),
     devtools('Performance.getMetrics', _{}, Reply),
-    devtools('Performance.disable', _{}, _),
     get_dict(metrics, Reply, Metrics),
-    memberchk(_{name:"TaskDuration", value:Seconds}, Metrics),
-    Milliseconds is 1000 * Seconds.
+    memberchk(_{name:"TaskDuration", value:Seconds}, Metrics).
 
 milliseconds(Goal, Milliseconds) :-
     statistics(cputime, Start),
