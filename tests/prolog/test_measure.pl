@@ -8,7 +8,9 @@
 :- use_module(library(behavior_trees/measure)).
 :- use_module(library(robot_agent), []).
 
-:- dynamic stock/1, warned/2.
+:- dynamic drift/1, stock/1, warned/2.
+
+drift(0).
 :- multifile user:message_hook/3.
 
 user:message_hook(behavior_trees(runs_cut_off(_, CutOff, Runs, _)), warning, _) :-
@@ -23,6 +25,11 @@ behavior_trees:user_action(m_store(_), success) :-
     retract(stock(Old)),
     New is min(3, Old + 1),
     assertz(stock(New)).
+behavior_trees:user_action(m_drift(Draw), success) :-
+    retract(drift(Before)),
+    ( Draw == float -> Step is random_float ; random_between(0, 3, Step) ),
+    After is 3 * Before + Step,
+    assertz(drift(After)).
 behavior_trees:user_action(m_break, success) :- ( maybe(0.5) -> atom_length(_, _) ; true ).
 
 behavior_trees:user_node(m_insist, Event, State, State, Command) :-
@@ -207,6 +214,16 @@ test(a_sampled_hook_may_draw_a_float) :-
     measure(measured, probability(status(root, success)), First, Options),
     measure(measured, probability(status(root, success)), Second, Options),
     assertion(First == Second).
+
+test(samples_forget_the_states_of_earlier_runs, [forall(member(Draw, [finite, float]))]) :-
+    tree(action(m_drift(Draw)), []),
+    Question = expected_ticks(goal(( drift(Far), Far > 2**30 ))),
+    Options = [facts([drift/1]), samples(40), seed(1)],
+    measure(measured, Question, about(Mean, Margin), [statistics(Whole)|Options]),
+    get_dict(bytes, Whole, Needed),
+    Allowed is Needed // 2,
+    measure(measured, Question, Result, [max_memory(Allowed)|Options]),
+    assertion(Result == about(Mean, Margin)).
 
 test(an_error_of_a_hook, [forall(member(More, [[], [samples(9)]])), error(instantiation_error)]) :-
     tree(action(m_break), []),

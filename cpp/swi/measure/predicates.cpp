@@ -143,12 +143,16 @@ class Exact {
 /// One call of sampled_measure/4.
 class Sampled {
  public:
-  Sampled(PlTerm setup, PlTerm task, PlTerm plan)
+  Sampled(PlTerm setup, PlTerm task, PlTerm plan, PlTerm done)
       : setup_(setup, [this] { return progress(); },
                {read_odds(task[3]), &callback::report_runs, true}),
         task_(task),
-        plan_{plan[1].as_size_t(), plan[2].as_size_t(), plan[3].as_int64_t(), plan[4].as_uint32_t(),
-              plan[5].as_bool()} {}
+        plan_{done[1].as_size_t(),  plan[1].as_size_t(),   plan[2].as_size_t(),
+              plan[3].as_int64_t(), plan[4].as_uint32_t(), plan[5].as_bool()} {
+    logic::Limits limits = setup_.budget().limits();
+    limits.seconds -= done[2].as_float();
+    setup_.budget().set_limits(limits);
+  }
 
   PlTerm run() {
     const PlTerm outcome = outcome_of(setup_, [&] { return answer(); });
@@ -158,7 +162,7 @@ class Sampled {
 
  private:
   [[nodiscard]] SearchSetup::Progress progress() const {
-    return {sampling_ ? sampling_->runs_begun() : 0, plan_.runs};
+    return {sampling_ ? sampling_->runs_begun() : plan_.first_run, plan_.runs};
   }
 
   PlTerm answer() {
@@ -200,10 +204,11 @@ BT_PREDICATE_OF(bt_measure_foreign, exact_measure, 3) {
   return unify(A3, std::make_unique<Exact>(A1, A2)->run());
 }
 
-// sampled_measure(+Setup, +Task, +Plan, -Outcome): the same by random runs. Plan is
-// plan(Runs, MostTicks, Seed, Threads, SeesAllDraws), with 0 ticks for the default.
-BT_PREDICATE_OF(bt_measure_foreign, sampled_measure, 4) {
-  return unify(A4, std::make_unique<Sampled>(A1, A2, A3)->run());
+// sampled_measure(+Setup, +Task, +Plan, +Done, -Outcome): the same by random runs. Plan is
+// plan(Runs, MostTicks, Seed, Threads, SeesAllDraws), with 0 ticks for the default. Done is
+// done(Runs, Seconds) for the earlier calls. This one may again leave some runs to the next.
+BT_PREDICATE_OF(bt_measure_foreign, sampled_measure, 5) {
+  return unify(A5, std::make_unique<Sampled>(A1, A2, A3, A4)->run());
 }
 
 }  // namespace bt::swi

@@ -7,8 +7,7 @@
 namespace bt::measure {
 namespace {
 
-/// Threads take so many runs at a time.
-constexpr std::uint64_t block = 64;
+constexpr std::size_t most_growth = std::size_t{256} << 20U;
 
 /// Ends a worker when the calling thread was interrupted.
 struct Stopped : std::exception {};
@@ -18,7 +17,7 @@ struct Stopped : std::exception {};
 Sampling::Tally Sampling::run() {
   constexpr std::chrono::milliseconds patience{10};
   const std::uint64_t threads =
-      needs_host() ? 1 : std::min<std::uint64_t>(plan_.threads, plan_.runs / block);
+      needs_host() ? 1 : std::min<std::uint64_t>(plan_.threads, plan_.runs / block_size());
   std::vector<std::future<Part>> workers;
   Part whole;
   try {
@@ -52,9 +51,14 @@ Sampling::Tally Sampling::run() {
 // After an error the blocks that have been taken are finished, and all earlier runs are in those.
 Sampling::Part Sampling::work(Budget& budget) {
   const auto walker = std::make_unique<Walker>(budget, subject_);
+  const std::uint64_t block = block_size();
+  const std::size_t full =
+      subject_.options.hooks == nullptr
+          ? budget.limits().bytes
+          : budget.peak_bytes() + std::min(most_growth, budget.limits().bytes / 4);
   Part part;
-  for (std::uint64_t first = 0;
-       !has_failed_ && (first = next_run_.fetch_add(block)) < plan_.runs;) {
+  for (std::uint64_t first = 0; !has_failed_ && budget.peak_bytes() <= full &&
+                                (first = next_run_.fetch_add(block)) < plan_.runs;) {
     for (std::uint64_t i = first; i < std::min(first + block, plan_.runs); ++i) {
       try {
         const Walker::Run run =
@@ -76,6 +80,14 @@ Sampling::Part Sampling::work_in_thread() {
     }
   });
   return work(budget);
+}
+
+/// How many runs a thread takes at a time. Slow runs go singly, so that the progress is true.
+std::uint64_t Sampling::block_size() const {
+  constexpr std::uint64_t ticks_in_a_block = 64'000;
+  return subject_.options.hooks != nullptr
+             ? 1
+             : std::clamp<std::uint64_t>(ticks_in_a_block / plan_.most_ticks, 1, 64);
 }
 
 bool Sampling::needs_host() const {

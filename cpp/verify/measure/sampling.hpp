@@ -11,6 +11,7 @@ namespace bt::measure {
 class Sampling {
  public:
   struct Plan {
+    std::uint64_t first_run;  ///< Those before it have been made already.
     std::uint64_t runs;
     std::uint64_t most_ticks;  ///< of a run
     Cell seed;
@@ -22,9 +23,10 @@ class Sampling {
   using Tally = std::map<std::pair<Walker::Ending, std::uint64_t>, std::uint64_t>;
 
   Sampling(Budget& budget, const Subject& subject, Plan plan)
-      : budget_(budget), subject_(subject), plan_(plan) {}
+      : budget_(budget), subject_(subject), plan_(plan), next_run_(plan.first_run) {}
 
-  /// If runs raise errors, it throws that of the first.
+  /// If runs raise errors, it throws that of the first. Hooks keep every state that they meet, so
+  /// once those take much memory it stops between two runs, and leaves the rest to fresh hooks.
   Tally run();
 
   [[nodiscard]] std::uint64_t runs_begun() const { return std::min(next_run_.load(), plan_.runs); }
@@ -40,11 +42,12 @@ class Sampling {
   Part work(Budget& budget);
   Part work_in_thread();
   [[nodiscard]] bool needs_host() const;
+  [[nodiscard]] std::uint64_t block_size() const;
 
   Budget& budget_;
   Subject subject_;
   Plan plan_;
-  std::atomic<std::uint64_t> next_run_{0};
+  std::atomic<std::uint64_t> next_run_;
   std::atomic<bool> has_failed_{false};
   std::atomic<bool> is_stopped_{false};
 };

@@ -2,18 +2,21 @@
           [ answer/6                    % +Model, +Question, :Options, +Detail, -Result, -Plot
           ]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
-:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- use_module(library(option), [option/2, option/3]).
 :- use_module('../core/library_api', [must_be_storable/1, within_limit/2]).
 :- use_module('../verify/assumptions', [is_doubt/1]).
 :- use_module('../verify/messages', [in_specification/3]).
 :- use_module('../verify/setup',
               [must_have_outcome/2, reached_limit/3, setup_box/2, with_search/6]).
-:- use_module(foreign, [exact_measure/3, sampled_measure/4]).
+:- use_module(foreign, [exact_measure/3, sampled_measure/5]).
 :- use_module(messages, [refuse/3, suggesting_samples/1]).
 :- use_module(odds, [checked_odds/3, close_hooks/2, odds_of_leaves/2]).
 :- use_module(question, [question_parts/4]).
-:- use_module(results, [exact_result/4, runs_ending/3, sampled_distribution/2, sampled_result/5]).
+:- use_module(results,
+              [ exact_result/4, joined_tallies/3, runs_ending/3, sampled_distribution/2,
+                sampled_result/5
+              ]).
 
 /** <module> One question, from its options to its result
 */
@@ -75,8 +78,8 @@ run(Setup, Odds, Method, outcome(Found, States, Ticks, Bytes)) :-
 
 foreign_measure(exact(Task), Setup, Outcome) :-
     exact_measure(Setup, Task, Outcome).
-foreign_measure(sampled(Task, Plan), Setup, Outcome) :-
-    sampled_measure(Setup, Task, Plan, Outcome).
+foreign_measure(sampled(Task, Plan, Done), Setup, Outcome) :-
+    sampled_measure(Setup, Task, Plan, Done, Outcome).
 
 % A hook may draw in any way here. But only if the sandbox makes all its draws can a run be seen to
 % loop, so that is tried first.
@@ -91,13 +94,40 @@ sample(Search, Task, Outcome, Assumptions) :-
         Seed is Given mod 2**63
     ;   Seed is random(2**63)
     ),
-    catch(search(Search, [], sampled(Task, plan(Runs, MostTicks, Seed, Threads, true)),
-                 Outcome, Assumptions),
+    catch(batches(Search, [], Task, plan(Runs, MostTicks, Seed, Threads, true), done(0, 0.0),
+                  Outcome, Assumptions),
           error(domain_error(verifiable, randomness), _),
           with_seed(Seed,
-                    search(Search, [draws(any)],
-                           sampled(Task, plan(Runs, MostTicks, Seed, Threads, false)),
-                           Outcome, Assumptions))).
+                    batches(Search, [draws(any)], Task, plan(Runs, MostTicks, Seed, Threads, false),
+                            done(0, 0.0), Outcome, Assumptions))).
+
+% A sandbox keeps every state of the facts, so a long series of runs needs several in turn.
+batches(Search, Further, Task, Plan, done(Runs0, Seconds0), Outcome, Assumptions) :-
+    get_time(Start),
+    search(Search, Further, sampled(Task, Plan, done(Runs0, Seconds0)), First, Own),
+    (   First = outcome(sampled(Tally, _, _), _, _, _),
+        runs_ending(Tally, _, Made),
+        Runs is Runs0 + Made,
+        \+ arg(1, Plan, Runs)
+    ->  get_time(End),
+        Seconds is Seconds0 + End - Start,
+        batches(Search, Further, Task, Plan, done(Runs, Seconds), Rest, Others),
+        joined_outcomes(First, Rest, Outcome),
+        append(Own, Others, All),
+        list_to_set(All, Assumptions)
+    ;   Outcome-Assumptions = First-Own
+    ).
+
+joined_outcomes(outcome(sampled(Tally1, _, _), States, Ticks1, Bytes1),
+                outcome(Rest, _, Ticks2, Bytes2),
+                outcome(Found, States, Ticks, Bytes)) :-
+    (   Rest = sampled(Tally2, PendingHolds, MostTicks)
+    ->  joined_tallies(Tally1, Tally2, Tally),
+        Found = sampled(Tally, PendingHolds, MostTicks)
+    ;   Found = Rest
+    ),
+    Ticks is Ticks1 + Ticks2,
+    Bytes is max(Bytes1, Bytes2).
 
 count_option(Name, Options, Default, Count) :-
     Option =.. [Name, Count],

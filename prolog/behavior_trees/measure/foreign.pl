@@ -1,5 +1,5 @@
 :- module(bt_measure_foreign,
-          [ exact_measure/3, sampled_measure/4
+          [ exact_measure/3, sampled_measure/5
           ]).
 :- use_module('../core/library_api', [use_foreign_part/1]).
 

@@ -37,8 +37,8 @@ with_suggestion(Why, Context0, Context) :-
 report_states(States, Ticks, Seconds) :-
     print_message(informational, behavior_trees(measure_progress(States, Ticks, Seconds))).
 
-report_runs(Begun, Runs, Seconds) :-
-    print_message(informational, behavior_trees(sample_progress(Begun, Runs, Seconds))).
+report_runs(Begun, Runs, _SecondsOfThisBatch) :-
+    print_message(informational, behavior_trees(sample_progress(Begun, Runs))).
 
 :- multifile
     prolog:error_message//1,
@@ -50,8 +50,8 @@ prolog:error_message(domain_error(measurable, Why)) -->
 
 prolog:message(behavior_trees(measure_progress(States, Ticks, Seconds))) -->
     [ 'Measuring: ~D states and ~D ticks after ~0f s'-[States, Ticks, Seconds] ].
-prolog:message(behavior_trees(sample_progress(Begun, Runs, Seconds))) -->
-    [ 'Sampling: ~D of ~D runs after ~0f s'-[Begun, Runs, Seconds] ].
+prolog:message(behavior_trees(sample_progress(Begun, Runs))) -->
+    [ 'Sampling: run ~D of ~D'-[Begun, Runs] ].
 prolog:message(behavior_trees(runs_cut_off(Question, CutOff, Runs, Ticks))) -->
     [ '~D of ~D runs were still undecided after ~D ticks, for ~p'-[CutOff, Runs, Ticks, Question],
       nl, '  The margin allows for them. Raise max_ticks, or give the formula a bound.' ].

@@ -2,11 +2,12 @@
           [ exact_result/4,             % +Quantity, +Least, +Most, -Result
             sampled_result/5,           % +Quantity, +Tally, +Known, +Confidence, -Result
             runs_ending/3,              % +Tally, ?Ending, -Count
+            joined_tallies/3,           % +Tally1, +Tally2, -Tally
             sampled_distribution/2      % +Tally, -Chances
           ]).
-:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(aggregate), [aggregate/3, aggregate_all/3]).
 :- use_module(library(apply), [foldl/5]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2]).
 
 /** <module> Results, from the solvers' bounds or from a tally of random runs
 
@@ -87,6 +88,14 @@ sampled_result(share, Tally, known(_, Counted), Confidence, about(Share, Margin)
 
 runs_ending(Tally, Ending, Count) :-
     aggregate_all(sum(Some), member(runs(Ending, _, Some), Tally), Count).
+
+%!  joined_tallies(+Tally1, +Tally2, -Tally) is det.
+
+joined_tallies(Tally1, Tally2, Tally) :-
+    append(Tally1, Tally2, All),
+    findall(runs(Ending, Ticks, Count),
+            aggregate(sum(Some), member(runs(Ending, Ticks, Some), All), Count),
+            Tally).
 
 % Wilson's score interval with the correction for continuity, which is also safe near 0 and 1.
 lowest_share(0, _, _, Low) =>
