@@ -440,7 +440,7 @@ test(a_check_that_can_fail_is_made,
                 ]),
     tick(t, _).
 
-test(a_failed_reset_leaves_values_of_the_right_type, true(between(1, 5, X))) :-
+test(a_failed_reset_leaves_values_of_the_right_type, X == 1) :-
     define_tree(t, update([d := 0]),
                 [shared([var(d, integer, 1)]), blackboard([var(x, between(1, 5), 2 // d)])]),
     new_population(t, 1, P),
