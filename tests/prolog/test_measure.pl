@@ -225,6 +225,15 @@ test(samples_forget_the_states_of_earlier_runs, [forall(member(Draw, [finite, fl
     measure(measured, Question, Result, [max_memory(Allowed)|Options]),
     assertion(Result == about(Mean, Margin)).
 
+% The second question needs the number of every state, and the first soon does without.
+test(samples_of_ever_new_facts, Plain == Numbered) :-
+    tree(action(m_drift(float)), []),
+    Options = [facts([drift/1]), samples(80), seed(1)],
+    Reached = goal(( drift(Far), Far > 2**30 )),
+    measure(measured, expected_ticks(Reached), Plain, Options),
+    measure(measured, expected_ticks((before(goal(drift(X))), goal(X >= 0), Reached)), Numbered,
+            Options).
+
 test(an_error_of_a_hook, [forall(member(More, [[], [samples(9)]])), error(instantiation_error)]) :-
     tree(action(m_break), []),
     measure(measured, share(true), _, [facts([])|More]).

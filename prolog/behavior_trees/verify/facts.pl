@@ -15,7 +15,7 @@
                 set_box_variable/3, take_new_bytes/2
               ]).
 :- use_module(sandbox/environment, [environment_solution/3]).
-:- use_module(sandbox/store, [install_versions/2, present_versions/3]).
+:- use_module(sandbox/store, [install_versions/2, present_versions/3, use_working_copy/2]).
 :- use_module(sandbox/tables, [agent_is_replaced/1]).
 :- use_module(sandbox/translate, [safe_goal/4]).
 :- use_module(sandbox/versions, [canonical_version/4]).
@@ -41,6 +41,8 @@ prepare_ticks(Box, Module:Goals) :-
     forall(member(When, [start, end, query]), add_questions(Box, Module, Goals, When)),
     forall(( member(_-query(_, Query), Goals), query_part(Query, visit(Reference, _)) ),
            assertz(Box:'$watched'(Reference))),
+    forall(( member(_-query(_, Query), Goals), query_part(Query, goal(start, _)) ),
+           assertz(Box:'$asks'(past))),
     (   box_setting(Box, environment(Goal))
     ->  safe_goal(Box, undoable, Goal, Safe),
         assertz(Box:('$environment' :- Safe))
@@ -178,7 +180,7 @@ solve_environment(Box, Number, Ways) :-
     ).
 
 begin_tick(Box, Before) :-
-    install_facts(Box, Before),
+    ( unnumbered(Before) -> agent_is_replaced(Box) ; install_facts(Box, Before) ),
     (   Box:'$asks'(start)
     ->  truths(Box, start, Before, Truths),
         set_box_variable(Box, truths, Truths)
@@ -187,7 +189,7 @@ begin_tick(Box, Before) :-
 
 % Truths are the inputs that are true, and Bytes is the memory that has been taken since last time.
 end_tick(Box, Before, Visits, After, Truths, Bytes) :-
-    facts_number(Box, After),
+    facts_after(Box, Before, After),
     truths(Box, end, After, AtEnd),
     Box:'$truths'(query, Visits, Before, After, OfQueries),
     box_variable(Box, truths, AtStart),
@@ -195,6 +197,24 @@ end_tick(Box, Before, Visits, After, Truths, Bytes) :-
     append(AtStart, Later, Truths),
     check_effects(Box),
     take_new_bytes(Box, Bytes).
+
+% Random runs with draws(any) never compare two states. So once they have met many, a run goes on in
+% the working copies, under a number that stands for whatever those hold.
+facts_after(Box, Before, After) :-
+    (   unnumbered(Before)
+    ->  After = Before
+    ;   facts_number(Box, Number),
+        (   Number > 1000,
+            box_setting(Box, draws(any)),
+            \+ box_setting(Box, environment(_)),
+            \+ Box:'$asks'(past)
+        ->  use_working_copy(Box, _),
+            unnumbered(After)
+        ;   After = Number
+        )
+    ).
+
+unnumbered(0x7fff_ffff).
 
 truths(Box, When, Number, Truths) :-
     by_facts(Box, Number, When, Box:'$truths'(When, [], Number, Number), Truths).
