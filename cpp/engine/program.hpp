@@ -85,7 +85,6 @@ class Program {
   }
   [[nodiscard]] bool may_spawn() const { return code_.spawns || calls_plans_; }
   [[nodiscard]] bool is_timed() const { return timed_; }
-  [[nodiscard]] bool calls_plans() const { return calls_plans_; }
   [[nodiscard]] bool draws() const { return code_.generator != none; }
 
  private:

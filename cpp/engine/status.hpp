@@ -23,7 +23,6 @@ class StatusSet {
   }
 
   [[nodiscard]] constexpr bool has(Status status) const { return (bits_ & bit(status)) != 0; }
-  [[nodiscard]] constexpr bool is_only(Status status) const { return bits_ == bit(status); }
 
   [[nodiscard]] constexpr StatusSet without(Status status) const {
     StatusSet rest = *this;

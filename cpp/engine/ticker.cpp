@@ -244,8 +244,8 @@ void Ticker::read_weights(const Node& selector) {
 }
 
 void Ticker::poll_now_and_then() {
-  constexpr unsigned rounds_between_polls = 32;
-  if (++rounds_since_poll_ % rounds_between_polls == 0) {
+  constexpr unsigned visits_between_polls = 32;
+  if (++rounds_since_poll_ % visits_between_polls == 0) {
     host_.clock.poll();
   }
 }

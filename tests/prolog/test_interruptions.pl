@@ -180,7 +180,7 @@ again_until(End, Goal) :-
 
 end_of_stack(Goal, Fault) :-
     random_between(300_000, 400_000, Limit),
-    thread_create(ever_deeper(Goal), Thread, [stack_limit(Limit)]),
+    thread_create(( set_random(seed(Limit)), ever_deeper(Goal) ), Thread, [stack_limit(Limit)]),
     thread_join(Thread, Outcome),
     Outcome \= exception(error(resource_error(_), _)),
     Fault = instead_of_the_overflow(Outcome).
@@ -201,7 +201,14 @@ test(by_a_time_limit, [forall(operation(Name, _)), Faults == []]) :-
     rounds(60, Rounds),
     faults(time_limit, Name, Rounds, Faults).
 
-test(by_the_end_of_the_stack, [forall(operation(Name, _)), Faults == []]) :-
+% SWI-Prolog ends the process if a built-in raises an error on a full stack. The checker and the
+% readers of files cannot avoid such errors.
+test(by_the_end_of_the_stack,
+     [ forall(( operation(Name, _),
+                \+ memberchk(Name, [verify_hooks, monitor, measure, smv, xml, behaverify])
+              )),
+       Faults == []
+     ]) :-
     rounds(3, Rounds),
     faults(end_of_stack, Name, Rounds, Faults).
 

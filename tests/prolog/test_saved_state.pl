@@ -26,7 +26,8 @@ shipped(Folder, Lines, Status, Printed) :-
                        close(Out)),
     current_prolog_flag(executable, Swipl),
     directory_file_path(Pack, lib, Modules),
-    Options = [cwd(Folder), environment(['BT_MODULE_DIR'=Modules])],
+    findall('LD_LIBRARY_PATH'=Libraries, libswipl_folder(Libraries), Loader),
+    Options = [cwd(Folder), environment(['BT_MODULE_DIR'=Modules|Loader])],
     run_program(Swipl,
                 [ '-f', none, '--no-packs', '-p', 'library=pack/prolog', '--on-error=status',
                   '-g', 'qsave_program(agent, [goal(main), toplevel(halt), stand_alone(true), \c
@@ -38,6 +39,11 @@ shipped(Folder, Lines, Status, Printed) :-
     delete_directory_and_contents(Pack),
     directory_file_path(Folder, agent, Executable),
     run_program(Executable, [], Options, Status, Printed).
+
+% Some builds look for libswipl relative to their executable, of which this is a copy.
+libswipl_folder(Folder) :-
+    current_prolog_flag(libswipl, Library),
+    file_directory_name(Library, Folder).
 
 copy_pack(Pack) :-
     make_directory(Pack),

@@ -109,6 +109,8 @@ bool stacks_are_full() {
   return full;
 }
 
+void require_stack_room() { check(claim_room()); }
+
 std::optional<std::int64_t> integer_of(PlTerm term) {
   std::int64_t integer = 0;
   return term.is_integer() && PL_get_int64(raw(term), &integer) ? std::optional(integer)

@@ -93,6 +93,10 @@ void raise_in_prolog();
 /// Whether the caller has left so little of Prolog's stacks that even a small hook may overflow.
 bool stacks_are_full();
 
+/// Raises their overflow if so. Call it before a built-in that is expected to raise an error, since
+/// Prolog ends the process if it has no room to make that error.
+void require_stack_room();
+
 /// For the operations that fail only with an exception.
 template <class Result>
 Result check(Result result) {

@@ -162,8 +162,8 @@ std::optional<GuardAnswer> HookCaller::ask_guards(NodeId first, std::uint32_t co
     if (call_.hook != Hook::Action) {
       return GuardAnswer{answer->position, std::nullopt};
     }
-    return GuardAnswer{answer->position,
-                       conclude_action(call_.node, answer->action_succeeded, arguments[4])};
+    return GuardAnswer{answer->position, conclude_action(call_.node, answer->action_succeeded,
+                                                         arguments[4], nullptr)};
   });
 }
 
@@ -175,11 +175,14 @@ Status HookCaller::action(NodeId leaf, bool first_tick) {
   return calling({Hook::Action, leaf, first_tick}, [&] {
     const PlTermv arguments(2);
     tree_.pattern(leaf).instantiate(bindings_.variables(), arguments.termv());
-    return conclude_action(leaf, hooks_.action(arguments), arguments[1]);
+    const PlTerm called = arguments[0];
+    return conclude_action(leaf, hooks_.action(arguments), arguments[1], &called);
   });
 }
 
-Status HookCaller::conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer) {
+/// `called` is the action's term, if the caller has it.
+Status HookCaller::conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer,
+                                   const PlTerm* called) {
   const std::optional<Status> status = goal_succeeded ? status_of(answer) : Status::Failure;
   if (!goal_succeeded) {
     if (const PlTerm action = hook_term(leaf); !callback::has_action_clause({action})) {
@@ -192,8 +195,14 @@ Status HookCaller::conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answ
   if (status != Status::Running) {
     end_action(leaf);
   } else if (!tree_.pattern(leaf).variables().empty()) {
-    Record as_ticked(hook_term(leaf));
-    stored_.terms[{Stored::Action, leaf}] = std::move(as_ticked);
+    try {
+      Record as_ticked(called != nullptr ? *called : hook_term(leaf));
+      stored_.terms[{Stored::Action, leaf}] = std::move(as_ticked);
+    } catch (...) {
+      // There was no room for the term. The action runs all the same, so it must be halted.
+      node_cells_[tree_.program().node(leaf).running] = 1;
+      throw;
+    }
   } else if (!stored_.terms.empty()) {
     stored_.take({Stored::Action, leaf});  // which an upgrade has left, if it changed the term
   }

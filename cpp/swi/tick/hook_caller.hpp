@@ -135,7 +135,7 @@ class HookCaller final : public Leaves {
   auto calling(Call call, Body&& body);
   void check_spelling(NodeId condition);
   [[noreturn]] void throw_fault(const Fault& fault);
-  Status conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer);
+  Status conclude_action(NodeId leaf, bool goal_succeeded, PlTerm answer, const PlTerm* called);
   void call_halt_hook(NodeId leaf);
   void end_action(NodeId leaf);
   bool is_tabled(NodeId custom);

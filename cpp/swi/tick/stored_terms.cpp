@@ -11,7 +11,8 @@ namespace {
 bool join(const Record& task, Joining joining) {
   static constexpr std::array names{"never", "halt", "always"};
   const PlFrame frame;
-  callback::cancel_task({task.term()});  // in case an interruption kept the halt from it
+  require_stack_room();
+  callback::cancel_task({task.term()});
   return callback::join_task({atom_term(names[static_cast<std::size_t>(joining)]), task.term()});
 }
 

@@ -39,5 +39,6 @@ A library extends the core through the hooks of module `bt_extension`:
   | declaration/6, statement/3 | add those; see declarations.pl and statements.pl |
   | completed_model/2 | adds to a typed tree; see compiler.pl |
   | agent_event/1 | follows agents as they are made, upgraded and stopped; see groups.pl |
+  | check_open_hooks/2 | refuses a tree whose hooks cannot be left open; see verify/setup.pl |
   | former_definition/3 | lets a snapshot of an earlier release open; see snapshot.pl |
 */

@@ -133,6 +133,9 @@ await_exit(Error) :-
 
 % It sets no alarm, since library(time) can deadlock if the process ends just after one.
 stop_loops :-
+    % A thread that died of a full stack may have had no room to take its loop off the list.
+    forall(( loop(_, Thread, _, _, _), \+ is_running(Thread) ),
+           retractall(loop(_, Thread, _, _, _))),
     (   aggregate_all(max(Timeout), loop(_, _, _, Timeout, _), ForStop)
     ->  tick_timeout(ForTick),
         get_time(Start),
@@ -152,6 +155,9 @@ stop_loops :-
         )
     ;   true
     ).
+
+is_running(Thread) :-
+    catch(thread_property(Thread, status(running)), error(existence_error(thread, _), _), fail).
 
 loops_end_before(Deadline) :-
     (   loop(_, _, _, _, _)

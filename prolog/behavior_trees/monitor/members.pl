@@ -1,5 +1,5 @@
 :- module(bt_monitor_members,
-          [ must_not_read_others/3      % +Moment, +Model, +Monitor
+          [ must_not_read_others/3      % +When, +Model, +Monitor
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
@@ -11,11 +11,11 @@
 Only a declared monitor runs among the members, and even that keeps no copy of them.
 */
 
-%!  must_not_read_others(+Moment, +Model, +Monitor) is det.
+%!  must_not_read_others(+When, +Model, +Monitor) is det.
 %
-%   Moment is `start` for what `before/1` reads, or `any`.
+%   When is `start` for what `before/1` reads, or `any`.
 
-must_not_read_others(Moment, Model, monitor(Spec, _, Problem, _, _)) :-
+must_not_read_others(When, Model, monitor(Spec, _, Problem, _, _)) :-
     arg(3, Problem, Tests),
     get_dict(variables, Model, Variables),
     length(Variables, Count),
@@ -23,9 +23,9 @@ must_not_read_others(Moment, Model, monitor(Spec, _, Problem, _, _)) :-
     findall(Id, ( member(Own, AtEnd), Id is Count + Own ), AtStart),
     (   (   loads(Tests, AtStart)
         ;   senses(Tests, AtEnd),
-            ( Moment == any ; has_part(Spec, before(Part)), names_others(Part) )
+            ( When == any ; has_part(Spec, before(Part)), names_others(Part) )
         )
-    ->  reason(Moment, Why),
+    ->  reason(When, Why),
         Error = error(domain_error(proposition, Spec), context(_, Why)),
         in_specification(Model, Spec, throw(Error))
     ;   true

@@ -5,10 +5,9 @@
             tick_events/2,              % +Tick, -Events
             tick_shape/3,               % +Shape, +Tick, -Extended
             ticks_together/4,           % +Shape, +Ticks, -Extended, -EventLists
-            tick_changes/2,             % +Tick, -Changes
             event_authors/2             % +Events, -Pairs
           ]).
-:- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/5, maplist/2, maplist/3]).
 :- use_module(library(error),
               [domain_error/2, instantiation_error/1, must_be/2, type_error/2]).
 :- use_module(library(lists), [append/2, append/3, member/2, selectchk/3]).
@@ -136,21 +135,6 @@ ticks_together(Shape, Ticks, Extended, EventLists) :-
     Plan = plan(_, _, _),
     findall(Plan, ( member(Events, EventLists), member(Plan, Events) ), Plans),
     with_plans(Shape, Plans, Extended).
-
-%!  tick_changes(+Tick, -Changes:list(pair)) is det.
-%
-%   Changes has Author-Event for each change to the blackboard or to the facts, in order.
-
-tick_changes(Tick, Changes) :-
-    tick_events(Tick, Events),
-    event_authors(Events, Pairs),
-    include(is_change, Pairs, Changes).
-
-is_change(_-changed(_, _, _)).
-is_change(_-added(_, _)).
-is_change(_-removed(_, _)).
-is_change(_-asserted(_)).
-is_change(_-retracted(_)).
 
 %!  event_authors(+Events:list, -Pairs:list(pair)) is det.
 %
