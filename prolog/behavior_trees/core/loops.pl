@@ -40,6 +40,7 @@ tick_timeout(1).
 %   sends `stopping` to Queue.
 
 as_loop(Agent, Timeout, Stop, Queue, Goal) :-
+    \+ \+ functor(_, room, 8192),       % overflow now, or there would be no room to end the loop
     catch(setup_call_cleanup(with_mutex(bt_loops, add_loop(Agent, Timeout, Stop, Queue)),
                              once(Goal),
                              with_mutex(bt_loops, remove_loop(Queue))),
@@ -133,9 +134,6 @@ await_exit(Error) :-
 
 % It sets no alarm, since library(time) can deadlock if the process ends just after one.
 stop_loops :-
-    % A thread that died of a full stack may have had no room to take its loop off the list.
-    forall(( loop(_, Thread, _, _, _), \+ is_running(Thread) ),
-           retractall(loop(_, Thread, _, _, _))),
     (   aggregate_all(max(Timeout), loop(_, _, _, Timeout, _), ForStop)
     ->  tick_timeout(ForTick),
         get_time(Start),
@@ -155,9 +153,6 @@ stop_loops :-
         )
     ;   true
     ).
-
-is_running(Thread) :-
-    catch(thread_property(Thread, status(running)), error(existence_error(thread, _), _), fail).
 
 loops_end_before(Deadline) :-
     (   loop(_, _, _, _, _)
