@@ -7,7 +7,7 @@ option(BT_WARNINGS_AS_ERRORS "Stop at a compiler warning" OFF)
 set(BT_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 # The headers and the architecture name come from the SWI-Prolog that will load the module.
-# pack_install/1 names itself with -DSWIPL. A cross-compilation cannot run it, and gives the answers.
+# pack_install/1 names itself with -DSWIPL. A cross-compilation cannot run it, so it gives both.
 find_program(SWIPL swipl DOC "The SWI-Prolog to build for")
 function(swipl_flag flag variable)
   if(DEFINED ${variable})

@@ -7,4 +7,6 @@ source "$(dirname "$0")/../../cpp/build.sh"
 
 build "$checkout/build" -DBT_BENCHMARKS=ON "$@" >&2
 swipl "$checkout/tests/benchmarks/core.pl"
-swipl "$checkout/tests/benchmarks/worlds.pl" -- "$checkout/build/meadow" ${MESA_PYTHON:+"$MESA_PYTHON"}
+swipl "$checkout/tests/benchmarks/loop.pl"
+swipl "$checkout/tests/benchmarks/worlds.pl" -- "$checkout/build/meadow" \
+  ${MESA_PYTHON:+"$MESA_PYTHON"}
