@@ -103,6 +103,11 @@ void raise_in_prolog() {
   }
 }
 
+void register_predicate(const char* module, const char* name, int arity, ForeignFunction function) {
+  PL_register_foreign_in_module(module, name, arity, reinterpret_cast<pl_function_t>(function),
+                                PL_FA_VARARGS);
+}
+
 bool stacks_are_full() {
   const bool full = !claim_room();
   PL_clear_exception();

@@ -90,6 +90,11 @@ auto guarded(Body&& body) {
 /// Call while handling an exception: makes it the pending Prolog exception.
 void raise_in_prolog();
 
+using ForeignFunction = foreign_t (*)(term_t arguments, int arity, control_t context);
+
+/// PlRegister would do, but the type that it wants for the arity changed within version 10.
+void register_predicate(const char* module, const char* name, int arity, ForeignFunction function);
+
 /// Whether the caller has left so little of Prolog's stacks that even a small hook may overflow.
 bool stacks_are_full();
 

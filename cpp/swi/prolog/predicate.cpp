@@ -12,7 +12,7 @@ struct PredicateEntry {
   const char* module;
   const char* name;
   int arity;
-  Predicate::Function function;
+  ForeignFunction function;
 };
 
 std::vector<PredicateEntry>& predicate_entries() {
@@ -24,14 +24,15 @@ thread_local const std::function<void()>* pending_body = nullptr;
 
 }  // namespace
 
-Predicate::Predicate(const char* module, const char* name, int arity, Function function) noexcept {
+Predicate::Predicate(const char* module, const char* name, int arity,
+                     ForeignFunction function) noexcept {
   predicate_entries().push_back({module, name, arity, function});
 }
 
 void register_predicates(std::string_view module) {
   for (const PredicateEntry& entry : predicate_entries()) {
     if (entry.module == module) {
-      const PlRegister registered(entry.module, entry.name, entry.arity, entry.function);
+      register_predicate(entry.module, entry.name, entry.arity, entry.function);
     }
   }
 }

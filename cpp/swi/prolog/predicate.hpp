@@ -11,9 +11,7 @@ namespace bt::swi {
 /// module, so a library's part stays out of Prolog until that library is loaded.
 class Predicate {
  public:
-  using Function = foreign_t (*)(term_t arguments, int arity, control_t context);
-
-  Predicate(const char* module, const char* name, int arity, Function function) noexcept;
+  Predicate(const char* module, const char* name, int arity, ForeignFunction function) noexcept;
 };
 
 void register_predicates(std::string_view module);
