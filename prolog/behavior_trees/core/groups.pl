@@ -1,6 +1,7 @@
 :- module(bt_core_groups,
           [ new_group/6,                % +Kind, +Name, +Program, +Size, :Options, -Handle
             set_agent_seed/2,           % +Subject, +Seed
+            random_seed/1,              % -Seed
             upgrade_agent/2,            % +Subject, -Dropped
             is_agent_handle/1,          % @Term
             announce/1                  % +Event
@@ -98,9 +99,16 @@ seed(Options, Draws, Seed) :-
     ->  must_be(integer, Given),
         Seed is Given mod 2**63
     ;   Draws == true
-    ->  Seed is random(2**63)
+    ->  random_seed(Seed)
     ;   Seed = 0
     ).
+
+%!  random_seed(-Seed:nonneg) is det.
+%
+%   Where SWI-Prolog was built without GMP, random/1 can give more than it was asked for.
+
+random_seed(Seed) :-
+    Seed is random(2**63) mod 2**63.
 
 must_be_setting(Setting) :-
     must_be(nonvar, Setting),

@@ -3,7 +3,7 @@
 :- reexport(expressions, [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
 :- reexport(files, [write_whole_file/4]).
 :- reexport(foreign, [term_fingerprint/2, use_foreign_part/1]).
-:- reexport(groups, [is_agent_handle/1, new_group/6]).
+:- reexport(groups, [is_agent_handle/1, new_group/6, random_seed/1]).
 :- reexport(intervals, [interval_hull/2, operation_interval/3]).
 :- reexport(library_path, [foreign_module/2]).
 :- reexport(limits, [must_be_storable/1, within_limit/2]).
@@ -28,7 +28,7 @@ is not for users: it changes whenever the libraries need it to.
   | type an expression of its own | expression/3 and its kin, coerce/4, and the scopes of scope.pl |
   | bound an integer expression | interval_hull/2, operation_interval/3 |
   | replace a file | write_whole_file/4 |
-  | make an agent of a model's program | new_group/6 |
+  | make an agent of a model's program | new_group/6, random_seed/1 |
   | check input, and raise errors | checked_options/4, must_be_storable/1, throw_at/2, is_urgent/1 |
   | load its part in C++ | use_foreign_part/1, foreign_module/2 |
 

@@ -133,11 +133,19 @@ join_task(When, Task) :-
 % The thread's clean-up may use the agents whose turn we have. No signal handler may run while it
 % does, so they get their chance between these short waits.
 joined_within(Seconds, Thread, Queue) :-
+    wake_on_windows(Thread),
     (   thread_peek_message(Queue, began(Tag))
     ->  true
     ;   Tag = 0
     ),
     sig_atomic(lending_turns(Tag, bt_core_task:joined(Seconds, Thread, Queue))).
+
+% There a signal that comes just as a thread begins to sleep does not wake it.
+wake_on_windows(Thread) :-
+    (   current_prolog_flag(windows, true)
+    ->  catch(thread_signal(Thread, true), error(existence_error(thread, _), _), true)
+    ;   true
+    ).
 
 :- public joined/3.
 

@@ -4,7 +4,7 @@
 :- use_module(library(error), [domain_error/2, must_be/2]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- use_module(library(option), [option/2, option/3]).
-:- use_module('../core/library_api', [must_be_storable/1, within_limit/2]).
+:- use_module('../core/library_api', [must_be_storable/1, random_seed/1, within_limit/2]).
 :- use_module('../verify/assumptions', [is_doubt/1]).
 :- use_module('../verify/messages', [in_specification/3]).
 :- use_module('../verify/setup',
@@ -92,7 +92,7 @@ sample(Search, Task, Outcome, Assumptions) :-
     (   option(seed(Given), Options)
     ->  must_be(integer, Given),
         Seed is Given mod 2**63
-    ;   Seed is random(2**63)
+    ;   random_seed(Seed)
     ),
     catch(batches(Search, [], Task, plan(Runs, MostTicks, Seed, Threads, true), done(0, 0.0),
                   Outcome, Assumptions),
