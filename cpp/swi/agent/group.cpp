@@ -256,28 +256,47 @@ Status Group::tick(std::size_t agent, HookCaller& caller, Host host, const PlTer
   if (!tree_->name().variables().empty()) {
     caller.bindings().bind_name(name != nullptr ? *name : options_.name.term());
   }
+  return extras_[agent]->listeners.empty() ? run_ticker(agent, caller, host, nullptr)
+                                           : tick_with_listeners(agent, caller, host);
+}
+
+Status Group::run_ticker(std::size_t agent, HookCaller& caller, const Host& host,
+                         Observer* observer) {
+  if (program_.is_timed()) {
+    host.clock.now();
+  }
+  try {
+    try {
+      const Status status =
+          Ticker(program_, host, workspace_, observer).tick(population_.cells(agent));
+      population_.set_outcome(agent, static_cast<Outcome>(status));
+      return status;
+    } catch (const std::exception&) {
+      rethrow_for(agent, caller.culprit());
+    }
+  } catch (const Raised&) {
+    population_.set_outcome(agent, Outcome::Error);
+    throw;
+  }
+}
+
+Status Group::tick_with_listeners(std::size_t agent, HookCaller& caller, const Host& host) {
   const TickListeners listeners = active(extras_[agent]->listeners);
   for (const auto& listener : listeners) {
     listener->begin_tick(caller);  // before the clock is read, since it may wait
   }
   if (program_.is_timed()) {
-    host.clock.now();
+    host.clock.now();  // if this throws, there is no tick to tell of
   }
   Observers observers = observers_of(listeners, caller);
   Status status{};
   try {
-    try {
-      status = Ticker(program_, host, workspace_, observers.get()).tick(population_.cells(agent));
-    } catch (const std::exception&) {
-      rethrow_for(agent, caller.culprit());
-    }
+    status = run_ticker(agent, caller, host, observers.get());
   } catch (const Raised& error) {
-    population_.set_outcome(agent, Outcome::Error);
     tell_all(listeners,
              [&](auto& each) { each.fail_tick(caller, extras_[agent]->culprit, error); });
     throw;
   }
-  population_.set_outcome(agent, static_cast<Outcome>(status));
   std::vector<Record> verdicts;
   tell_all(
       listeners, [&](auto& each) { each.judge_tick(caller, status, verdicts); },

@@ -114,6 +114,8 @@ class Group final : private TermSurroundings {
   Extras& add_extras(std::size_t agent);
   void between_ticks(std::size_t agent, const std::function<void(Ticker&, Cell*)>& body);
   void make_owed_halts(std::size_t agent);
+  Status run_ticker(std::size_t agent, HookCaller& caller, const Host& host, Observer* observer);
+  Status tick_with_listeners(std::size_t agent, HookCaller& caller, const Host& host);
   void tick_former_tree(std::size_t agent);
   void initialise(std::size_t first, std::size_t last);
   [[nodiscard]] std::optional<std::size_t> member(std::size_t agent) const {
