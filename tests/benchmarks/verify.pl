@@ -58,8 +58,9 @@ row([How, Kind, States, Ticks, Seconds, Ticks / Seconds / 1e6, Seconds / Ticks /
     race([tick_population(Population)], [Thousand]),
     Bare is Thousand / 1e12.
 
-specification(invariant, invariant(implies(charge =:= 0, before(charge) =:= 1))).
-specification('LTL', ltl(always(eventually(charge =:= 99)))).
+% Each names x and y, or the checker would leave them out of the state.
+specification(invariant, invariant((implies(charge =:= 0, before(charge) =:= 1), x + y >= 0))).
+specification('LTL', ltl(always(eventually((charge =:= 99, x + y >= 0))))).
 specification('CTL', ctl(ag(ef((x =:= 0, y =:= 0))))).
 
 % It wanders on a torus, and rests to recharge.
