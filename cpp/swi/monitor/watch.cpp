@@ -30,11 +30,7 @@ class TwoMoments final : public Bindings {
 
   bool same_term(TermRef left, TermRef right) override {
     const Record one = term_at(left);
-    const Record other = term_at(right);
-    PlFrame frame;
-    const bool same = one == other || one.term() == other.term();
-    frame.rewind();
-    return same;
+    return one.has_same_term(term_at(right));
   }
 
  private:

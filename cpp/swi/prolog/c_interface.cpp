@@ -40,6 +40,13 @@ PlTerm Record::term() const {
 
 void Record::copy_to(PlTerm copy) const { check(PL_recorded(record_.get(), raw(copy))); }
 
+bool Record::has_same_term(const Record& other) const {
+  PlFrame frame;
+  const bool same = *this == other || term() == other.term();
+  frame.rewind();
+  return same;
+}
+
 Raised Raised::take() {
   const term_t pending = PL_exception(nullptr);
   if (pending == 0) {

@@ -42,6 +42,8 @@ class Record {
   [[nodiscard]] PlTerm term() const;
   /// Makes `copy` refer to such a copy, whatever it was before.
   void copy_to(PlTerm copy) const;
+  /// Whether both are one record, or their terms are equal as by ==/2.
+  [[nodiscard]] bool has_same_term(const Record& other) const;
   bool operator==(const Record& other) const { return record_ == other.record_; }
   /// The same for the copies of one Record, and for no other that exists.
   [[nodiscard]] const void* identity() const { return record_.get(); }

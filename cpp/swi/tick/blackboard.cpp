@@ -244,11 +244,7 @@ Record Blackboard::term_at(TermRef reference) const {
 
 bool Blackboard::same_term(TermRef left, TermRef right) const {
   const Record one = term_at(left);
-  const Record other = term_at(right);
-  PlFrame frame;
-  const bool same = one == other || one.term() == other.term();
-  frame.rewind();
-  return same;
+  return one.has_same_term(term_at(right));
 }
 
 void Blackboard::store_term(TermRef slot, Sort sort, Cell value) {

@@ -5,7 +5,7 @@
             exit_timeout/1              % -Seconds
           ]).
 :- use_module(foreign, [in_tick/0]).
-:- use_module(task, [abort_thread/1]).
+:- use_module(task, [abort_thread/1, signal_unless_gone/2]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 
 /** <module> The calls of run_agent/3 that are under way: waking them, and the end of the process
@@ -107,7 +107,7 @@ halt_on_signal(Signal) :-
 
 stop_loops_and_halt(Thread, Status) :-
     stop_loops,
-    catch(thread_signal(Thread, halt(Status)), error(existence_error(thread, _), _), true),
+    signal_unless_gone(Thread, halt(Status)),
     sleep(5),
     halt(Status).
 

@@ -2,7 +2,8 @@
           [ run_in_thread/3,            % :Goal, -Status, +Options
             cancel_task/1,              % +Task
             join_task/2,                % +When, +Task
-            abort_thread/1              % +Thread
+            abort_thread/1,             % +Thread
+            signal_unless_gone/2        % +Thread, :Goal
           ]).
 :- use_module(foreign,
               [ action_task/1, set_action_task/1, forget_action_task/0, old_task_is_ending/0,
@@ -21,7 +22,9 @@ The thread leaves these messages in Queue, where they stay: `began(Tag)`, `outco
 `ended` however it ends.
 */
 
-:- meta_predicate run_in_thread(0, -, +).
+:- meta_predicate
+    run_in_thread(0, -, +),
+    signal_unless_gone(+, 0).
 
 %!  run_in_thread(:Goal, -Status, +Options) is det.
 
@@ -113,7 +116,12 @@ abort_thread(Thread) :-
     ->  Abort = throw(unwind(abort))
     ;   Abort = abort
     ),
-    catch(thread_signal(Thread, Abort), error(existence_error(thread, _), _), true).
+    signal_unless_gone(Thread, Abort).
+
+%!  signal_unless_gone(+Thread, :Goal) is det.
+
+signal_unless_gone(Thread, Goal) :-
+    catch(thread_signal(Thread, Goal), error(existence_error(thread, _), _), true).
 
 %!  join_task(+When, +Task) is semidet.
 %
@@ -143,7 +151,7 @@ joined_within(Seconds, Thread, Queue) :-
 % There a signal that comes just as a thread begins to sleep does not wake it.
 wake_on_windows(Thread) :-
     (   current_prolog_flag(windows, true)
-    ->  catch(thread_signal(Thread, true), error(existence_error(thread, _), _), true)
+    ->  signal_unless_gone(Thread, true)
     ;   true
     ).
 
