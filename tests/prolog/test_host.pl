@@ -53,7 +53,8 @@ test(trees_work_in_a_saved_state, Printed == "success-failure") :-
                    assertz(( warm(Tree) :- Warm )),
                    warm(whole),
                    assertz(( go :- define_tree(new, selector([condition(no), condition(no)])),
-                                   warm(new), tick(whole, Old), tick(new, New), print(Old-New)
+                                   warm(new), tick(whole, Old), tick(new, New), print(Old-New),
+                                   flush_output
                            )),
                    qsave_program(File, [goal(user:go), toplevel(halt), autoload(false)])
                  ),
