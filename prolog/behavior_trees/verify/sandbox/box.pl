@@ -65,8 +65,10 @@ open_box(Settings, Box) :-
     first_variables(Variables),
     nb_setval(Box, Variables).
 
-% The module is emptied and used again. Destroying it could crash a thread that a hook left behind.
+% A thread, an engine or an alarm that a hook has left behind may still call into the module.
+% Destroying it could crash that caller, and using it again would let it into another search.
 close_box(Box) :-
+    ( noted(Box, may_outlive_search) -> Reuse = true ; Reuse = assertz(spare_box(Box)) ),
     nb_delete(Box),
     retractall(setting(Box, _, _)),
     forall(( current_predicate(Box:Name/Arity),
@@ -74,7 +76,7 @@ close_box(Box) :-
              predicate_property(Box:Head, implementation_module(Box))
            ),
            ( retractall(Box:Head), abolish(Box:Name/Arity) )),
-    assertz(spare_box(Box)).
+    call(Reuse).
 
 %!  box_setting(+Box, +Setting) is nondet.
 
@@ -147,7 +149,8 @@ notes(Box, Notes) :-
 %!  must_not_be_refused(+Box) is det.
 %
 %   The first refusal is noted as `refusal(Why, NodeId)`, since the hook may catch the error. One in
-%   another thread also interrupts the search, which may be waiting for that thread's answer.
+%   another thread also interrupts the search, which may be waiting for that thread's answer. A
+%   thread that has outlived the search gets the error too, although nothing is noted any more.
 
 refuse_hook(Box, Why) :-
     (   noted(Box, refusal(_, _))
@@ -157,7 +160,8 @@ refuse_hook(Box, Why) :-
         forall(( box_setting(Box, thread(Searcher)), \+ thread_self(Searcher) ),
                thread_signal(Searcher, must_not_be_refused(Box)))
     ),
-    must_not_be_refused(Box).
+    must_not_be_refused(Box),
+    throw(error(domain_error(verifiable, Why), _)).
 
 must_not_be_refused(Box) :-
     (   noted(Box, refusal(Why, _))

@@ -210,6 +210,11 @@ call_of(opaque(Definer:Name/Arity, Modes), Goal, Scope, Safe) :-
     ;   is_pure(Definer:Name/Arity)
     ->  original(Goal, Modes, Scope, Safe)
     ;   scope_box(Scope, Box),
+        (   member(Mode, Modes),
+            is_goal_mode(Mode)
+        ->  note(Box, may_outlive_search)       % the callee could keep the goal and call it later
+        ;   true
+        ),
         unknown_call(Box, Definer:Name/Arity, Goal, Model),
         with_original(Model, Goal, Modes, Scope, Safe)
     ).
@@ -299,11 +304,14 @@ call_function(Scope, Dict, Function, Value) :-
 
 % A copy is no meta-predicate, so its caller does what the system would do.
 qualified_argument(Context, Mode, Argument, Qualified, Call, Goal) :-
-    (   ( integer(Mode) ; memberchk(Mode, [:, ^, //]) )
+    (   is_goal_mode(Mode)
     ->  Goal = ( strip_module(Context:Argument, Module, Plain), Qualified = Module:Plain, Call )
     ;   Qualified = Argument,
         Goal = Call
     ).
+
+is_goal_mode(Mode) :-
+    ( integer(Mode) -> true ; memberchk(Mode, [:, ^, //]) ).
 
 % The placeholders are only looked for where a model can have them, and not in the hook's own terms.
 with_original(original, Goal, Modes, Scope, Safe) => original(Goal, Modes, Scope, Safe).
