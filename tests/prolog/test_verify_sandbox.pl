@@ -11,11 +11,12 @@
 :- use_module(library(thread), [first_solution/3]).
 :- use_module(library(yall)).
 :- use_module('../../prolog/behavior_trees').
+:- use_module('../../prolog/behavior_trees/trace', [with_trace/4]).
 :- use_module('../../prolog/behavior_trees/verify').
-:- use_module(support/proofs, [decided/5]).
+:- use_module(support/proofs, [decided/5, quietly/2]).
 :- use_module(support/rounds, [rounds/2]).
 
-:- dynamic edge/2, link/2, level/1, hidden/1, rule/1.
+:- dynamic edge/2, link/2, level/1, hidden/1, rule/1, armed/0, bell/0, bell/1, siren/0, siren/1.
 :- dynamic wire/1 as incremental.
 
 edge(cell, hall).
@@ -84,6 +85,16 @@ pair(A-B) --> integer(A), ",", integer(B).
 set_level(Level) :-
     retractall(level(_)),
     assertz(level(Level)).
+
+:- public ring/2, rings_on/3.
+
+ring(_, _) :-
+    flag(listener_calls, Calls, Calls + 1).
+
+rings_on(Action, Action, Clause) :-
+    !,
+    ring(Action, Clause).
+rings_on(_, _, _).
 
 add_edge(From, To) :-
     ( edge(From, To) -> true ; assertz(edge(From, To)) ).
@@ -259,6 +270,59 @@ test(a_message_to_a_live_queue_is_never_sent, Outcome-Size == Refused-0) :-
     outcome(action(do(thread_send_message(live_queue, go))), invariant(true), Outcome, _),
     message_queue_property(live_queue, size(Size)),
     message_queue_destroy(live_queue).
+
+% The search is over before the hook's thread goes on, and a later one is under way or is not.
+test(a_thread_that_outlives_its_search_sends_nothing_and_disturbs_no_other,
+     [ forall(member(Meanwhile, [call, in_search])),
+       setup(message_queue_create(_, [alias(live_queue)])),
+       cleanup(message_queue_destroy(live_queue)),
+       Outcome-Status-Size =@= holds-exception(Refusal)-0
+     ]) :-
+    Refusal = error(domain_error(verifiable, outside(thread_send_message/2)), _),
+    Late = ( with_mutex(late_thread, true), thread_send_message(live_queue, go) ),
+    mutex_lock(late_thread),
+    outcome(action(do(ignore(catch(thread_create(Late, _, [alias(late)]), _, fail)))),
+            invariant(true), holds, _),
+    Release = ( mutex_unlock(late_thread), thread_join(late, Ended), nb_setval('$ended', Ended) ),
+    meanwhile(Meanwhile, Release, Outcome),
+    nb_getval('$ended', Status),
+    message_queue_property(live_queue, size(Size)).
+
+meanwhile(call, Goal, holds) :-
+    call(Goal).
+meanwhile(in_search, Goal, Outcome) :-
+    outcome(action(do(( is_thread(late) -> Goal ; true ))), invariant(true), Outcome, _).
+
+test(a_listener_is_named_and_never_called,
+     [ forall(listens(Head, Listener)),
+       Doubts-Clauses-Calls == [listener(test_verify_sandbox:Name/Arity)]-1-0
+     ]) :-
+    functor(Head, Name, Arity),
+    assertz(Head),
+    prolog_listen(test_verify_sandbox:Name/Arity, test_verify_sandbox:Listener),
+    flag(listener_calls, _, 0),
+    doubts_of_retracting(Head, Doubts),
+    aggregate_all(count, Head, Clauses),
+    flag(listener_calls, Calls, Calls).
+
+listens(bell, ring).
+listens(bell(_), ring).
+listens(siren, rings_on(assertz)).
+listens(siren(1), rings_on(assertz)).
+
+test(tabling_and_traces_listen_without_a_warning, Doubts-Clauses == [[], [], []]-1) :-
+    assertz(armed),
+    define_tree(traced, check(true)),
+    with_trace(traced, doubts_of_retracting(armed, Traced), _, [facts([armed/0])]),
+    doubts_of_retracting(armed, Afterwards),
+    doubts_of_retracting(wire(_), Tabled),
+    Doubts = [Traced, Afterwards, Tabled],
+    aggregate_all(count, retract(armed), Clauses).
+
+doubts_of_retracting(Head, Doubts) :-
+    functor(Head, Name, Arity),
+    define_tree(subject, action(do(retractall(Head)))),
+    quietly(verify(subject, invariant(true), holds, [facts([Name/Arity])]), Doubts).
 
 test(a_journal_gets_nothing_from_a_search, Outcomes == [1]) :-
     tmp_file(journal, File),

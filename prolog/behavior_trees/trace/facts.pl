@@ -1,7 +1,8 @@
 :- module(bt_trace_facts,
           [ fact_heads/2,               % :Predicates, -Heads
             follow_facts/2,             % +Heads, +Buffer
-            unfollow_facts/1            % +Buffer
+            unfollow_facts/1,           % +Buffer
+            is_followed/1               % +Head
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [existence_error/2, must_be/2, permission_error/3, type_error/2]).
@@ -80,3 +81,11 @@ note_clause(Buffer, Module, Reference) :-
 unfollow_facts(Buffer) :-
     sig_atomic(forall(retract(listening(Buffer, Predicate, Listener)),
                       prolog_unlisten(Predicate, Listener))).
+
+%!  is_followed(+Head) is semidet.
+%
+%   True if some buffer follows Head, which is as fact_heads/2 gives it.
+
+is_followed(Module:Head) :-
+    functor(Head, Name, Arity),
+    once(listening(_, Module:Name/Arity, _)).

@@ -10,6 +10,7 @@
 :- use_module(facts, [is_ever_changed/2]).
 :- use_module(formula, [formula_operands/4, normal_specification/2, source_formula/2]).
 :- use_module(hooks, [hook_leaf/3]).
+:- use_module(listeners, [has_listener/1]).
 :- use_module(messages, [refuse/1]).
 :- use_module(reach, [is_library/1, reachable_effect/2]).
 :- use_module(sandbox/box, [box_setting/2, noted/2]).
@@ -26,7 +27,7 @@
 
 is_doubt(Assumption) :-
     functor(Assumption, Name, _),
-    memberchk(Name, [ outside, not_a_fact, fresh_table, no_blackboard_write, prompt_halt,
+    memberchk(Name, [ outside, not_a_fact, fresh_table, listener, no_blackboard_write, prompt_halt,
                       step_reads, never_matched, no_fair_run, never_true
                     ]).
 
@@ -113,6 +114,9 @@ of_calls(Box, outside(b_setval/2)) :-
     noted(Box, read(Variable)).
 of_calls(Box, Doubt) :-
     doubtful_table(Box, Doubt).
+of_calls(Box, listener(Indicator)) :-
+    Box:'$store'(Head, _, _, store(_, Indicator)),
+    has_listener(Head).
 
 %!  vacuity_check(+Spec, -Check, -Assumption) is nondet.
 %

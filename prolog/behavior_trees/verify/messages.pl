@@ -68,6 +68,8 @@ wording(outside(Indicator),
 wording(fresh_table(Indicator),
         "The search kept the table of ~w up to date, but a real agent's may be stale. \c
          Make it incremental, or abolish it after each change.", [Indicator]).
+wording(listener(Indicator),
+        "~w has a listener from prolog_listen/2, which the search did not call.", [Indicator]).
 wording(no_blackboard_write(Leaf),
         "The hook of ~w can write the blackboard, which the search does not see without the \c
          option facts(Predicates).", [Leaf]).
