@@ -61,11 +61,11 @@ test(a_goal_that_does_not_finish_changes_nothing,
                     contents(File, Contents)
                   )).
 
-test(a_full_disk_changes_nothing, Output-Contents == "refused"-['old.txt'-"old"]) :-
+test(a_full_disk_changes_nothing, Output-Contents == "refused\n"-['old.txt'-"old"]) :-
     with_old_file(File,
                   ( in_shell('ulimit -f 4; "$@"',
                              catch(write_whole_file(File, [], Out, tab(Out, 100_000)),
-                                   error(io_error(write, File), _), write(refused)),
+                                   error(io_error(write, File), _), writeln(refused)),
                              Output),
                     contents(File, Contents)
                   )).

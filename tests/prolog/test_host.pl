@@ -1,18 +1,16 @@
 :- module(test_host, []).
 :- use_module(library(plunit)).
-:- use_module(library(process), [process_create/3, process_wait/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module(support/goal_hooks).
+:- use_module(support/programs, [run_program/5]).
 
 /** <module> Transactions, saved states, Prolog flags and the debugger */
 
-% Printed is all that a new process prints.
+% Printed is all that a new process prints. Its goal must end its last line: halt/1 drops an
+% unfinished one if another thread is alive, and the garbage collector's may just be starting.
 swipl(Arguments, Printed) :-
     current_prolog_flag(executable, Swipl),
-    process_create(Swipl, Arguments,
-                   [stdin(null), stdout(pipe(Out)), stderr(pipe(Out)), process(Pid)]),
-    call_cleanup(read_string(Out, _, Printed), close(Out)),
-    process_wait(Pid, exit(0)).
+    run_program(Swipl, Arguments, [], exit(0), Printed).
 
 with_library(Goal, Printed) :-
     module_property(behavior_trees, file(Library)),
@@ -44,7 +42,7 @@ test(a_selector_can_warm_up_in_a_snapshot, Status == success) :-
 
 :- begin_tests(saved_states).
 
-test(trees_work_in_a_saved_state, Printed == "success-failure") :-
+test(trees_work_in_a_saved_state, Printed == "success-failure\n") :-
     tmp_file(state, File),
     Warm = forall(between(1, 200, _), tick(Tree, _)),
     with_library(( assertz(behavior_trees:user_condition(yes)),
@@ -53,8 +51,7 @@ test(trees_work_in_a_saved_state, Printed == "success-failure") :-
                    assertz(( warm(Tree) :- Warm )),
                    warm(whole),
                    assertz(( go :- define_tree(new, selector([condition(no), condition(no)])),
-                                   warm(new), tick(whole, Old), tick(new, New), print(Old-New),
-                                   flush_output
+                                   warm(new), tick(whole, Old), tick(new, New), writeln(Old-New)
                            )),
                    qsave_program(File, [goal(user:go), toplevel(halt), autoload(false)])
                  ),
@@ -65,11 +62,11 @@ test(trees_work_in_a_saved_state, Printed == "success-failure") :-
 
 :- begin_tests(flags_and_limits).
 
-test(a_constant_is_never_a_rational, Printed == "0.5") :-
+test(a_constant_is_never_a_rational, Printed == "0.5\n") :-
     with_library(( set_prolog_flag(prefer_rationals, true),
                    define_tree(t, sequence([]), [blackboard([const(half, 1 / 2)])]),
                    blackboard_get(t, half, Half),
-                   print(Half)
+                   writeln(Half)
                  ),
                  Printed).
 
