@@ -31,6 +31,15 @@ define(Root) :-
 
 :- begin_tests(statements).
 
+test(a_constant_may_be_a_logarithm,
+     [ forall(member(Expression-Expected,
+                     [log2(1 << 29)-29.0, log2(0.25)-(-2.0), log(4, 2)-0.5, log2(log2(16))-2.0])),
+       Constant-Computed == Expected-Expected
+     ]) :-
+    define_tree(t, check(true), [blackboard([const(c, Expression), derived(d, Expression)])]),
+    blackboard_get(t, c, Constant),
+    blackboard_get(t, d, Computed).
+
 test(statements_give_values,
      [ forall(member(Statements-Key-Expected,
                      [ [n := n + 1, n := twice + n]-n-6,

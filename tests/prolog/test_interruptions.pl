@@ -1,7 +1,9 @@
 :- module(test_interruptions, []).
 :- use_module(library(lists), [member/2, subtract/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(plunit)).
 :- use_module(library(random), [random_between/3, random_member/2]).
+:- use_module(library(readutil), [read_file_to_terms/3]).
 :- use_module(library(time), [call_with_time_limit/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/behaverify').
@@ -18,7 +20,7 @@
 /** <module> Operations that are cut short by a time limit, or by the end of the stack
 
 Each hook has its effect in its last goal, so that an interruption comes wholly before or after it.
-Files are tried in test_trace_faults.pl, and the viewer in test_viewer_server.pl.
+That files stay whole is tested in test_trace_faults.pl, and the viewer in test_viewer_server.pl.
 */
 
 :- dynamic under_way/1, ended_twice/1, made/1, lit/0.
@@ -30,6 +32,7 @@ behavior_trees:user_condition(now_and_then) :-
     random_between(1, 4, 1).
 behavior_trees:user_condition(lit) :-
     lit.
+behavior_trees:user_condition('PathIsSafe'(_)).
 
 behavior_trees:user_action(motor(_), running) :-
     (   first_tick
@@ -43,7 +46,12 @@ behavior_trees:user_action(brake, Status) :-
 behavior_trees:user_action(light, success) :-
     assertz(lit).
 behavior_trees:user_action(think(How), Status) :-
+    tick_time(_),
     run_in_thread(sleep(0.001), Status, [halt(How)]).
+behavior_trees:user_action('Plan'(Ports), success) :-
+    ignore(port_get(Ports, goal, Goal)),
+    port_set(Ports, route, straight_to(Goal)).
+behavior_trees:user_action('Drive'(_), running).
 
 behavior_trees:user_halt(motor(_)) :-
     action_state(Run),
@@ -91,10 +99,18 @@ example(Name, File) :-
     module_property(test_interruptions, file(Here)),
     absolute_file_name('../../examples'/Name, File, [relative_to(Here)]).
 
-with_file(File, Goal) :-
-    setup_call_cleanup(( tmp_file_stream(text, File, Stream), close(Stream) ),
+with_file(Extension, File, Goal) :-
+    setup_call_cleanup(( tmp_file_stream(File, Stream, [extension(Extension)]), close(Stream) ),
                        once(Goal),
                        delete_file(File)).
+
+silently(Goal) :-
+    with_output_to(string(_), Goal).
+
+:- public violation/2.
+
+violation(_, _) :-
+    violating_agent(_).
 
 operation(tick, ( tick(robot, _), tick(robot, _) )).
 operation(halt, ( tick(robot, _), halt_agent(robot) )).
@@ -113,38 +129,76 @@ operation(save, ( tick(robot, _), save_agent(robot, _), save_agent(counter, S),
                   restore_agent(S, _) )).
 operation(threads, ( tick(thinker, _), halt_agent(thinker) )).
 operation(problems, tree_problems(robot, _)).
-operation(trace, ( with_trace(robot, tick(robot, _), Ticks),
-                   with_output_to(string(_), print_trace(robot, Ticks)) )).
-operation(print, with_output_to(string(_), print_tree(robot))).
+operation(member, ( population(P), population_agent(P, 1, A), tick(A, _), \+ last_error_place(A, _),
+                    forall(current_agent(_), true), free_population(P) )).
+operation(trace, ( with_trace(robot, tick(robot, _), Ticks), silently(print_trace(robot, Ticks)) )).
+operation(print, silently(print_tree(robot))).
 operation(verify, verify(counter, invariant(x < 8), _)).
-operation(verify_hooks, ( verify(lamp, invariant(\+ goal(lit)), _, [facts([lit/0])]), \+ lit )).
 operation(world, ( population(mayfly, [world(counter)], P), tick(counter, _),
                    tick_population(P, [ticks(3)]), population_aggregate(P, count, _),
                    free_population(P) )).
-operation(monitor, ( agent(robot, A), start_monitor(A, [specifications([invariant(x < 3)])]),
-                     with_trace(A, tick(A, _), Ticks), stop_monitor(A), free_agent(A),
-                     check_trace(robot, Ticks, invariant(x < 3), _) )).
-operation(measure, ( measure(counter, share(x < 8), _),
-                     measure(counter, probability(eventually(0, 9, x > 7)), _, [samples(50)]) )).
-operation(smv, with_file(File, export_smv(counter, File))).
-operation(xml, ( example('navigation.xml', File), load_btcpp(File, Tree),
-                 with_file(Copy, save_btcpp(Tree, Copy)) )).
-operation(behaverify, ( example('ferry.tree', File), load_behaverify(File, ferry) )).
+
+% SWI-Prolog ends the process if a built-in raises an error on a full stack. The checker and the
+% readers of files cannot avoid such errors, so these only meet time limits.
+time_limit_only(verify_hooks,
+                ( verify(lamp, invariant(\+ goal(lit)), _, [facts([lit/0])]), \+ lit )).
+time_limit_only(replay,
+                ( verify_all(counter, [violated(Ticks)], [specifications([invariant(x < 2)])]),
+                  replay_counterexample(counter, Ticks) )).
+time_limit_only(reports,
+                silently(( verify_report(counter), measure_report(counter, [share(x < 8)]) ))).
+time_limit_only(monitor,
+                ( agent(robot, A),
+                  start_monitor(A, [specifications([invariant(x > 2)]), on_violation(violation)]),
+                  with_trace(A, tick(A, _), Ticks), forall(monitor_verdict(A, _, _), true),
+                  stop_monitor(A), free_agent(A), check_trace(robot, Ticks, invariant(x < 3), _) )).
+time_limit_only(measure,
+                ( measure(counter, share(x < 8), _),
+                  measure(counter, probability(eventually(0, 9, x > 7)), _, [samples(50)]) )).
+time_limit_only(record,
+                ( agent(robot, A), start_trace(A), tick(A, _), agent_trace(A, Ticks), stop_trace(A),
+                  free_agent(A),
+                  with_file(trace, File,
+                            ( save_trace(robot, Ticks, File), load_trace(File, _, _) )) )).
+time_limit_only(explain,
+                ( with_trace(robot, tick(robot, _), [Tick]), tree_node(robot, 5, _),
+                  forall(( why_not_ticked(robot, Tick, 5, _) ; why_halted(robot, Tick, 5, _) ),
+                         true),
+                  trace_profile(robot, [Tick], _), silently(print_profile(robot, [Tick])) )).
+time_limit_only(picture, with_file(svg, File, draw_tree(counter, File))).
+time_limit_only(scripts, with_scripted_leaves([condition(lit)-[success]], tick(lamp, _), _)).
+time_limit_only(smv, with_file(smv, File, export_smv(counter, File))).
+time_limit_only(xml,
+                ( example('navigation.xml', File), load_btcpp(File, Tree), tick(Tree, _),
+                  with_file(xml, Copy, save_btcpp(Tree, Copy)) )).
+time_limit_only(behaverify,
+                ( example('ferry.tree', File), load_behaverify(File, ferry),
+                  silently(list_behaverify(File, ferry)) )).
+
+any_operation(Name, Goal) :-
+    ( operation(Name, Goal) ; time_limit_only(Name, Goal) ).
 
 resources(Resources) :-
-    findall(thread(Thread), ( thread_property(Thread, status(_)), Thread \== gc ), Threads),
-    findall(stream(Stream), stream_property(Stream, mode(_)), Resources, Threads).
+    findall(Resource, resource(Resource), Resources).
+
+resource(thread(Thread)) :-
+    thread_property(Thread, status(_)),
+    Thread \== gc.
+resource(stream(Stream)) :-
+    stream_property(Stream, mode(_)).
+resource(hook(Clause)) :-
+    clause(behavior_trees:user_condition(_), _, Clause).
 
 % Faults are what is wrong once every agent has been freed.
 faults(Interrupt, Name, Rounds, Faults) :-
     set_random(seed(1)),
     define_trees,
-    \+ \+ ( operation(Name, Goal), Goal ),      % loads what it needs
+    \+ \+ ( any_operation(Name, Goal), Goal ),  % loads what it needs
     free_all,
     resources(Before),
     findall(Fault,
             ( between(1, Rounds, _),
-              operation(Name, Goal),
+              any_operation(Name, Goal),
               call(Interrupt, Goal, Fault)
             ),
             Lost),
@@ -197,19 +251,26 @@ user:message_hook(behavior_trees(lost_error(error(resource_error(_), _))), warni
 
 :- begin_tests(interruptions).
 
-test(by_a_time_limit, [forall(operation(Name, _)), Faults == []]) :-
+test(by_a_time_limit, [forall(any_operation(Name, _)), Faults == []]) :-
     rounds(60, Rounds),
     faults(time_limit, Name, Rounds, Faults).
 
-% SWI-Prolog ends the process if a built-in raises an error on a full stack. The checker and the
-% readers of files cannot avoid such errors.
-test(by_the_end_of_the_stack,
-     [ forall(( operation(Name, _),
-                \+ memberchk(Name, [verify_hooks, monitor, measure, smv, xml, behaverify])
-              )),
-       Faults == []
-     ]) :-
+test(by_the_end_of_the_stack, [forall(operation(Name, _)), Faults == []]) :-
     rounds(3, Rounds),
     faults(end_of_stack, Name, Rounds, Faults).
+
+test(every_export_is_called_here, Missing == []) :-
+    module_property(test_interruptions, file(Here)),
+    read_file_to_terms(Here, Clauses, []),
+    findall(Name,
+            ( member((:- use_module(Library)), Clauses),
+              atom(Library),
+              absolute_file_name(Library, File, [relative_to(Here), extensions([pl])]),
+              module_property(Module, file(File)),
+              module_property(Module, exports(Exports)),
+              member(Name/_, Exports),
+              \+ ( sub_term(Goal, Clauses), callable(Goal), functor(Goal, Name, _, _) )
+            ),
+            Missing).
 
 :- end_tests(interruptions).

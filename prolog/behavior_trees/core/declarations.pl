@@ -243,7 +243,7 @@ constant_value(Scope, Expression, Constant) =>
     (   literal(Scope, Expression, Literal)
     ->  Constant = Literal
     ;   compound(Expression),
-        current_arithmetic_function(Expression)
+        ( current_arithmetic_function(Expression) ; by_natural_logarithm(Expression, _) )
     ->  mapargs(constant_value(Scope), Expression, OnConstants),
         modest_value(OnConstants, Constant)
     ;   type_error(constant, Expression)
@@ -256,11 +256,22 @@ modest_value(Expression, _), Expression =.. [Op, Base, Large],
 % SWI-Prolog 9.0 divides the least 64-bit integer by -1 in hardware, which raises SIGFPE.
 modest_value(Dividend / -1, Value) =>
     modest_value(-Dividend, Value).
+modest_value(Expression, Value), by_natural_logarithm(Expression, Equal) =>
+    Value is Equal.
 modest_value(Expression, Value) =>
     Exact is Expression,
     (   integer(Exact)
     ->  Value = Exact
     ;   Value is float(Exact)           % the flag prefer_rationals makes 1/2 a rational
+    ).
+
+% The engine has these, but is/2 lacks them in some builds. A power of two must come out exact.
+by_natural_logarithm(log(Base, Power), log(Power) / log(Base)).
+by_natural_logarithm(log2(Power), Whole + log(Rest) / log(2)) :-
+    (   number(Power), Power > 0, Power < inf
+    ->  Float is float(Power),
+        float_parts(Float, Rest, 2, Whole)
+    ;   Whole-Rest = 0-Power
     ).
 
 literal(_, Number, Literal), number(Number) =>
