@@ -319,6 +319,9 @@ test(tabling_and_traces_listen_without_a_warning, Doubts-Clauses == [[], [], []]
     Doubts = [Traced, Afterwards, Tabled],
     aggregate_all(count, retract(armed), Clauses).
 
+test(the_debugger_is_no_listener, [setup(debug), cleanup(nodebug), Doubts == []]) :-
+    doubts_of_retracting(armed, Doubts).
+
 doubts_of_retracting(Head, Doubts) :-
     functor(Head, Name, Arity),
     define_tree(subject, action(do(retractall(Head)))),

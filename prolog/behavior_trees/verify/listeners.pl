@@ -26,8 +26,11 @@ has_listener(Module:Head) :-
     copy_term(Head, Unlikely),
     term_variables(Unlikely, Arguments),
     maplist(=('$no_such_argument'), Arguments),
-    \+ sig_atomic(snapshot(retracts_in_one_inference(Module:Unlikely))).
+    \+ sig_atomic(notrace(snapshot(retracts_in_one_inference(Module:Unlikely)))).
 
+% A signal's handler or the debugger would add inferences. So does Prolog the first time that a goal
+% under a limit succeeds or fails, which is why two trivial goals go first.
 retracts_in_one_inference(Head) :-
-    call_with_inference_limit(retractall(Head), 1, Result),
+    forall(member(Trivial, [true, fail]), ignore(call_with_inference_limit(Trivial, 1000, _))),
+    call_with_inference_limit(system:retractall(Head), 1, Result),
     Result \== inference_limit_exceeded.
