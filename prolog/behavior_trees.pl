@@ -93,8 +93,19 @@
     Attacking the orc
     Status = success.
 
-Wherever an agent is expected, a tree's name stands for that tree's default agent. The manual in
-`docs/` describes the nodes, halting and the blackboard.
+The manual in `docs/` describes the nodes, halting and the blackboard. These types are used here and
+in the libraries:
+
+  - agent
+    A handle from new_agent/2, restore_agent/2 or population_agent/3. A tree's name stands for that
+    tree's default agent.
+  - population
+    A handle from new_population/3 or restore_agent/2.
+  - node
+    A term such as sequence(Children) or action(Action).
+  - tree
+    A tree's name, or an agent of that tree. What only shows a tree also takes the one that
+    load_trace/3 gives.
 */
 
 :- meta_predicate
@@ -108,26 +119,26 @@ Wherever an agent is expected, a tree's name stands for that tree's default agen
                      [order(oneof([index, random])), limit(nonneg), pass_to(new_agent/3, 3)]).
 :- predicate_options(tick_population/2, 2, [ticks(nonneg), threads(positive_integer)]).
 
-%!  user_condition(+Condition) is semidet.
+%!  user_condition(+Condition:any) is semidet.
 %
 %   Hook for `condition(Condition)`: success if it succeeds, and else failure. It may read the
 %   blackboard, but not write it.
 
-%!  user_action(+Action, -Status) is semidet.
+%!  user_action(+Action:any, -Status:atom) is semidet.
 %
 %   Hook for `action(Action)`, which binds Status to `success`, `failure` or `running`. If a clause
 %   matches and fails, the action fails. If none matches, that is an existence error.
 
-%!  user_halt(+Action) is semidet.
+%!  user_halt(+Action:any) is semidet.
 %
 %   Optional hook: a running action was cut short. Action is as it was last ticked.
 
-%!  user_score(+Key, -Score:number) is semidet.
+%!  user_score(+Key:any, -Score:number) is semidet.
 %
 %   Hook for `utility_selector(Keys, Children)`. If a clause matches and fails, the child is not
 %   tried in this tick.
 
-%!  user_node(+Node, +Event, +State0, -State, -Command) is semidet.
+%!  user_node(+Node:any, +Event:callable, +State0:any, -State:any, -Command:callable) is semidet.
 %
 %   Hook for `custom(Node, Children)`: one pure step. State starts as `[]`. Event is
 %   `tick(ChildCount)`, `child(Position, Status)`, `halted(Position)` or `halt`. Command is
@@ -135,7 +146,7 @@ Wherever an agent is expected, a tree's name stands for that tree's default agen
 %   counts is `clean_up(Position)`: that child is ticked once, halted if it runs, and the node gets
 %   `halt` again. The halts that follow an exception tick nothing.
 
-%!  user_pure_node(+Node) is semidet.
+%!  user_pure_node(+Node:any) is semidet.
 %
 %   Hook: the steps of this custom node depend on their arguments alone, and not on the blackboard,
 %   a fact or a draw. The engine then asks for each step only once, and the node can be exported.
@@ -154,8 +165,8 @@ check:checker(behavior_trees:check_trees, 'problems in behavior trees').
 check_trees :-
     list_tree_problems.
 
-%!  define_tree(+Name:callable, +Root) is det.
-%!  define_tree(+Name:callable, +Root, +Options:list) is det.
+%!  define_tree(+Name:callable, +Root:node) is det.
+%!  define_tree(+Name:callable, +Root:node, +Options:list) is det.
 %
 %   Checks and defines a tree. It replaces any tree whose name unifies with Name, and halts that
 %   tree's default agent. After an error the earlier definition stays. Options may be repeated:
@@ -179,11 +190,11 @@ check_trees :-
 define_tree(Name, Root) :-
     define_tree(Name, Root, []).
 
-%!  current_tree(?Name, ?Root) is nondet.
+%!  current_tree(?Name:callable, ?Root:node) is nondet.
 %
 %   Gives a tree back as it was defined.
 
-%!  tick(+Agent, ?Status:atom) is semidet.
+%!  tick(+Agent:agent, ?Status:atom) is semidet.
 %
 %   Ticks Agent once, and then unifies Status with `success`, `failure` or `running`. If a hook
 %   throws, the running actions are halted and the exception goes on unchanged.
@@ -191,8 +202,8 @@ define_tree(Name, Root) :-
 %   @error existence_error(behavior_tree, Name) for an unknown name.
 %   @error permission_error(tick, agent, Agent) if called from one of Agent's own hooks.
 
-%!  new_agent(+Tree:callable, -Agent) is det.
-%!  new_agent(+Tree:callable, -Agent, :Options:list) is det.
+%!  new_agent(+Tree:callable, -Agent:agent) is det.
+%!  new_agent(+Tree:callable, -Agent:agent, :Options:list) is det.
 %
 %   Agent has its own state, and keeps the present definition of Tree until it is upgraded. Options:
 %
@@ -213,7 +224,7 @@ new_agent(Tree, Agent, Options) :-
     tree_program(Tree, Program),
     new_group(agent, Tree, Program, 1, Options, Agent).
 
-%!  current_agent(?Agent) is nondet.
+%!  current_agent(?Agent:agent) is nondet.
 %
 %   Agent came from new_agent/2 or restore_agent/2, and has not been freed or collected.
 
@@ -225,7 +236,7 @@ current_agent(Agent) :-
     ),
     live_agent(Agent, false).
 
-%!  run_agent(+Agent, -Status:atom, :Options:list) is det.
+%!  run_agent(+Agent:agent, -Status:atom, :Options:list) is det.
 %
 %   Ticks Agent until its root has finished and its clean-ups have too. Status is `success`,
 %   `failure`, that of the last tick at the limit of ticks, or `halted` if another thread halted,
@@ -247,11 +258,11 @@ current_agent(Agent) :-
 %     - stop_timeout(+Seconds)
 %       As timeout/1 of stop_agent/2.
 
-%!  wake_agent(+Agent) is det.
+%!  wake_agent(+Agent:agent) is det.
 %
 %   If Agent is in run_agent/3, it gets an extra tick at once. This never waits for the agent.
 
-%!  stop_agent(+Agent, :Options:list) is det.
+%!  stop_agent(+Agent:agent, :Options:list) is det.
 %
 %   Halts Agent, and then ticks only its clean-ups until they have finished. Options are rate/1,
 %   before_tick/1 and after_tick/1 as for run_agent/3, and:
@@ -261,23 +272,23 @@ current_agent(Agent) :-
 %
 %   @error timeout_error(stop_agent, Agent) if time ran out. The clean-ups have then been halted.
 
-%!  halt_agent(+Agent) is det.
+%!  halt_agent(+Agent:agent) is det.
 %
 %   Halts whatever runs, from left to right. If another thread is ticking Agent, this waits for it.
 %   The clean-ups of on_halt/2 are ticked once, and may need stop_agent/2 or more ticks to finish.
 
-%!  reset_agent(+Agent) is det.
+%!  reset_agent(+Agent:agent) is det.
 %
 %   Halts Agent and its clean-ups, and then takes it back to how it was made, its variables and
 %   its draws included.
 
-%!  free_agent(+Agent) is det.
+%!  free_agent(+Agent:agent) is det.
 %
 %   Halts Agent and its clean-ups, and releases its memory. Garbage collection also releases an
 %   agent that nothing refers to, but cannot halt it.
 
-%!  upgrade_agent(+Agent) is det.
-%!  upgrade_agent(+Agent, -Dropped:list) is det.
+%!  upgrade_agent(+Agent:(agent|population)) is det.
+%!  upgrade_agent(+Agent:(agent|population), -Dropped:list) is det.
 %
 %   Moves an agent or a population to its tree's present definition. Variables are kept by name
 %   where the value fits. A node that is still there keeps its state, and other actions are halted.
@@ -286,19 +297,19 @@ current_agent(Agent) :-
 upgrade_agent(Agent) :-
     upgrade_agent(Agent, _).
 
-%!  set_agent_seed(+Agent, +Seed:integer) is det.
+%!  set_agent_seed(+Agent:(agent|population), +Seed:integer) is det.
 %
 %   From now on an agent or a population draws as a new one with the option seed(Seed) would.
 
-%!  save_agent(+Agent, -Snapshot) is det.
+%!  save_agent(+Agent:(agent|population|list), -Snapshot:compound) is det.
 %
 %   Snapshot is a ground term that survives write_canonical/1 and read/1. Agent may also be a
 %   population, or a list of a world and of agents and populations that live in it.
 %
 %   @error permission_error(save, Type, Handle) if Agent keeps a stream, a thread or the like.
 
-%!  restore_agent(+Snapshot, -Agent) is det.
-%!  restore_agent(+Snapshot, -Agent, :Options:list) is det.
+%!  restore_agent(+Snapshot:compound, -Agent:(agent|population|list)) is det.
+%!  restore_agent(+Snapshot:compound, -Agent:(agent|population|list), :Options:list) is det.
 %
 %   Agent is new, and goes on where the saved one was. No time has passed for its timers. Options:
 %
@@ -317,7 +328,7 @@ upgrade_agent(Agent) :-
 restore_agent(Snapshot, Agent) :-
     restore_agent(Snapshot, Agent, []).
 
-%!  last_error_place(+Agent, -Place) is semidet.
+%!  last_error_place(+Agent:agent, -Place:compound) is semidet.
 %
 %   Place is `place(Tree, Path, Node)` for the node at which Agent's latest exception arose. Path
 %   lists child positions from the root down.
@@ -328,9 +339,9 @@ last_error_place(Agent, Place) :-
     tree_model(Agent, Model),
     node_place(Model, Id, Place).
 
-%!  blackboard_get(+Key, -Value) is semidet.
-%!  blackboard_get(+Agent, +Key, -Value) is semidet.
-%!  blackboard_get(+Agent, -Key, -Value) is nondet.
+%!  blackboard_get(+Key:any, -Value:any) is semidet.
+%!  blackboard_get(+Agent:agent, +Key:any, -Value:any) is semidet.
+%!  blackboard_get(+Agent:agent, -Key:any, -Value:any) is nondet.
 %
 %   Reads a variable of Agent, or of the agent that is being ticked. An array is a list. If the tree
 %   declares no blackboard, any ground term is a key, and this fails for one that was never set.
@@ -348,8 +359,8 @@ blackboard_get(Agent, Key, Value) :-
     ),
     blackboard_value(Agent, Key, Value).
 
-%!  blackboard_set(+Key, +Value) is det.
-%!  blackboard_set(+Agent, +Key, +Value) is det.
+%!  blackboard_set(+Key:any, +Value:any) is det.
+%!  blackboard_set(+Agent:agent, +Key:any, +Value:any) is det.
 %
 %   Stores a copy of Value, if it is of the variable's type.
 %
@@ -359,8 +370,8 @@ blackboard_get(Agent, Key, Value) :-
 %
 %   In user_action/2: the action was not running before this call.
 
-%!  action_state(-Term) is semidet.
-%!  set_action_state(+Term) is det.
+%!  action_state(-Term:any) is semidet.
+%!  set_action_state(+Term:any) is det.
 %
 %   In user_action/2 and user_halt/1: a term that the action keeps until it finishes or is halted.
 %   action_state/1 fails if none has been set.
@@ -369,8 +380,8 @@ blackboard_get(Agent, Key, Value) :-
 %
 %   In a hook: the time by the agent's clock, which is the same throughout a tick.
 
-%!  run_in_thread(:Goal, -Status:atom) is det.
-%!  run_in_thread(:Goal, -Status:atom, +Options:list) is det.
+%!  run_in_thread(:Goal:callable, -Status:atom) is det.
+%!  run_in_thread(:Goal:callable, -Status:atom, +Options:list) is det.
 %
 %   In user_action/2: starts a copy of Goal in a thread, and gives `running` until it has ended.
 %   Then it gives `success` and Goal's bindings, gives `failure`, or throws Goal's exception. The
@@ -385,8 +396,8 @@ blackboard_get(Agent, Key, Value) :-
 run_in_thread(Goal, Status) :-
     run_in_thread(Goal, Status, []).
 
-%!  new_population(+Tree:callable, +Count:nonneg, -Population) is det.
-%!  new_population(+Tree:callable, +Count:nonneg, -Population, :Options:list) is det.
+%!  new_population(+Tree:callable, +Count:nonneg, -Population:population) is det.
+%!  new_population(+Tree:callable, +Count:nonneg, -Population:population, :Options:list) is det.
 %
 %   Makes Count agents of Tree, side by side in memory. Each agent has its own draws, which follow
 %   from the one seed. Options are those of new_agent/3, and:
@@ -406,8 +417,8 @@ new_population(Tree, Count, Population, Options) :-
     tree_program(Tree, Program),
     new_group(population, Tree, Program, Count, Options, Population).
 
-%!  tick_population(+Population) is det.
-%!  tick_population(+Population, +Options:list) is det.
+%!  tick_population(+Population:population) is det.
+%!  tick_population(+Population:population, +Options:list) is det.
 %
 %   Ticks every agent. One whose tick raises an error is halted, and sits out the rest of the call
 %   while the others go on. At the end the error of the first such agent is raised. Options:
@@ -430,7 +441,7 @@ tick_population(Population, Given) :-
     within_limit(threads, Threads),
     tick_group(Population, Ticks, Threads).
 
-%!  population_agent(+Population, ?Index:positive_integer, -Agent) is nondet.
+%!  population_agent(+Population:population, ?Index:positive_integer, -Agent:agent) is nondet.
 %
 %   Agent can be used like any other, except that it is freed only with its population. Once
 %   it has died, using it is an existence error, even if a newborn has its index.
@@ -440,20 +451,20 @@ population_agent(Population, Index, Agent) :-
     between(1, Size, Index),
     living_member(Population, Index, Agent).
 
-%!  population_get(+Population, +Key, -Values:list) is det.
-%!  population_set(+Population, +Key, +Values:list) is det.
+%!  population_get(+Population:population, +Key:any, -Values:list) is det.
+%!  population_set(+Population:population, +Key:any, +Values:list) is det.
 %
 %   Reads or writes one variable of every agent. If one value is bad, none is stored.
 
-%!  population_aggregate(+Population, +Aggregate, -Value:number) is semidet.
+%!  population_aggregate(+Population:population, +Aggregate:callable, -Value:number) is semidet.
 %
 %   Aggregate is `count`, `count(Test)`, or `sum`, `min`, `max` or `mean` of an expression, over the
 %   living members. The last three fail if there is none.
 
-%!  population_statuses(+Population, -Statuses:list(atom)) is det.
+%!  population_statuses(+Population:population, -Statuses:list(atom)) is det.
 %
 %   How each agent's latest tick ended: a status, `error`, or `idle` if it has had none.
 
-%!  free_population(+Population) is det.
+%!  free_population(+Population:population) is det.
 %
 %   Halts every agent, and releases their memory.

@@ -63,8 +63,8 @@ One tick is one `tickExactlyOnce()` of BehaviorTree.CPP 4.10.
                      ]).
 :- predicate_options(save_btcpp/3, 3, [approximated(-list)]).
 
-%!  load_btcpp(+Source, -MainTree:atom) is det.
-%!  load_btcpp(+Source, -MainTree:atom, +Options:list) is det.
+%!  load_btcpp(+Source:(text|list(text)), -MainTree:atom) is det.
+%!  load_btcpp(+Source:(text|list(text)), -MainTree:atom, +Options:list) is det.
 %
 %   Defines each tree in Source and in the files that it includes, under its ID. Source is a file, a
 %   folder, or a list of them. A sub-tree that it lacks may come from an earlier load. Options:
@@ -136,8 +136,8 @@ source(Spec, Source) :-
         Source = file(File)
     ).
 
-%!  save_btcpp(+Tree, +File:text) is det.
-%!  save_btcpp(+Tree, +File:text, +Options:list) is det.
+%!  save_btcpp(+Tree:tree, +File:text) is det.
+%!  save_btcpp(+Tree:tree, +File:text, +Options:list) is det.
 %
 %   Writes Tree to File in format 4, with its sub-trees and a node model. A tree from
 %   load_btcpp/3 keeps the form that it had. Any other is written with the nodes that tick as

@@ -39,8 +39,8 @@ library(behavior_trees/trace), or are a counterexample from library(behavior_tre
 most_nodes_for_graphviz(10_000).
 most_leaves_in_a_row(10).
 
-%!  print_tree(+Tree) is det.
-%!  print_tree(+Tree, +Options:list) is det.
+%!  print_tree(+Tree:tree) is det.
+%!  print_tree(+Tree:tree, +Options:list) is det.
 %
 %   Prints Tree on the current output, one node a line. Options:
 %
@@ -67,7 +67,7 @@ print_tree(Tree, Given) :-
     ;   forall(member(Tick, Ticks), print_tick(Shape, Colour, Tick))
     ).
 
-%!  print_trace(+Tree, +Ticks:list) is det.
+%!  print_trace(+Tree:tree, +Ticks:list) is det.
 %
 %   Prints what was new in each of Ticks: the actions that started, finished or were halted, with
 %   their bindings and changes, the conditions that came to hold or ceased to, and new plans.
@@ -76,8 +76,8 @@ print_trace(Tree, Ticks) :-
     subject(Tree, [ticks(Ticks)], Shape, _),
     print_story(Shape, Ticks).
 
-%!  draw_tree(+Tree, +File:text) is det.
-%!  draw_tree(+Tree, +File:text, +Options:list) is det.
+%!  draw_tree(+Tree:tree, +File:text) is det.
+%!  draw_tree(+Tree:tree, +File:text, +Options:list) is det.
 %
 %   Draws Tree in File, whose extension is `svg`, `png`, `pdf` or `dot`. Options:
 %

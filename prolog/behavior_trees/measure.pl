@@ -40,8 +40,8 @@ runs. See `docs/measures.md`.
                        max_ticks(positive_integer), seed(integer), threads(positive_integer)
                      ]).
 
-%!  measure(+Tree, +Question:compound, -Result) is det.
-%!  measure(+Tree, +Question:compound, -Result, :Options:list) is det.
+%!  measure(+Tree:tree, +Question:compound, -Result:callable) is det.
+%!  measure(+Tree:tree, +Question:compound, -Result:callable, :Options:list) is det.
 %
 %   Answers a question about the runs of Tree from its initial values. Ticks count from 1, and P is
 %   a proposition as for verify/3. Question is one of:
@@ -90,8 +90,8 @@ measure(Tree, Question, Result, Module:Given) :-
     answer(Model, Question, Module:Options, plain, Found, _),
     Result = Found.
 
-%!  measure_report(+Tree, +Questions:list) is det.
-%!  measure_report(+Tree, +Questions:list, :Options) is det.
+%!  measure_report(+Tree:tree, +Questions:list) is det.
+%!  measure_report(+Tree:tree, +Questions:list, :Options:list) is det.
 %
 %   Prints the answer to each question, and a plot of the distribution under each expected_ticks/1.
 %   `named(Name, Question)` is shown as Name.

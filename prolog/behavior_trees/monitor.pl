@@ -49,7 +49,7 @@ can ever decide the specification, as with `always(eventually(P))`.
 
 :- predicate_options(start_monitor/2, 2, [specifications(list), on_violation(callable+2)]).
 
-%!  start_monitor(+Agent, :Options:list) is det.
+%!  start_monitor(+Agent:(agent|population), :Options:list) is det.
 %
 %   Watches an agent, or each member of a population, from its next tick until stop_monitor/1, in
 %   place of any earlier watch. It goes on through an upgrade, and starts afresh at a reset.
@@ -68,7 +68,7 @@ start_monitor(Agent, Module:Given) :-
     checked_options(monitor_option, [specifications, on_violation], Given, Options),
     start_watching(Agent, Module:Options).
 
-%!  stop_monitor(+Agent) is det.
+%!  stop_monitor(+Agent:(agent|population)) is det.
 %
 %   Ends the watch of an agent or a population, if it has one.
 
@@ -76,7 +76,7 @@ stop_monitor(Agent) :-
     must_be(nonvar, Agent),
     stop_watching(Agent).
 
-%!  monitor_verdict(+Agent, ?Spec, -Verdict) is nondet.
+%!  monitor_verdict(+Agent:agent, ?Spec:compound, -Verdict:callable) is nondet.
 %
 %   Agent is watched against Spec, whose verdict is `pending`, `holds` or violated(TickNumber).
 %
@@ -88,7 +88,7 @@ monitor_verdict(Agent, Spec, Verdict) :-
     ;   existence_error(monitor, Agent)
     ).
 
-%!  violating_agent(-Agent) is semidet.
+%!  violating_agent(-Agent:agent) is semidet.
 %
 %   Inside an `on_violation` closure, Agent is the agent or the population's member that it is
 %   about. Fails elsewhere.
@@ -96,7 +96,7 @@ monitor_verdict(Agent, Spec, Verdict) :-
 violating_agent(Agent) :-
     reported_agent(Agent).
 
-%!  check_trace(+Tree, +Ticks:list, :Spec, -Verdict) is det.
+%!  check_trace(+Tree:tree, +Ticks:list, :Spec:compound, -Verdict:callable) is det.
 %
 %   Verdict is `pending`, `holds` or violated(TickNumber), for a run that starts with Ticks. Tree
 %   is a tree's name, an agent, or what load_trace/3 gives.

@@ -34,8 +34,8 @@
 % A library raises an error here if it would be unsound to leave its own leaves open.
 :- multifile bt_extension:check_open_hooks/2.
 
-%!  export_smv(+Tree, +File:text) is det.
-%!  export_smv(+Tree, +File:text, +Options:list) is det.
+%!  export_smv(+Tree:tree, +File:text) is det.
+%!  export_smv(+Tree:tree, +File:text, +Options:list) is det.
 %
 %   Writes Tree with its specifications to File as an SMV model that makes one transition a tick.
 %   It means what library(behavior_trees/verify) checks by default: a hook may give any status, and

@@ -81,8 +81,8 @@ Readers should ignore other events. A Tree is a tree's name, an agent, or what l
                      [keep(any), timing(boolean), wall_clock(boolean), facts(list)]).
 :- predicate_options(start_trace/2, 2, [file(text), pass_to(with_trace/4, 4)]).
 
-%!  with_trace(+Agent, :Goal, -Ticks:list) is semidet.
-%!  with_trace(+Agent, :Goal, -Ticks:list, :Options:list) is semidet.
+%!  with_trace(+Agent:agent, :Goal:callable, -Ticks:list) is semidet.
+%!  with_trace(+Agent:agent, :Goal:callable, -Ticks:list, :Options:list) is semidet.
 %
 %   Calls Goal once. Ticks are those that Agent made meanwhile, in any thread. Options are those of
 %   start_trace/2 apart from file/1, and keep/1 is `inf` by default.
@@ -102,8 +102,8 @@ with_trace(Agent, Goal, Ticks, Module:Given) :-
                        discard_buffer(Buffer)),
     Ticks = Recorded.
 
-%!  start_trace(+Agent) is det.
-%!  start_trace(+Agent, :Options:list) is det.
+%!  start_trace(+Agent:agent) is det.
+%!  start_trace(+Agent:agent, :Options:list) is det.
 %
 %   Records Agent's ticks until stop_trace/1, in place of any earlier trace of it. Options:
 %
@@ -126,7 +126,7 @@ start_trace(Agent, Module:Given) :-
     checked_options(trace_option, [keep, timing, wall_clock, facts, file], Given, Options),
     start_recording(Agent, Module:Options).
 
-%!  agent_trace(+Agent, -Ticks:list) is det.
+%!  agent_trace(+Agent:agent, -Ticks:list) is det.
 %
 %   Ticks are those kept since start_trace/2, oldest first. It does not wait for a tick in progress,
 %   and still works when Agent has been freed.
@@ -140,7 +140,7 @@ agent_trace(Agent, Ticks) :-
     ;   existence_error(trace, Agent)
     ).
 
-%!  stop_trace(+Agent) is det.
+%!  stop_trace(+Agent:agent) is det.
 %
 %   Ends the trace of Agent, if it has one, closes its file and forgets its ticks.
 
@@ -148,7 +148,7 @@ stop_trace(Agent) :-
     must_be(nonvar, Agent),
     stop_recording(Agent).
 
-%!  save_trace(+Tree, +Ticks:list, +File) is det.
+%!  save_trace(+Tree:tree, +Ticks:list, +File:text) is det.
 %
 %   Writes Ticks and the shape of Tree to File. A handle, such as a stream, is saved as an atom.
 
@@ -156,7 +156,7 @@ save_trace(Tree, Ticks, File) :-
     checked(Tree, Ticks, Shape),
     write_trace_file(File, Shape, Ticks).
 
-%!  load_trace(+File, -Tree, -Ticks:list) is det.
+%!  load_trace(+File:text, -Tree:tree, -Ticks:list) is det.
 %
 %   Reads a file from save_trace/3 or start_trace/2, and runs nothing in it. Tree can be printed,
 %   drawn and asked about, but not ticked. A file that was cut short gives its whole ticks and a
@@ -166,7 +166,7 @@ load_trace(File, Tree, Ticks) :-
     read_trace_file(File, Tree0, Ticks0),
     Tree-Ticks = Tree0-Ticks0.
 
-%!  tree_node(+Tree, ?Id:positive_integer, ?Node) is nondet.
+%!  tree_node(+Tree:tree, ?Id:positive_integer, ?Node:node) is nondet.
 %
 %   Node is the node Id as it was written, without its children.
 
@@ -175,7 +175,7 @@ tree_node(Tree, Id, Node) :-
     shape_node(Shape, Id, Recorded),
     node_source(Recorded, Node).
 
-%!  why_not_ticked(+Tree, +Tick, +Node, -Why) is nondet.
+%!  why_not_ticked(+Tree:tree, +Tick:compound, +Node:any, -Why:compound) is nondet.
 %
 %   Why says which node kept Node from being ticked in Tick. Node is an id, a name from `named/2`,
 %   or a node as tree_node/3 gives it, of the tree or of a plan in Tick. There is one solution for
@@ -204,7 +204,7 @@ why_not_ticked(Tree, Tick, Node, Why) :-
     findall(Found, ( member(Id, Ids), why_skipped(Shape, Tick, Marks, Id, Found) ), Whys),
     member(Why, Whys).
 
-%!  why_halted(+Tree, +Tick, +Node, -Why) is nondet.
+%!  why_halted(+Tree:tree, +Tick:compound, +Node:any, -Why:compound) is nondet.
 %
 %   Why says what had Node halted in Tick. Node is as for why_not_ticked/4, and there is one
 %   solution for each such node that was halted. Why is decided_by(Id, Decider, Reason), and Reason
@@ -247,7 +247,7 @@ is_named(Name, _, Node) :-
     member(Label, Labels),
     ( subsumes_term(named(Name), Label) ; subsumes_term(Name, Label) ).
 
-%!  trace_profile(+Tree, +Ticks:list, -Profiles:list(dict)) is det.
+%!  trace_profile(+Tree:tree, +Ticks:list, -Profiles:list(dict)) is det.
 %
 %   Profiles has a dict for each node, with its `id` and `node`; the counts `visits`, `success`,
 %   `failure`, `running`, `halts` and `errors`; the `seconds` spent in it; and `own_seconds`, which
@@ -257,7 +257,7 @@ trace_profile(Tree, Ticks, Profiles) :-
     checked(Tree, Ticks, Shape),
     node_profiles(Shape, Ticks, _, Profiles).
 
-%!  print_profile(+Tree, +Ticks:list) is det.
+%!  print_profile(+Tree:tree, +Ticks:list) is det.
 %
 %   Prints the profile beside the tree, and marks the nodes that were never reached.
 

@@ -46,8 +46,8 @@ The checker runs the engine that runs your agents, once for every way in which a
 :- predicate_options(verify_all/3, 3, [specifications(list), pass_to(verify/4, 4)]).
 :- predicate_options(verify_report/2, 2, [pass_to(verify_all/3, 3)]).
 
-%!  verify(+Tree, +Spec:compound, -Result) is det.
-%!  verify(+Tree, +Spec:compound, -Result, :Options:list) is det.
+%!  verify(+Tree:tree, +Spec:compound, -Result:callable) is det.
+%!  verify(+Tree:tree, +Spec:compound, -Result:callable, :Options:list) is det.
 %
 %   Checks Spec on every run of Tree from its initial values. Result is one of:
 %
@@ -98,8 +98,8 @@ verify(Tree, Spec, Result, Module:Given) :-
     verify_all(Tree, Results, Module:[specifications([Spec])|Options]),
     Results = [Result].
 
-%!  verify_all(+Tree, -Results:list) is det.
-%!  verify_all(+Tree, -Results:list, :Options) is det.
+%!  verify_all(+Tree:tree, -Results:list) is det.
+%!  verify_all(+Tree:tree, -Results:list, :Options:list) is det.
 %
 %   Results has one result for each of the tree's `specifications`, in order, all from one search.
 %   Options are those of verify/4, and:
@@ -136,8 +136,8 @@ wants_summary(_:Options) :-
     ;   option(assumptions(_), Options)
     ).
 
-%!  verify_report(+Tree) is semidet.
-%!  verify_report(+Tree, :Options:list) is semidet.
+%!  verify_report(+Tree:tree) is semidet.
+%!  verify_report(+Tree:tree, :Options:list) is semidet.
 %
 %   As verify_all/3, but prints each verdict, the counterexamples, and the nodes that are never
 %   ticked. Fails unless every specification holds, so `swipl -g` then exits with status 1. A tree
@@ -169,7 +169,7 @@ verify_options(Further, Given, Options) :-
     findall(Name, search_option(Name), Names, [statistics, assumptions|Further]),
     checked_options(verify_option, Names, Given, Options).
 
-%!  replay_counterexample(+Agent, +Ticks:list) is semidet.
+%!  replay_counterexample(+Agent:agent, +Ticks:list) is semidet.
 %
 %   Resets Agent and ticks it once for each of Ticks, with the choices that they record. Fails at
 %   the first tick that does not go as recorded. The hooks are called only if the search called

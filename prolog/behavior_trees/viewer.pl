@@ -41,7 +41,7 @@ Watch robot at http://127.0.0.1:40123/3f9c.../
 :- dynamic viewing/3.                   % Agent, Session, Listener
 :- volatile viewing/3.
 
-%!  save_viewer(+Tree, +Ticks:list, +File) is det.
+%!  save_viewer(+Tree:tree, +Ticks:list, +File:text) is det.
 %
 %   Writes an HTML file that replays Ticks and needs nothing else. Tree is a tree's name, an agent,
 %   or what load_trace/3 gives. Ticks is a trace, any part of one, or a counterexample. If writing
@@ -65,8 +65,8 @@ declared_key(Tree, Key) :-
     Side \== constant,
     Storage \== derived.
 
-%!  start_viewer(+Agent) is det.
-%!  start_viewer(+Agent, :Options:list) is det.
+%!  start_viewer(+Agent:agent) is det.
+%!  start_viewer(+Agent:agent, :Options:list) is det.
 %
 %   Serves a page on 127.0.0.1 that shows Agent's ticks as they happen, in place of any earlier
 %   viewer of it, and prints its address. It does not tick Agent. The page follows Agent when it is
@@ -138,7 +138,7 @@ begin_viewing(Agent, Session, URL, Options) :-
         print_message(help, behavior_trees(viewer_started(Agent, URL)))
     ).
 
-%!  stop_viewer(+Agent) is det.
+%!  stop_viewer(+Agent:agent) is det.
 %
 %   Stops the viewer of Agent, if it has one, and ends its pause. An open page keeps its ticks, and
 %   has two seconds to fetch the last of them.

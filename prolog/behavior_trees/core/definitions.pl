@@ -114,7 +114,7 @@ target(Name, New, Id, General) :-
     subsumes_term(General, Name),
     New \= new(General).
 
-%!  throw_cycle(+Tree, +Cycle:list) is erroneous.
+%!  throw_cycle(+Tree, +Cycle:list) is det.
 
 throw_cycle(Tree, Cycle) :-
     throw_at(tree(Tree), error(domain_error(acyclic_inserts, Cycle), _)).

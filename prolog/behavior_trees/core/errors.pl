@@ -17,7 +17,7 @@ They are `error(Formal, tree_context(Place, Details))` with a standard Formal. P
 `place(Tree, Path, Node)`, `tree(Tree)` or `none`, and messages.pl words the Details.
 */
 
-%!  throw_at(+Place, +Error) is erroneous.
+%!  throw_at(+Place, +Error) is det.
 %
 %   The context of Error is `details(Details)`, or whatever a library predicate gave it. Running out
 %   of memory is nobody's mistake, and stays as it is.

@@ -36,7 +36,7 @@ within_limit(Name, Amount) :-
     ;   exceed(Name)
     ).
 
-%!  exceed(+Name:atom) is erroneous.
+%!  exceed(+Name:atom) is det.
 
 exceed(Name) :-
     limit(Name, Limit),

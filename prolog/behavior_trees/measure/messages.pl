@@ -11,7 +11,7 @@
 
 :- public report_states/3, report_runs/3.
 
-%!  refuse(+Model, +Question, +Why) is erroneous.
+%!  refuse(+Model, +Question, +Why) is det.
 
 refuse(Model, Question, Why) :-
     in_specification(Model, Question, throw(error(domain_error(measurable, Why), _))).

@@ -99,7 +99,7 @@ is_run_time_error(Ball) :-
     \+ subsumes_term(error(domain_error(verifiable, _), _), Ball),
     \+ subsumes_term(error(resource_error(_), _), Ball).
 
-%!  refuse_node(+Why, +Model, +Id:integer) is erroneous.
+%!  refuse_node(+Why, +Model, +Id:integer) is det.
 %
 %   Id is 0 if the node is not known.
 

@@ -27,7 +27,7 @@ in_specification(Model, Part, Goal) :-
             throw(error(Formal, tree_context(Place, Details)))
           )).
 
-%!  refuse(+Why) is erroneous.
+%!  refuse(+Why) is det.
 
 refuse(Why) :-
     throw(error(domain_error(verifiable, Why), _)).

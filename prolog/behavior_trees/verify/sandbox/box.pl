@@ -145,7 +145,7 @@ notes(Box, Notes) :-
     setting(Box, notes, notes(Notes)),
     !.
 
-%!  refuse_hook(+Box, +Why) is erroneous.
+%!  refuse_hook(+Box, +Why) is det.
 %!  must_not_be_refused(+Box) is det.
 %
 %   The first refusal is noted as `refusal(Why, NodeId)`, since the hook may catch the error. One in
