@@ -353,7 +353,8 @@ blackboard_get(Agent, Key, Value) :-
         get_dict(variables, Model, Variables),
         undeclared_keys(Agent, Undeclared),
         (   member(variable(_, Key, Side, _, _, _), Variables),
-            Side \== local
+            Side \== local,
+            \+ ( Side == monitor, compound(Key) )       % the states behind a verdict
         ;   member(Key, Undeclared)
         )
     ),

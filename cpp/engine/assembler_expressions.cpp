@@ -186,7 +186,6 @@ void Assembler::call(const Expr& expr, Operand target) {
 }
 
 void Assembler::read_binding(const Expr& expr, Operand target) {
-  code_.uses_bindings = true;
   const Cell symbols = expr.kind == Kind::BoundStatus ? Cell{all_statuses.size()} : highest_cell;
   out_.emit(expr.kind == Kind::BoundIs ? Opcode::BoundIs : Opcode::Bound,
             evaluate(expr.operands[0]), out_.constant(symbols), target,

@@ -129,7 +129,6 @@ struct Code {
   bool draws = false;
   bool draws_floats = false;  ///< such a draw has too many outcomes to try them all
   bool uses_terms = false;
-  bool uses_bindings = false;
   bool uses_self = false;
   bool writes_shared = false;     ///< other than to give them their initial values
   bool needs_population = false;  ///< it senses other members, spawns or dies

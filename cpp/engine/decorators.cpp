@@ -134,6 +134,9 @@ Status Ticker::over_solutions(const Node& node, Status go_on) {
       start_afresh(child(node));
     }
     if (const Status status = visit(child(node)); status != go_on) {
+      if (status == Status::Running && node.kind == NodeKind::ForEach) {
+        set_bindings_aside(node);
+      }
       solutions->stop();
       return status;
     }

@@ -363,6 +363,22 @@ Status Ticker::on_halt(const Node& node) {
   return keep_only(node, guarded_position, status);
 }
 
+/// A for_each leaves no bindings, but a clean-up above it is to see those that it runs with.
+void Ticker::set_bindings_aside(const Node& for_each) {
+  for (const Node* below = &for_each; root().end_owner != 0 && below->parent != none;) {
+    const Node& parent = program_.node(below->parent);
+    if (parent.kind == NodeKind::OnHalt) {
+      if (below->position == clean_up_position) {
+        return;
+      }
+      if (const Node& clean_up = child(parent, clean_up_position); clean_up.shares_bindings) {
+        host_.bindings.set_aside_for(clean_up.id);
+      }
+    }
+    below = &parent;
+  }
+}
+
 void Ticker::tick_clean_up(const Node& owner) {
   if (owner.kind == NodeKind::CallTree) {
     return in_plan(owner, false, [](Ticker& plan) { plan.tick_clean_ups(); });
@@ -383,6 +399,20 @@ void Ticker::tick_clean_up(const Node& owner) {
 void Ticker::tick_clean_ups() {
   for (const NodeId id : program_.clean_up_owners()) {
     if (const Node& owner = program_.node(id); cells_[owner.stopping] != 0) {
+      tick_clean_up(owner);
+    }
+  }
+}
+
+void Ticker::begin_owed_clean_ups() {
+  for (const NodeId id : program_.clean_up_owners()) {
+    const Node& owner = program_.node(id);
+    if (cells_[owner.stopping] == 0) {
+      continue;
+    }
+    if (owner.kind == NodeKind::CallTree) {
+      in_plan(owner, false, [](Ticker& plan) { plan.begin_owed_clean_ups(); });
+    } else if (!is_running(child(owner, clean_up_position))) {
       tick_clean_up(owner);
     }
   }

@@ -124,6 +124,8 @@ class Bindings {
 
   // A clean-up has variables of its own, which start as they were remembered for it.
   virtual void remember_for(NodeId /*clean_up*/) {}
+  /// The next remember_for is to include the present bindings, which are about to be undone.
+  virtual void set_aside_for(NodeId /*clean_up*/) {}
   virtual void begin_clean_up(NodeId /*clean_up*/) {}
   virtual void end_clean_up() noexcept {}
 
@@ -167,11 +169,12 @@ class Clock {
   virtual void poll() {}
 };
 
-// These have no state, so all threads share them.
-inline Leaves no_hooks;
-inline Bindings no_bindings;
-inline Chance random_draws;
-inline Clock stopped_clock;
+// These have no state, so all threads share them. They are never destroyed, since a thread may
+// still be ticking while the process exits.
+inline Leaves& no_hooks = *new Leaves;
+inline Bindings& no_bindings = *new Bindings;
+inline Chance& random_draws = *new Chance;
+inline Clock& stopped_clock = *new Clock;
 
 struct Host {
   Leaves& leaves = no_hooks;

@@ -134,7 +134,7 @@ void Population::readmit() {
 
 /// Puts the living in a fresh random order, by the method of Fisher and Yates, and counts them.
 std::size_t Population::shuffle() {
-  // The complement keeps these draws apart from those of the members.
+  // With the seed's bits inverted, these draws differ from those of every member.
   Cell generator = random::generator_from(~random::member_seed(options_.seed, rounds));
   order_.resize(living_);
   std::size_t count = 0;

@@ -310,10 +310,11 @@ void Program::assemble(const Blueprint& blueprint) {
   };
   environment_update_ = routine(blueprint.environment_update);
   const bool writes_shared = code_.writes_shared;
-  own_initialisation_ = initialisation_ = routine(blueprint.initialisation);
+  for (const Statement& each : blueprint.initialisation) {
+    initialisations_.emplace_back(each.target, routine({each}));
+  }
   own_transient_reset_ = transient_reset_ = routine(blueprint.transient_reset);
   if (!shared_.empty()) {
-    own_initialisation_ = own_part(blueprint.initialisation, initialisation_);
     own_transient_reset_ = own_part(blueprint.transient_reset, transient_reset_);
   }
   code_.writes_shared = writes_shared;

@@ -66,10 +66,11 @@ class Program {
   [[nodiscard]] Workspace new_workspace() const { return Workspace(code_, widest_draw_); }
   /// Null unless one of its functions offers one.
   [[nodiscard]] std::unique_ptr<Prefetcher> new_prefetcher() const;
-  // These three are `none` if there is nothing to do. The first two may leave out what is shared.
-  [[nodiscard]] Address initialisation(bool own_only = false) const {
-    return own_only ? own_initialisation_ : initialisation_;
+  /// The routine that gives each variable its initial value, in the order of their declarations.
+  [[nodiscard]] const std::vector<std::pair<VariableId, Address>>& initialisations() const {
+    return initialisations_;
   }
+  // These two are `none` if there is nothing to do. The first may leave out what is shared.
   [[nodiscard]] Address transient_reset(bool own_only = false) const {
     return own_only ? own_transient_reset_ : transient_reset_;
   }
@@ -111,9 +112,8 @@ class Program {
   std::size_t own_cell_count_ = 0;
   std::uint32_t term_slots_ = 0;
   Code code_;
-  Address initialisation_ = none;
+  std::vector<std::pair<VariableId, Address>> initialisations_;
   Address transient_reset_ = none;
-  Address own_initialisation_ = none;
   Address own_transient_reset_ = none;
   Address environment_update_ = none;
   std::map<VariableId, Address> readers_;

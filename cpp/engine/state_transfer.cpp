@@ -42,6 +42,17 @@ void NodeMatch::add(NodeId old_id, NodeId new_id) {
   old_ids_[new_id] = old_id;
 }
 
+void NodeMatch::add_new_binder(NodeId step, NodeId last_user) {
+  new_binders_.emplace_back(step, last_user);
+}
+
+bool NodeMatch::can_resume_at(const Node& child) const {
+  return std::none_of(new_binders_.begin(), new_binders_.end(), [&](const auto& binder) {
+    const auto [step, last_user] = binder;
+    return to_.node(step).parent == child.parent && step < child.id && child.id <= last_user;
+  });
+}
+
 NodeId NodeMatch::nearest(NodeId old_id) const {
   while (old_id != none && new_ids_[old_id] == none) {
     old_id = from_.node(old_id).parent;
@@ -115,6 +126,15 @@ bool StateTransfer::mark_running(const Node& old) {
     return false;
   }
   const Node& node = program.node(match_.new_id(old.id));
+  Cell mark = to_[node.running];
+  if (const auto position = static_cast<std::uint32_t>(from_[old.running] - 1);
+      mark == 0 && node.has(NodeTraits::RunsOneChild) && position < old.child_count) {
+    const Node& heir = match_.heir(match_.from().child(old, position), node);
+    if (!match_.can_resume_at(heir)) {
+      return false;
+    }
+    mark = mark_for(node, heir);
+  }
   for (const Node* below = &node; below->parent != none; below = &program.node(below->parent)) {
     if (!can_run_child(program.node(below->parent), *below)) {
       return false;
@@ -124,17 +144,12 @@ bool StateTransfer::mark_running(const Node& old) {
     const Node& parent = program.node(below->parent);
     to_[parent.running] = mark_for(parent, *below);
   }
-  if (to_[node.running] == 0) {
-    const auto position = static_cast<std::uint32_t>(from_[old.running] - 1);
-    to_[node.running] = node.has(NodeTraits::RunsOneChild) && position < old.child_count
-                            ? mark_for(node, match_.heir(match_.from().child(old, position), node))
-                            : 1;
-  }
+  to_[node.running] = mark == 0 ? 1 : mark;
   return true;
 }
 
 bool StateTransfer::can_run_child(const Node& parent, const Node& child) const {
-  if (!parent.may_run || is_clean_up(match_.to(), child)) {
+  if (!parent.may_run || is_clean_up(match_.to(), child) || !match_.can_resume_at(child)) {
     return false;
   }
   if (to_[parent.running] != 0) {
@@ -145,7 +160,7 @@ bool StateTransfer::can_run_child(const Node& parent, const Node& child) const {
     return true;
   }
   // It joins in the middle, so it must need nothing from its start, and skip no child.
-  return parent.limit_cell == none && parent.kind != NodeKind::ForEach &&
+  return parent.limit_cell == none && !parent.has(NodeTraits::KeepsSolution) &&
          !parent.has(NodeTraits::Draws) &&
          (parent.memory == Memory::None || mark_for(parent, child) == 1);
 }
@@ -199,7 +214,8 @@ void StateTransfer::copy_memory(const Node& old, const Node& node) {
     to_[node.resume] = to_[node.running] - 1;
   } else if (node.resume != none && old.resume != none && from_[old.resume] != 0) {
     const Node& child = match_.from().child(old, static_cast<std::uint32_t>(from_[old.resume]));
-    to_[node.resume] = match_.heir(child, node).position;
+    const Node& heir = match_.heir(child, node);
+    to_[node.resume] = match_.can_resume_at(heir) ? heir.position : 0;
   }
   const bool keeps_marks = was_running(old) || node.memory == Memory::True;
   for (std::uint32_t i = 0; keeps_marks && i < node.child_count; ++i) {

@@ -11,6 +11,9 @@ class NodeMatch {
  public:
   NodeMatch(const Program& from, const Program& to);
   void add(NodeId old_id, NodeId new_id);
+  /// A step of a new sequence with memory binds a variable for the nodes up to `last_user`, and the
+  /// old tree has not remembered that binding.
+  void add_new_binder(NodeId step, NodeId last_user);
 
   [[nodiscard]] const Program& from() const { return from_; }
   [[nodiscard]] const Program& to() const { return to_; }
@@ -22,12 +25,15 @@ class NodeMatch {
   /// The child of `new_parent` that has the place of `old_child`: the one that holds its partner,
   /// or else the one after that of its elder sibling.
   [[nodiscard]] const Node& heir(const Node& old_child, const Node& new_parent) const;
+  /// Whether a node of the new tree can go on at this child, without an unbound variable to come.
+  [[nodiscard]] bool can_resume_at(const Node& child) const;
 
  private:
   const Program& from_;
   const Program& to_;
   std::vector<NodeId> new_ids_;
   std::vector<NodeId> old_ids_;
+  std::vector<std::pair<NodeId, NodeId>> new_binders_;
 };
 
 /// In pre-order.

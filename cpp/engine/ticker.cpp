@@ -37,7 +37,7 @@ void Ticker::enter(Cell* cells) {
   machine_.set_state(cells);
 }
 
-void Ticker::initialise(Cell* cells, Cell generator) {
+void Ticker::initialise(Cell* cells, Cell generator, const IsReplaced& is_replaced) {
   enter(cells);
   const std::size_t count =
       machine_.is_linked() ? program_.own_cell_count() : program_.cell_count();
@@ -47,7 +47,16 @@ void Ticker::initialise(Cell* cells, Cell generator) {
   }
   machine_.is_initialising = true;
   try {
-    run_if_any(program_.initialisation(machine_.is_linked()));
+    for (const auto& [id, routine] : program_.initialisations()) {
+      try {
+        run_if_any(machine_.is_linked() && program_.variables()[id].is_shared() ? none : routine);
+      } catch (const Fault&) {
+        if (!is_replaced || !is_replaced(id)) {
+          throw;
+        }
+        bring_within_types(program_, cells, count);
+      }
+    }
   } catch (...) {
     machine_.is_initialising = false;
     bring_within_types(program_, cells, count);
@@ -113,6 +122,15 @@ void Ticker::halt_in_mid_tick(Cell* cells) {
   if (error) {
     std::rethrow_exception(error);
   }
+}
+
+void Ticker::halt_and_rethrow(Cell* cells) {
+  enter(cells);
+  halt_all_and_rethrow();
+}
+
+void Ticker::begin_owed_clean_ups(Cell* cells) {
+  halting_on_exception(cells, [&] { begin_owed_clean_ups(); });
 }
 
 void Ticker::tick_clean_ups(Cell* cells) {

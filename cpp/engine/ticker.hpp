@@ -20,8 +20,12 @@ class Ticker {
         observer_(observer),
         machine_(program.code(), host, workspace) {}
 
+  /// Whether the caller is about to overwrite a variable, whose initial value may then be faulty.
+  /// A member that was born never had one, and it may not exist for that member's index.
+  using IsReplaced = std::function<bool(VariableId)>;
+
   /// Sets the cells to the state before the first tick.
-  void initialise(Cell* cells, Cell generator);
+  void initialise(Cell* cells, Cell generator, const IsReplaced& is_replaced = {});
 
   /// What every tick starts with.
   void reset_transients(Cell* cells);
@@ -40,8 +44,12 @@ class Ticker {
   void halt_nodes(Cell* cells, const std::vector<NodeId>& nodes);
   /// Halts as after an exception, which is safe in the middle of a tick.
   void halt_in_mid_tick(Cell* cells);
+  /// The same for the exception that is being handled, which then goes on.
+  [[noreturn]] void halt_and_rethrow(Cell* cells);
   /// A tick of the clean-ups alone.
   void tick_clean_ups(Cell* cells);
+  /// A tick of those that an exception has kept from beginning.
+  void begin_owed_clean_ups(Cell* cells);
   [[nodiscard]] bool is_stopping(Cell* cells);
 
  private:
@@ -162,9 +170,11 @@ class Ticker {
   bool wait_if_stopping(const Node& child);
   bool is_stopping(const Node& top);
   Status on_halt(const Node& node);
+  void set_bindings_aside(const Node& for_each);
   bool owe_clean_ups_above(const Node& node);
   void tick_clean_up(const Node& owner);
   void tick_clean_ups();
+  void begin_owed_clean_ups();
   void halt_clean_ups(HaltCause cause);
 
   const Program& program_;

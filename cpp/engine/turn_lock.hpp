@@ -38,6 +38,9 @@ class TurnLock {
   bool try_lock();
   void unlock();
 
+  [[nodiscard]] bool is_held_by_this_thread() const { return owner_ == this_thread(); }
+  /// For the owner: how many times it has taken the lock.
+  [[nodiscard]] unsigned depth() const { return depth_; }
   /// For the owner: whether it had the lock already before it last took it.
   [[nodiscard]] bool is_reentered() const { return depth_ > 1; }
   /// For the owner: whether it has the lock from another thread's Loan.

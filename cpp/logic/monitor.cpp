@@ -44,8 +44,8 @@ class Refutations {
 
   [[nodiscard]] Automaton& automaton() { return automaton_; }
 
-  /// A lasting state decides the matter for good. Keeping its company would make a bounded response
-  /// property take two to the power of its bound in states.
+  /// A lasting state decides the matter for good, so the other candidates are dropped. With them a
+  /// bounded response property would take two to the power of its bound in states.
   Candidates after(const Candidates& states, Id label) {
     Candidates targets(&budget_);
     for (const Id state : states) {

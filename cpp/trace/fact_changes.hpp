@@ -18,11 +18,11 @@ class FactChanges {
   using ClauseId = std::uintptr_t;
 
   /// `reference` is kept while the clause lives, so that no other clause gets its id.
-  void add(ClauseId id, Term clause, Term reference) {
+  void add(ClauseId id, Term clause, Term reference, bool in_front = false) {
     const std::lock_guard lock(mutex_);
-    if (known_.try_emplace(id, Known{next_slot_, clause, reference, is_ticking() ? 0 : round_})
-            .second) {
-      (is_ticking() ? ready_ : waiting_).push_back({next_slot_++, {}, clause});
+    const Slot slot = in_front ? --first_slot_ : next_slot_++;
+    if (known_.try_emplace(id, Known{slot, clause, reference, is_ticking() ? 0 : round_}).second) {
+      (is_ticking() ? ready_ : waiting_).push_back({slot, {}, clause});
     }
   }
 
@@ -80,7 +80,8 @@ class FactChanges {
   std::vector<Change<Term>> waiting_;
   std::thread::id ticking_thread_;
   std::uint64_t round_ = 1;
-  Slot next_slot_ = first_fact;
+  Slot first_slot_ = middle_fact;
+  Slot next_slot_ = middle_fact;
 };
 
 }  // namespace bt::trace

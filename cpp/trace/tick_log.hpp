@@ -16,6 +16,8 @@ namespace bt::trace {
 /// A number for one key of the blackboard or, from `first_fact` on, for one clause.
 using Slot = std::uint64_t;
 inline constexpr Slot first_fact = Slot{1} << 63U;
+/// Clauses are numbered upwards from here, but those of asserta/1 downwards, to keep their order.
+inline constexpr Slot middle_fact = first_fact + (Slot{1} << 62U);
 
 /// The blackboard and the facts at one moment.
 template <class Term>

@@ -44,7 +44,7 @@ class Choices {
     if (count == 1) {
       return 0;
     }
-    if (is_on_new_ground()) {
+    if (is_new_path()) {
       points_.push_back({0, count, ++serial_});
     } else if (points_[next_].count != count) {
       throw Divergence();
@@ -99,7 +99,7 @@ class Choices {
   [[nodiscard]] bool is_abandoned() const { return abandoned_at_ != still_wanted; }
 
   /// Whether no earlier run has come this way.
-  [[nodiscard]] bool is_on_new_ground() const { return next_ == points_.size(); }
+  [[nodiscard]] bool is_new_path() const { return next_ == points_.size(); }
 
   /// How many decisions this run has taken.
   [[nodiscard]] std::size_t depth() const { return next_; }

@@ -149,7 +149,7 @@ void Merger::note_decisions() {
 }
 
 void Merger::abandon_if_seen(NodeId node) {
-  if (choices_.depth() == 0 || !choices_.is_on_new_ground() || choices_.is_abandoned()) {
+  if (choices_.depth() == 0 || !choices_.is_new_path() || choices_.is_abandoned()) {
     return;
   }
   Id context = no_id;

@@ -54,6 +54,8 @@ A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failu
   - changed(Key, Old, New), added(Key, Value), removed(Key, Value)
   - asserted(Module:Clause), retracted(Module:Clause)
     A leaf's changes stand just before its `leave`, and a halt hook's before its `halted`.
+  - put_first(Module:Clause)
+    The clause that was just asserted went before the others, by asserta/1.
   - verdict(Name, Verdict)
     The monitor Name has come to `holds` or, if the tree declares it, to `violated`.
   - violated(Name, Specification)
@@ -68,6 +70,8 @@ A trace is a list of `tick(Number, Status, Events)`. Status is `success`, `failu
     Visits after the millionth event of this tick were left out.
   - afterwards(Events)
     Only in the last tick: later halts and clean-ups. They open the next tick, once there is one.
+  - tick_begins
+    Follows such clean-ups, to tell them from those of the tick itself.
 
 Readers should ignore other events. A Tree is a tree's name, an agent, or what load_trace/3 gives.
 */

@@ -2,7 +2,7 @@
 :- use_module(library(plunit)).
 :- use_module(library(lists), [append/3, member/2, numlist/3]).
 :- use_module(library(random), [random_between/3, random_member/2]).
-:- use_module(library(time), [call_with_time_limit/2]).
+:- use_module(library(time), [alarm/4]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module(support/goal_hooks).
 
@@ -84,8 +84,9 @@ test(action_predicates_need_an_action, error(existence_error(action, _))) :-
 :- begin_tests(exceptions).
 
 test(a_time_limit_passes_after_the_halts, Events == [a, halt(a)]) :-
-    ticked(parallel(success_on_all, [action(say(a, running)), action(do(sleep(60)))]), 0, _),
-    catch(call_with_time_limit(0.2, tick(t, _)), time_limit_exceeded, true),
+    Limited = ( time:alarm(0.01, throw(time_limit_exceeded), _, [remove(true)]), sleep(60) ),
+    ticked(parallel(success_on_all, [action(say(a, running)), action(do(Limited))]), 0, _),
+    catch(tick(t, _), time_limit_exceeded, true),
     events(Events).
 
 test(an_abort_passes_after_the_halts, Events == [a, halt(a)]) :-

@@ -147,4 +147,44 @@ test(goals_work_in_a_population_and_after_a_snapshot, Verdicts == [violated, pen
     tick_population(Population, [ticks(2), threads(2)]),
     population_get(Population, m, Verdicts).
 
+test(a_recording_gets_the_live_verdict,
+     [forall(recording(Root, Run, Spec, Expected)), Live-Recorded == Expected-Expected]) :-
+    start,
+    define_tree(t, Root),
+    start_monitor(t, [specifications([Spec]), on_violation([_, _]>>true)]),
+    facts(Facts),
+    with_trace(t, Run, Ticks, [facts(Facts)]),
+    monitor_verdict(t, _, Live),
+    stop_monitor(t),
+    check_trace(t, Ticks, Spec, Recorded).
+
+recording(scope(r1, Child), tick(t, _), invariant(\+ ticked(r1:action(porter(pick(box))))),
+          violated(1)) :-
+    Pick = with(porter(waiting(P)), action(porter(pick(P)))),
+    member(Child, [Pick, call_tree(Pick)]).
+recording(on_halt(repeat(2, per_tick, action(porter(rest(1)))), wait(60)),
+          ( tick(t, _), stop_agent(t, [rate(inf)]), tick(t, _) ),
+          invariant(\+ ticked(action(porter(rest(1))))), pending).
+recording(condition(porter(asserta(waiting(insulin)))), tick(t, _),
+          invariant(goal(( once(waiting(First)), First == insulin ))), pending).
+
+test(a_goal_inside_another_must_be_recorded_too, error(existence_error(recorded_facts, bell))) :-
+    define_tree(t, check(true)),
+    with_trace(t, tick(t, _), Ticks, [facts([done/1])]),
+    check_trace(t, Ticks, invariant(goal(( done(_) ; \+ bell ))), _).
+
+test(a_rule_that_reads_unrecorded_facts_is_warned_of, Heads =@= [test_monitor_hooks:holding(_)]) :-
+    define_tree(t, check(true)),
+    with_trace(t, tick(t, _), Ticks, [facts([done/1])]),
+    setup_call_cleanup(
+        asserta(( user:thread_message_hook(behavior_trees(unrecorded_facts(Head)), _, _) :-
+                      recordz(unrecorded, Head) ), Hook),
+        check_trace(t, Ticks, invariant(goal(is_idle)), _),
+        erase(Hook)),
+    findall(Each, recorded(unrecorded, Each), Heads).
+
+test(the_keys_of_a_blackboard_leave_out_a_monitors_states, Keys == [m]) :-
+    define([monitor(m, invariant(true))]),
+    findall(Key, blackboard_get(porter, Key, _), Keys).
+
 :- end_tests(monitor_hooks).

@@ -160,6 +160,24 @@ ending(Drive, Main, none, 3) :-
 ending(Drive, ( at_halt(stop_agent(t, [rate(100)])), tick(t, _), tick(t, _), halt(3) ), none, 3) :-
     member(Drive, [true, halt(3)]).
 
+% The thread that ends the process has the turn that the loop needs.
+ending(thread_send_message(main, go), Main, none, 3) :-
+    Quit = ( assertz(( behavior_trees:user_action(quit, _) :- halt(3) )),
+             define_tree(q, action(quit))
+           ),
+    member(Make, [ ( new_agent(q, Quitter), new_agent(t, Driver, [world(Quitter)]) ),
+                   ( new_agent(t, Driver), new_agent(q, Quitter, [world(Driver)]) ),
+                   ( define_tree(both, if_then_else(check(self =:= 1), insert(t), insert(q))),
+                     new_population(both, 2, All), population_agent(All, 1, Driver),
+                     population_agent(All, 2, Quitter) )
+                 ]),
+    Main = ( Quit, Make, thread_create(run_agent(Driver, _, [rate(100)]), _),
+             thread_get_message(go), tick(Quitter, _) ).
+% It is the thread of the very action that is to be halted.
+ending(run_in_thread(halt(3), _), run_agent(t, _, [rate(100)]), none, 3) :-
+    current_prolog_flag(version, Version),
+    Version < 90300.                    % later, halt/1 is an exception that the action passes on
+
 ending(Drive, ( Jam, Main ), none, 3) :-
     Jam = ( retract(( behavior_trees:user_halt(drive) :- Off )),
             assertz(( behavior_trees:user_halt(drive) :- Off, throw(jammed) ))

@@ -131,6 +131,25 @@ random_root(Depth, Keys, Names, Root) :-
                           sequence(with_true_memory, Children), parallel(success_on_all, Children)
                         ]).
 
+test(an_undeclared_key_is_private_unless_an_outer_scope_has_it,
+     Settings == [aisle = 3, a:load = 1, team:b:load = 2]) :-
+    Count = forall(member(Key, [load, aisle]),
+                   ( ( behavior_trees:blackboard_get(Key, Old) -> New is Old + 1 ; New = 1 ),
+                     behavior_trees:blackboard_set(Key, New)
+                   )),
+    Twice = sequence([action(do(Count)), call_tree(action(do(Count)))]),
+    define_tree(t, sequence([scope(a, action(do(Count))), scope(team, scope(b, Twice))])),
+    blackboard_set(t, aisle, 0),
+    tick(t, success),
+    setof(Name = Value, blackboard_get(t, Name, Value), Settings).
+
+test(a_story_names_the_scope_of_a_plan_once) :-
+    define_tree(t, scope(r1, call_tree(action(say(go, success))))),
+    with_trace(t, tick(t, _), Ticks),
+    with_output_to(string(Story), print_trace(t, Ticks)),
+    once(sub_string(Story, _, _, _, "r1: say")),
+    \+ sub_string(Story, _, _, _, "r1: r1").
+
 :- end_tests(scopes).
 
 robots(Protocol) :-

@@ -70,6 +70,17 @@ test(a_branch_after_a_leaf_that_never_fails_is_a_problem, Path == [2]) :-
                 [blackboard([var(x, integer, 0)])]),
     tree_problems(t, [unreachable(place(t, Path, _))]).
 
+test(a_clean_up_above_a_for_each_sees_its_bindings, Events == [cup, halt(cup), put_down(cup, 3)]) :-
+    define_tree(t, on_halt(action(say(put_down(X, Size), success)),
+                           for_each(if(member(X, [cup, plate])),
+                                    sequence([ condition(if(atom_length(X, Size))),
+                                               action(say(X, running))
+                                             ])))),
+    events(_),
+    tick(t, running),
+    halt_agent(t),
+    events(Events).
+
 :- end_tests(solutions).
 
 :- begin_tests(plans).

@@ -1,7 +1,6 @@
 :- module(test_threads, []).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(plunit)).
-:- use_module(library(time), [call_with_time_limit/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module(support/goal_hooks).
 
@@ -75,9 +74,17 @@ test(but_it_cannot_tick_the_agent, Events == [user_halt]) :-
 
 test(an_interrupted_join_is_made_up_for, Events == [user_halt, interrupted, ended]) :-
     slow(Gate, Ending),
-    begin(action(blocking(Ending, []))),
-    catch(call_with_time_limit(0.05, halt_agent(t)), _, note(interrupted)),
+    thread_self(Me),
+    begin(action(blocking(( thread_signal(Me, throw(time_limit_exceeded)), Ending ), []))),
+    catch(halt_agent(t), time_limit_exceeded, note(interrupted)),
     thread_send_message(Gate, go),
+    halt_agent(t),
+    events(Events).
+
+test(a_clean_up_can_wait_with_a_time_out, Events == [user_halt, timed_out]) :-
+    message_queue_create(Empty),
+    Ending = ( thread_get_message(Empty, _, [timeout(0.05)]) ; note(timed_out) ),
+    begin(action(blocking(Ending, []))),
     halt_agent(t),
     events(Events).
 

@@ -1,6 +1,6 @@
 :- module(test_upgrades, []).
 :- encoding(utf8).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(plunit)).
 :- use_module('../../prolog/behavior_trees').
 :- use_module(support/goal_hooks).
@@ -94,6 +94,14 @@ edit(Before, After, Events) :-
     steps(Children, After).
 edit(action(go(a)), After, [stop(a), guard, start(a)]) :-    % a new step is not skipped
     steps([action(say(guard, success)), action(go(a))], After).
+edit(Before, After, [stop(a), start(a)]) :-                  % a new binding is not skipped
+    member(Old, [[condition(value(cup, _))], [condition(if(true))]]),
+    append(Old, [action(go(a))], Steps),
+    steps(Steps, Before),
+    steps([condition(value(cup, X)), action(go(a)), action(say(X, success))], After).
+edit(Before, After, []) :-                                  % unless it is still to come
+    steps([action(go(a))], Before),
+    steps([action(go(a)), condition(value(cup, X)), action(say(X, success))], After).
 edit(with(value(a, X), action(go(X))), inverter(with(value(a, Y), action(go(Y)))), []).
 edit(sequence([condition(value(action(go(a)), P)), call_tree(P)]),
      sequence([condition(if(true)), condition(value(action(go(a)), Q)), call_tree(Q)]), []).
@@ -232,6 +240,39 @@ test(between_random_trees_every_action_ends_once, Left == []) :-
              free_agent(Agent)
            )),
     findall(Run, under_way(Run), Left).
+
+test(an_action_that_comes_under_a_solution_is_listed_as_halted,
+     [forall(member(Node, [with, for_some, for_each])), Events == [stop(a), start(a)]]) :-
+    started(sequence([condition(value(a, X)), action(go(X))]), [], Agent),
+    New =.. [Node, value(a, Y), action(go(Y))],
+    upgraded(live, Agent, define_tree(t, New), _, [halted(_)]),
+    tick(Agent, _),
+    events(Events).
+
+test(an_exception_halts_a_clean_up_of_the_former_tree, Events == [stop(brake), caught]) :-
+    started(on_halt(action(go(brake)), action(go(a))), [], Agent),
+    upgraded(live, Agent, define_tree(t, action(do(throw(oops)))), _, _),
+    events(_),
+    catch(tick(Agent, _), oops, note(caught)),
+    events(Events).
+
+test(such_a_clean_up_does_not_undo_a_write_to_its_agent, Value == set) :-
+    Write = ( nb_getval(upgraded, Own), behavior_trees:blackboard_set(Own, key, set) ),
+    steps([action(go(brake)), action(do(Write))], CleanUp),
+    started(on_halt(CleanUp, action(go(a))), [], Agent),
+    nb_setval(upgraded, Agent),
+    blackboard_set(Agent, key, unset),
+    upgraded(live, Agent, define_tree(t, action(go(b))), _, _),
+    finish(brake),
+    tick(Agent, _),
+    blackboard_get(Agent, key, Value).
+
+test(a_snapshot_opens_although_its_plan_has_changed, Dropped-Events == [nodes]-[start(a)]) :-
+    define_tree(step, action(go(a))),
+    started(call_tree(insert(step)), [], Agent0),
+    upgraded(saved, Agent0, define_tree(step, timeout(9, action(go(a)))), Agent, Dropped),
+    tick(Agent, _),
+    events(Events).
 
 :- end_tests(nodes).
 

@@ -324,7 +324,7 @@ test(the_last_tick_says_what_it_violates, Found == [2-violated(small, invariant(
 :- begin_tests(limits).
 
 test(each_limit_gives_unknown,
-     forall(member(Limit, [max_states(1000), max_memory(100000), max_time(0.05)]))) :-
+     forall(member(Limit, [max_states(1000), max_memory(100000), max_time(0.5)]))) :-
     counter(integer),
     verify_all(counter, Results,
                [Limit, specifications([invariant(n > 0), ctl(ag(ef(n > 0))), invariant(n < 5)])]),

@@ -109,6 +109,16 @@ test(a_name_with_variables_is_refused, error(domain_error(verifiable, label(inse
     outcomes(with(is(held(X)), insert(step(X))),
              [invariant(\+ ticked(insert(step(cup))))], [facts([])], _).
 
+test(a_variable_is_compared_with_what_is_quoted, Outcomes == [1]) :-
+    outcomes(with(is(X = cellar), action(give(X))),
+             [invariant(implies(ticked(action(give(Y))), Y \== quote(cellar)))], [facts([])],
+             Outcomes).
+
+test(but_not_with_what_has_to_be_evaluated,
+     [forall(member(Value, [0 + 1, nth0(0, [1, 2])])), error(domain_error(proposition, Value))]) :-
+    outcomes(with(is(X = 1), action(give(X))),
+             [invariant(implies(ticked(action(give(Y))), Y \== Value))], [facts([])], _).
+
 :- end_tests(variables).
 
 :- begin_tests(plans).
@@ -213,6 +223,20 @@ bad_options([facts([]), stubs([noon/1-switch/2])], domain_error(stub, _)).
 bad_options([facts([]), stubs([noon/1-nooon])], existence_error(procedure, _)).
 bad_options([tick_period(0)], domain_error(tick_period, 0)).
 
+test(it_reads_what_follows_from_its_own_writes, Outcomes == [1]) :-
+    World = ( member(Heat, [0, 9]), blackboard_set(heat, Heat), blackboard_get(is_hot, IsHot),
+              blackboard_get(heat, Float), float(Float),
+              catch(blackboard_set(heat, warm), error(type_error(_, _), _), true),
+              ( IsHot == true -> switch(1, on) ; true )
+            ),
+    outcomes(update([heat := 0]), [var(heat, float, 0), derived(is_hot, heat > 5)],
+             [invariant(goal(lamp(1, off)))], [facts([lamp/2]), environment(World)], Outcomes, _).
+
+test(endless_solutions_run_into_a_limit,
+     [forall(member(Limit, [max_time(0.1), max_memory(1_000_000)])), Ends == [unknown(Limit)]]) :-
+    outcomes(check(true), [invariant(true)],
+             [facts([lamp/2]), environment(( between(1, inf, N), switch(1, N) )), Limit], Ends).
+
 :- end_tests(world).
 
 :- begin_tests(time).
@@ -249,6 +273,13 @@ test(a_counterexample_shows_an_open_expiry) :-
     last(Ticks, tick(_, _, Events)),
     memberchk(expired(1), Events),
     memberchk(assumed(open_timers), Events).
+
+test(a_witness_under_jitter_is_doubted) :-
+    Spec = ctl(ef((status(long, success), status(short, running)))),
+    outcomes(parallel(success_on_all, with_partial_memory,
+                      [named(short, wait(1)), named(long, wait(1.1))]),
+             [], [Spec], [tick_period(between(0.2, 0.4))], [holds], Assumptions),
+    memberchk(open_witness(Spec), Assumptions).
 
 :- end_tests(time).
 
@@ -296,6 +327,22 @@ reads_count(check(m < 3), []).
 reads_count(update([small := m]), []).
 reads_count(update([m := 1 // (3 - n)]), []).
 reads_count(condition(is((blackboard_get(m, M), M < 3))), [facts([])]).
+
+test(a_module_is_the_programs_whatever_its_name) :-
+    dynamic(bt_robot:door/1),
+    outcomes(condition(is(\+ bt_robot:door(_))), [], [invariant(true)], [facts([])], _, Found),
+    memberchk(not_a_fact(bt_robot:door/1), Found).
+
+test(a_write_is_found_in_a_module_that_is_not_loaded_yet, cleanup(delete_file(File))) :-
+    tmp_file_stream(File, Out, [extension(pl)]),
+    format(Out, ":- module(lazy, [lazy/0]). lazy :- behavior_trees:blackboard_set(n, 0).~n", []),
+    close(Out),
+    format(string(Text), ":- autoload(~q, [lazy/0]). \c
+                          behavior_trees:user_action(lazy, success) :- lazy.", [File]),
+    setup_call_cleanup(open_string(Text, In), load_files(lazy_user:lazy_hooks, [stream(In)]),
+                       close(In)),
+    outcomes(action(lazy), [var(n, between(0, 9), 9)], [invariant(n > 0)], [], _, Found),
+    memberchk(no_blackboard_write(action(lazy)), Found).
 
 :- end_tests(assumptions).
 

@@ -1,6 +1,6 @@
 :- module(test_verify_sandbox, []).
-:- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(aggregate), [aggregate_all/3, foreach/2]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/2, maplist/3]).
 :- use_module(library(clpfd), [(#<)/2, (#=)/2, (in)/2, label/1, op(_, _, _)]).
 :- use_module(library(dcg/basics), [integer//1]).
 :- use_module(library(lists), [member/2, nth1/3]).
@@ -81,6 +81,13 @@ size([_|Rest], Size), Rest == [] => Size = one.
 size(_, Size) => Size = many.
 
 pair(A-B) --> integer(A), ",", integer(B).
+
+digits_around(Separator) --> integer(_), Separator, integer(_).
+
+:- multifile error:has_type/2.
+
+error:has_type(present_level, Level) :-
+    level(Level).
 
 set_level(Level) :-
     retractall(level(_)),
@@ -184,6 +191,20 @@ test(the_random_library_is_left_alone, fail) :-
     outcome(action(do(maybe)), invariant(true), holds, _),
     current_predicate_wrapper(random:maybe, _, _, _).
 
+test(a_goal_does_in_the_search_what_it_does_outside,
+     [forall(true_goal(Goal)), Outcome-Doubts == holds-[]]) :-
+    assertion(Goal),
+    outcome(condition(is(Goal)), invariant(status(root, success)), Outcome, Assumptions),
+    exclude(subsumes_term(unchanged(_)), Assumptions, Doubts).
+
+true_goal(foreach(member(Text, [`1,2`, `3,4`]), phrase(digits_around(","), Text))).
+true_goal(foreach(member(Place, [cell, cell]), edge(Place, hall))).
+true_goal(( with_output_to(string(Text), portray_clause(fact)), Text == "fact.\n" )).
+true_goal(must_be(present_level, 0)).
+
+test(a_type_of_the_programs_own_follows_the_facts, Outcome == 2) :-
+    outcome(action(do(( must_be(present_level, 0), set_level(1) ))), invariant(true), Outcome, _).
+
 :- end_tests(copies).
 
 :- begin_tests(tables).
@@ -228,6 +249,14 @@ upkeep(Root, []) :- escape(abolish_table_subgoals(reach(_, _)), Root).
 upkeep(Root, [reach/2]) :- escape(true, Root).
 upkeep(Root, [reach/2]) :- escape(abolish_shared_tables, Root).
 upkeep(selector([condition(is(live(1))), action(do(assertz(wire(1))))]), []).
+
+test(a_table_is_doubted_although_it_is_first_used_after_the_change) :-
+    define_tree(subject,
+                sequence([one_shot(success_only, wait(2)), condition(is(tabled_level(_)))])),
+    decided(subject, [invariant(true)],
+            [facts([level/1]), environment(( member(N, [0, 1]), set_level(N) )), tick_period(1)],
+            [holds], Assumptions),
+    memberchk(fresh_table(_:tabled_level/1), Assumptions).
 
 :- end_tests(tables).
 

@@ -37,6 +37,10 @@ post(URL, Command) :-
 is_held(Agent) :-
     catch(( call_with_time_limit(0.2, tick(Agent, _)), fail ), time_limit_exceeded, true).
 
+% The limit is below the time after which a pause ends by itself.
+is_free(Agent) :-
+    call_with_time_limit(3, tick(Agent, _)).
+
 :- dynamic ran/0, complaint/1.
 
 :- multifile user:message_hook/3.
@@ -98,7 +102,7 @@ test(only_its_own_page_is_answered) :-
              assertion(Name-Headers-Code == Name-Headers-Expected)
            )),
     assertion(\+ ran),
-    assertion(\+ is_held(t)).
+    assertion(is_free(t)).
 
 test(listens_on_loopback_alone, condition(exists_file('/proc/net/tcp'))) :-
     counter,
@@ -177,7 +181,7 @@ test(interruptions_leave_no_thread_and_no_stream) :-
            )),
     threads_and_streams(After),
     assertion(After == Before),
-    assertion(\+ is_held(t)).
+    assertion(is_free(t)).
 
 test(a_port_in_use_leaves_nothing_behind, cleanup(stop_viewer(Other))) :-
     counter,
@@ -190,7 +194,7 @@ test(a_port_in_use_leaves_nothing_behind, cleanup(stop_viewer(Other))) :-
           Refused = true),
     threads_and_streams(After),
     assertion(Refused-After == true-Before),
-    assertion(\+ is_held(t)).
+    assertion(is_free(t)).
 
 test(a_bad_option_leaves_the_viewer_running,
      forall(member(Option, [ secret('a/b'), secret(''), secret(1), keep(0), wall_clock(1),

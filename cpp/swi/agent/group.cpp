@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "engine/random.hpp"
+#include "swi/agent/former_tree.hpp"
 #include "swi/agent/turn.hpp"
-#include "swi/agent/upgrade.hpp"
 #include "swi/agent/world_link.hpp"
 #include "swi/prolog/c_stack.hpp"
 
@@ -57,15 +57,15 @@ void throw_if_out_of_c_stack(const FirstError& error) {
   const PlFrame frame;
   const PlTerm too_small =
       compound("error", {compound("resource_error", {atom_term("c_stack")}), PlTerm_var()});
-  if (error.first() &&
-      callback::call_1({compound("subsumes_term", {too_small, error.first()->term()})})) {
+  if (error.first() && callback::subsumes_term({too_small, error.first()->term()})) {
     error.throw_if_any();
   }
 }
 
 }  // namespace
 
-Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options)
+Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options,
+             const Ticker::IsReplaced& is_replaced)
     : tree_(std::move(tree)),
       program_(tree_->program()),
       options_(std::move(options)),
@@ -77,7 +77,7 @@ Group::Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options
     members = options_.is_population ? &population_ : nullptr;
     link();
   }
-  initialise(0, size);
+  initialise(0, size, is_replaced);
 }
 
 void Group::link() {
@@ -85,9 +85,10 @@ void Group::link() {
     return;
   }
   if (options_.world) {
+    require_world();
     keeper_ = options_.world->group;
   } else {
-    // The complement keeps its draws apart from those of the members.
+    // With the seed's bits inverted, its draws differ from those of every member.
     const Cell seed = ~options_.seed & highest_cell;
     keeper_ = std::make_shared<Group>(
         tree_, 1, Options{options_.name, options_.clock, options_.values, seed});
@@ -150,7 +151,14 @@ void Group::begin_round() {
 
 void Group::halt_the_dead(FirstError& error) {
   while (const std::optional<std::size_t> dead = population_.next_to_halt()) {
-    error.attempt(*dead, [&] { halt_with_clean_ups(*dead); });
+    // It will have no later tick, and this one is not to wait for a thread.
+    if (!program_.clean_up_owners().empty()) {
+      error.attempt(*dead, [&] {
+        between_ticks(*dead,
+                      [](Ticker& ticker, Cell* cells) { ticker.begin_owed_clean_ups(cells); });
+      });
+    }
+    error.attempt(*dead, [&] { halt_with_clean_ups(*dead, Joining::OrDetach); });
     error.attempt(*dead, [&] { drop_listeners(*dead); });
   }
 }
@@ -195,14 +203,14 @@ void Group::set_seed(Cell seed) {
 
 Cell Group::seed(std::size_t agent) const { return random::member_seed(options_.seed, agent); }
 
-void Group::initialise(std::size_t first, std::size_t last) {
+void Group::initialise(std::size_t first, std::size_t last, const Ticker::IsReplaced& is_replaced) {
   require_c_stack(program_.code().derivation_depth);
   const PlFrame frame;
   const PlTerm values = options_.values.term();
   for (std::size_t agent = first; agent < last; ++agent) {
     const auto run_in = [&](Host host) {
       Ticker(program_, host, workspace_)
-          .initialise(population_.cells(agent), random::generator_from(seed(agent)));
+          .initialise(population_.cells(agent), random::generator_from(seed(agent)), is_replaced);
     };
     const PlFrame each;
     try {
@@ -276,7 +284,7 @@ Status Group::run_ticker(std::size_t agent, HookCaller& caller, const Host& host
     }
   } catch (const Raised&) {
     population_.set_outcome(agent, Outcome::Error);
-    throw;
+    halt_former_tree_and_rethrow(agent);
   }
 }
 
@@ -318,9 +326,21 @@ void Group::tick_former_tree(std::size_t agent) {
   try {
     own.former->use(*this, agent, [&](Group& former) { former.tick_clean_ups(agent); });
   } catch (const Raised&) {
-    between_ticks(agent, [](Ticker& ticker, Cell* cells) { ticker.halt_in_mid_tick(cells); });
-    throw;
+    halt_and_rethrow(agent);
   }
+}
+
+/// Call these two while handling a Raised. It halts the actions of both trees, whichever raised it.
+void Group::halt_and_rethrow(std::size_t agent) {
+  between_ticks(agent, [](Ticker& ticker, Cell* cells) { ticker.halt_and_rethrow(cells); });
+  throw;
+}
+
+void Group::halt_former_tree_and_rethrow(std::size_t agent) {
+  if (FormerTree* const former = extras(agent).former.get()) {
+    former->use(*this, agent, [&](Group& group) { group.halt_and_rethrow(agent); });
+  }
+  throw;
 }
 
 void Group::between_ticks(std::size_t agent, const std::function<void(Ticker&, Cell*)>& body) {
@@ -342,7 +362,7 @@ void Group::between_ticks(std::size_t agent, const std::function<void(Ticker&, C
     }
   } catch (const Raised&) {
     end_halt();
-    throw;
+    halt_former_tree_and_rethrow(agent);
   }
   end_halt();
 }
@@ -379,6 +399,11 @@ void Group::halt_in_mid_tick(std::size_t agent) {
     Ticker(program_, caller.host(), workspace_, observers.get())
         .halt_in_mid_tick(population_.cells(agent));
   });
+  if (FormerTree* const former = extras(agent).former.get()) {
+    error.attempt(agent, [&] {
+      former->use(*this, agent, [&](Group& group) { group.halt_in_mid_tick(agent); });
+    });
+  }
   const Raised reason(compound("unwind", {atom_term("halt")}));
   tell_all(listeners, [&](auto& each) { each.fail_tick(caller, none, reason); });
   error.throw_if_any();

@@ -32,10 +32,11 @@ class Group final : private TermSurroundings {
     std::shared_ptr<FormerTree> former;  ///< while clean-ups from before an upgrade go on
     std::int64_t halt_count = 0;         ///< lets run_agent/3 notice a halt from outside
     NodeId culprit = none;               ///< of the latest error
-    bool owes_halts = false;  ///< that error left no room on the stacks to call the hooks
+    bool owes_halts = false;  ///< that error may have left no room on a stack to call the hooks
   };
 
-  Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options);
+  Group(std::shared_ptr<const Tree> tree, std::size_t size, Options options,
+        const Ticker::IsReplaced& is_replaced = {});
   Group(const Group&) = delete;
   Group& operator=(const Group&) = delete;
   ~Group() override = default;
@@ -117,7 +118,9 @@ class Group final : private TermSurroundings {
   Status run_ticker(std::size_t agent, HookCaller& caller, const Host& host, Observer* observer);
   Status tick_with_listeners(std::size_t agent, HookCaller& caller, const Host& host);
   void tick_former_tree(std::size_t agent);
-  void initialise(std::size_t first, std::size_t last);
+  [[noreturn]] void halt_and_rethrow(std::size_t agent);
+  [[noreturn]] void halt_former_tree_and_rethrow(std::size_t agent);
+  void initialise(std::size_t first, std::size_t last, const Ticker::IsReplaced& is_replaced = {});
   [[nodiscard]] std::optional<std::size_t> member(std::size_t agent) const {
     return options_.is_population ? std::optional(agent) : std::nullopt;
   }

@@ -18,7 +18,8 @@ Status tick_in_turn(const Turn& turn, const PlTerm* name) {
 // make_group(+Kind, +Program, +Size, +Options, -Handle)
 //
 // Kind is `default`, `agent` or `population`. Options is `options(Name, Clock, Values, Seed, Limit,
-// Order, Worlds)`, where Clock is a closure or `monotonic`, and Worlds lists one agent or none.
+// Order, Worlds, Purpose)`, where Clock is a closure or `monotonic`, Worlds lists one agent or
+// none, and Purpose is `new` or `restored`.
 BT_PREDICATE(make_group, 5) {
   const std::string_view kind = name_of(A1);
   const auto make = [&](const std::shared_ptr<GroupHandle>& world) {
@@ -33,7 +34,9 @@ BT_PREDICATE(make_group, 5) {
     const auto handle = std::make_shared<GroupHandle>();
     handle->is_default = kind == "default";
     handle->world = world;
-    handle->group = std::make_shared<Group>(tree_blob.get(A2), A3.as_size_t(), std::move(options));
+    handle->group = std::make_shared<Group>(
+        tree_blob.get(A2), A3.as_size_t(), std::move(options),
+        [is_restored = name_of(A4[8]) == "restored"](VariableId) { return is_restored; });
     return unify(A5, (kind == "population" ? population_blob : agent_blob).make(handle));
   };
   if (is_nil(A4[7])) {
@@ -91,7 +94,7 @@ BT_PREDICATE(halt_agent, 1) {
 BT_PREDICATE(stopping_step, 2) {
   const std::string_view step = name_of(A2);
   return Turn::with_agent(A1, [&](const Turn& turn) {
-    turn.require_idle("halt");
+    turn.require_stoppable();
     if (step == "halt") {
       turn.group().halt(turn.index());
     } else if (step == "tick_clean_ups") {
@@ -116,6 +119,14 @@ BT_PREDICATE(abandon_tick, 1) {
     }
     return true;
   });
+}
+
+// holds_turn(+Handle) is semidet: no other thread can use the agent or population until this one
+// returns from what it is doing.
+BT_PREDICATE(holds_turn, 1) {
+  const auto* const agent = agent_blob.find(A1);
+  const GroupHandle& handle = agent != nullptr ? **agent : *population_blob.get(A1);
+  return (handle.world ? *handle.world : handle).lock.is_held_by_this_thread();
 }
 
 // in_tick is semidet: this thread is ticking or halting some agent.
@@ -149,11 +160,9 @@ BT_PREDICATE(seed_group, 2) {
 // undeclared_keys(+Agent, -Keys)
 BT_PREDICATE(undeclared_keys, 2) {
   return Turn::with_agent(A1, [&](const Turn& turn) {
-    ListBuilder keys;
-    for (const auto& entry : turn.extras().stored.entries) {
-      keys.add([&] { return entry.second.term()[1]; });
-    }
-    return unify(A2, keys.close());
+    const PlTerm keys = list_term(turn.extras().stored.entries,
+                                  [&](const auto& entry) { return entry.second.term()[1]; });
+    return unify(A2, keys);
   });
 }
 
@@ -192,9 +201,9 @@ BT_PREDICATE(live_agent, 2) {
          A2.unify_bool((*handle)->is_default);
 }
 
-// agent_program(+Agent, -Program, -Name)
-BT_PREDICATE(agent_program, 3) {
-  return Turn::with_agent(A1, [&](const Turn& turn) {
+// subject_program(+AgentOrPopulation, -Program, -Name)
+BT_PREDICATE(subject_program, 3) {
+  return Turn::with_subject(A1, [&](const Turn& turn) {
     return unify(A2, tree_blob.make(turn.group().tree())) &&
            unify(A3, turn.is_by_name() ? A1 : turn.group().options().name.term());
   });

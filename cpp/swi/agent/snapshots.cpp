@@ -68,15 +68,8 @@ PlTerm saved_term(const Turn& turn, PlTerm subject, bool with_shared) {
   }
   return saved(
       compound("population", {states.close(), atom_term(options.is_shuffled ? "random" : "index"),
-                              integer_term(static_cast<std::int64_t>(options.limit)),
-                              integer_term(static_cast<std::int64_t>(group.population().rounds)),
+                              count_term(options.limit), count_term(group.population().rounds),
                               variable_values(group.shared_variables(), false, with_shared)}));
-}
-
-template <class Body>
-bool with_subject(PlTerm subject, Body&& body) {
-  return population_blob.find(subject) != nullptr ? Turn::with_population(subject, body)
-                                                  : Turn::with_agent(subject, body);
 }
 
 /// `cells` is a copy of the agent's, and gets the state of its nodes.
@@ -104,7 +97,8 @@ bool read_state(Group& group, std::size_t agent, PlTerm state, Clock& clock, Cel
 
 // saved_group(+Subject, -Saved)
 BT_PREDICATE(saved_group, 2) {
-  return with_subject(A1, [&](const Turn& turn) { return unify(A2, saved_term(turn, A1, true)); });
+  return Turn::with_subject(
+      A1, [&](const Turn& turn) { return unify(A2, saved_term(turn, A1, true)); });
 }
 
 // saved_world(+World, +Residents, -SavedWorld, -SavedResidents): all at one moment.
@@ -112,7 +106,7 @@ BT_PREDICATE(saved_world, 4) {
   return Turn::with_agent(A1, [&](const Turn& world) {
     ListBuilder residents;
     for_each_item(A2, [&](PlTerm resident) {
-      check(with_subject(resident, [&](const Turn& turn) {
+      check(Turn::with_subject(resident, [&](const Turn& turn) {
         if (turn.handle().world.get() != &world.handle()) {
           throw_error(compound("domain_error", {compound("in_world", {A1}), resident}));
         }

@@ -32,7 +32,7 @@ KnownName& entry_for(atom_t name) {
 }  // namespace
 
 PlTerm member_term(PlTerm population, const Population& members, std::size_t index) {
-  const PlTerm number = integer_term(static_cast<std::int64_t>(index) + 1);
+  const PlTerm number = count_term(index + 1);
   const std::uint32_t generation = members.generation(index);
   return generation == 0
              ? compound("population_agent", {population, number})
@@ -100,6 +100,7 @@ bool Turn::take() {
   if (handle_->world) {
     lock(*handle_->world);
     has_world_ = true;
+    ++handle_->world->inhabitants_turns;
   }
   lock(*handle_);
   locked_ = true;
@@ -120,6 +121,7 @@ void Turn::leave() {
   }
   if (has_world_) {
     has_world_ = false;
+    --handle_->world->inhabitants_turns;
     handle_->world->lock.unlock();
   }
 }
@@ -209,6 +211,12 @@ void Turn::require_idle(const char* action) const {
   if (const HookCaller* tick = enclosing_tick();
       tick != nullptr ? !tick->is_abandoned() : !is_member) {
     throw_about("permission_error", action, "it is being ticked or halted by this thread");
+  }
+}
+
+void Turn::require_stoppable() const {
+  if (handle_->lock.is_borrowed() || handle_->lock.depth() != handle_->inhabitants_turns + 1) {
+    require_idle("halt");
   }
 }
 

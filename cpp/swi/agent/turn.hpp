@@ -11,6 +11,7 @@ struct GroupHandle : std::enable_shared_from_this<GroupHandle> {
   std::shared_ptr<Group> group;
   /// Its turn is taken first, since the shared variables are there. This never changes.
   std::shared_ptr<GroupHandle> world;
+  unsigned inhabitants_turns = 0;  ///< how many of the holds on `lock` are for that
   /// The tree of this default agent was redefined. Whoever has the turn last halts and frees it.
   std::atomic<bool> retired{false};
   std::atomic<bool> freed{false};
@@ -49,12 +50,17 @@ class Turn {
     return turn.run(body);
   }
 
+  template <class Body>
+  static auto with_subject(PlTerm subject, Body&& body) {
+    Turn turn(subject);
+    population_blob.find(subject) != nullptr ? turn.take_population() : turn.take_agent();
+    return turn.run(body);
+  }
+
   /// The same for a population, or for an agent that is not a member of one.
   template <class Body>
   static auto with_group(PlTerm subject, const char* action, Body&& body) {
-    Turn turn(subject);
-    population_blob.find(subject) != nullptr ? turn.take_population() : turn.take_agent();
-    return turn.run([&](Turn&) {
+    return with_subject(subject, [&](Turn& turn) {
       if (!turn.whole_population_ && turn.group().options().is_population) {
         turn.throw_about("permission_error", action, "it is part of a population");
       }
@@ -76,6 +82,8 @@ class Turn {
   [[nodiscard]] HookCaller* enclosing_tick() const;
   /// Raises a permission error for `action` if this thread was already using what we took.
   void require_idle(const char* action) const;
+  /// The same, except that a world may be stopped while this thread is using its inhabitants.
+  void require_stoppable() const;
 
   /// Halts every agent and releases the group's memory.
   void free() { free(*handle_); }
@@ -83,11 +91,7 @@ class Turn {
   static void retire(GroupHandle& handle);
 
  private:
-  explicit Turn(PlTerm term) : term_(term) {
-    if (HookCaller* caller = HookCaller::innermost()) {
-      caller->before_using_agent();
-    }
-  }
+  explicit Turn(PlTerm term) : term_(term) {}
 
   template <class Body>
   auto run(Body&& body) {

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "swi/agent/former_tree.hpp"
 #include "swi/prolog/c_stack.hpp"
 
 namespace bt::swi {
@@ -12,6 +13,37 @@ using Stored = StoredTerms::Kind;
 
 bool is_kept_outside(const Group& group, VariableId id) {
   return group.is_linked() && group.tree()->program().variables()[id].is_shared();
+}
+
+/// The first node that has a Prolog variable, and so may bind it, and the last.
+struct Uses {
+  NodeId first = none;
+  NodeId last = none;
+};
+
+/// By variable. Clean-ups are left out, since what they bind stays with them.
+std::vector<Uses> variable_uses(const Tree& tree) {
+  std::vector<Uses> uses(tree.tree_variable_count());
+  const Program& program = tree.program();
+  for (NodeId id = 0; id < program.nodes().size(); ++id) {
+    if (program.node(id).kind == NodeKind::OnHalt) {
+      id = program.child(program.node(id), 0).end - 1;
+    } else if (tree.has_pattern(id)) {
+      for (const TreeVariable variable : tree.pattern(id).variables()) {
+        uses[variable] = {std::min(uses[variable].first, id), id};
+      }
+    }
+  }
+  return uses;
+}
+
+/// Whether one child of `parent` binds the variable, and a node after that child uses it.
+bool is_passed_on(const Program& program, NodeId parent, Uses uses) {
+  NodeId step = uses.first;
+  while (step != none && program.node(step).parent != parent) {
+    step = program.node(step).parent;
+  }
+  return step != none && uses.last >= program.node(step).end;
 }
 
 /// The upgrade of one group.
@@ -35,6 +67,7 @@ class Upgrade {
   using Recompiled = std::vector<std::pair<Plan*, std::shared_ptr<const Tree>>>;
 
   void match_tree_variables(const Pattern& old, const Pattern& next);
+  void find_new_binders();
   StateTransfer transfer_for(std::size_t agent, Cell* cells);
   bool recompile(Plan& plan, Recompiled& found) const;
   void copy_variables(std::size_t agent);
@@ -46,6 +79,7 @@ class Upgrade {
   void note_forgotten(std::size_t agent);
 
   Group& old_;
+  Ticker::IsReplaced is_kept_;
   std::shared_ptr<Group> next_;
   std::shared_ptr<FormerTree> former_;
   const NodeMatch& match_;
@@ -59,11 +93,18 @@ class Upgrade {
   std::map<std::string, Record> dropped_keys_;
 };
 
-std::shared_ptr<Group> new_group(Group& old, PlTerm plan) {
+/// The variables of the new tree that have a partner in the old one.
+Ticker::IsReplaced kept_variables(PlTerm plan) {
+  std::set<VariableId> kept;
+  for_each_item(plan[5], [&](PlTerm pair) { kept.insert(read_id(pair[2])); });
+  return [kept = std::move(kept)](VariableId id) { return kept.count(id) != 0; };
+}
+
+std::shared_ptr<Group> new_group(Group& old, PlTerm plan, const Ticker::IsReplaced& is_kept) {
   Group::Options options = old.options();
   options.values = Record(plan[2]);
   options.seed = plan[3].as_int64_t();
-  return std::make_shared<Group>(tree_blob.get(plan[1]), old.population().size(), options);
+  return std::make_shared<Group>(tree_blob.get(plan[1]), old.population().size(), options, is_kept);
 }
 
 void move_listeners(Group& from, Group& to, std::size_t agent) {
@@ -74,7 +115,8 @@ void move_listeners(Group& from, Group& to, std::size_t agent) {
 
 Upgrade::Upgrade(const std::shared_ptr<Group>& old, PlTerm plan)
     : old_(*old),
-      next_(new_group(*old, plan)),
+      is_kept_(kept_variables(plan)),
+      next_(new_group(*old, plan, is_kept_)),
       former_(std::make_shared<FormerTree>(old, next_->tree()->program())),
       match_(former_->match),
       tree_variables_(old->tree()->tree_variable_count(), none) {
@@ -94,6 +136,33 @@ Upgrade::Upgrade(const std::shared_ptr<Group>& old, PlTerm plan)
   });
   for_each_item(plan[6],
                 [&](PlTerm pair) { undeclared_.emplace_back(read_id(pair[1]), Record(pair[2])); });
+  find_new_binders();
+}
+
+void Upgrade::find_new_binders() {
+  const std::vector<Uses> old_uses = variable_uses(*old_.tree());
+  const std::vector<Uses> new_uses = variable_uses(*next_->tree());
+  std::vector<Uses> former_uses(new_uses.size());
+  for (TreeVariable old = 0; old < old_uses.size(); ++old) {
+    if (tree_variables_[old] != none) {
+      former_uses[tree_variables_[old]] = old_uses[old];
+    }
+  }
+  const Program& program = match_.to();
+  // The caller binds the variables of the tree's name, which come first.
+  for (auto variable = next_->tree()->name().variables().size(); variable < new_uses.size();
+       ++variable) {
+    const Uses uses = new_uses[variable];
+    for (NodeId step = uses.first; step != none && uses.last >= program.node(step).end;
+         step = program.node(step).parent) {
+      const Node& parent = program.node(program.node(step).parent);
+      if (const NodeId old = match_.old_id(parent.id);
+          parent.kind == NodeKind::Sequence && parent.memory != Memory::None && old != none &&
+          !is_passed_on(match_.from(), old, former_uses[variable])) {
+        former_->match.add_new_binder(step, uses.last);
+      }
+    }
+  }
 }
 
 void Upgrade::match_tree_variables(const Pattern& old, const Pattern& next) {
@@ -213,7 +282,7 @@ void Upgrade::note_forgotten(std::size_t agent) {
 void Upgrade::match_members() {
   const std::size_t places = old_.population().size();
   if (places != next_->population().size()) {
-    next_ = std::make_shared<Group>(next_->tree(), places, next_->options());
+    next_ = std::make_shared<Group>(next_->tree(), places, next_->options(), is_kept_);
   }
   next_->population().take_places_from(old_.population());
 }
@@ -342,7 +411,7 @@ void Upgrade::bind_clean_up(std::size_t agent, const Node& on_halt) {
       bindings.restore(tree.pattern(node.id).variables(), term.term());
     } else if (key.kind == Stored::Action) {
       const PlTerm action = tree.pattern(node.id).instantiate(bindings.variables());
-      callback::call_1({compound("=", {action, term.term()})});
+      callback::unify_and_wake({action, term.term()});
     }
   }
   bindings.remember_for(clean_up.id);
@@ -370,69 +439,6 @@ PlTerm Upgrade::dropped() const {
 
 }  // namespace
 
-void FormerTree::use(Group& present, std::size_t agent, const std::function<void(Group&)>& body) {
-  const std::shared_ptr<FormerTree> alive = shared_from_this();
-  const PlFrame frame;
-  if (group->options().world) {
-    group->follow_world();
-  }
-  Blackboard own = group->blackboard(agent);
-  Blackboard other = present.blackboard(agent);
-  // Only what has changed is copied back, since a value may not have fitted on the way here.
-  std::vector<PlTerm> before;
-  for (const auto& [former_id, present_id] : variables) {
-    own.set_if_fits(former_id, other.value(present_id));
-    before.push_back(own.value(former_id));
-  }
-  const bool shares_entries = own.tree().is_open() && other.tree().is_open();
-  if (shares_entries) {
-    own.stored().entries = other.stored().entries;
-  }
-  const auto hand_back = [&] {
-    for (std::size_t i = 0; i < variables.size(); ++i) {
-      if (const PlTerm value = own.value(variables[i].first); !(value == before[i])) {
-        other.set_if_fits(variables[i].second, value);
-      }
-    }
-    if (shares_entries) {
-      other.stored().entries = own.stored().entries;
-    }
-    report(present, agent);
-  };
-  try {
-    guarded([&] { body(*group); });
-  } catch (const Raised&) {
-    hand_back();
-    throw;
-  }
-  hand_back();
-}
-
-void FormerTree::report(Group& present, std::size_t agent) {
-  std::vector<NodeId> places;
-  for (const NodeId id : match.from().clean_up_owners()) {
-    if (group->population().cells(agent)[match.from().node(id).stopping] != 0) {
-      places.push_back(match.nearest(id));
-    }
-  }
-  if (group->has_extras(agent)) {
-    const StoredTerms& stored = group->extras(agent).stored;
-    for (const auto& entry : stored.terms) {
-      if (entry.first.kind == Stored::EndingTask) {
-        places.push_back(match.nearest(entry.first.owner));
-      }
-    }
-    for (const NodeId id : stored.former_clean_ups) {
-      places.push_back(match.nearest(id));
-    }
-  }
-  if (!places.empty() || present.has_extras(agent)) {
-    Group::Extras& extras = present.extras(agent);
-    extras.former = places.empty() ? nullptr : shared_from_this();
-    extras.stored.former_clean_ups = std::move(places);
-  }
-}
-
 FirstError upgrade(std::shared_ptr<Group>& group, PlTerm dropped) {
   const Group::Options& options = group->options();
   const PlTerm origin =
@@ -441,7 +447,7 @@ FirstError upgrade(std::shared_ptr<Group>& group, PlTerm dropped) {
   check(callback::upgrade_plan({tree_blob.make(group->tree()), origin, plan}));
   FirstError error;
   if (tree_blob.get(plan[1]) == group->tree()) {
-    check(unify(dropped, ListBuilder().close()));
+    check(unify(dropped, nil_term()));
     return error;
   }
   Upgrade upgrade(group, plan);

@@ -33,10 +33,7 @@ PlTerm table_term(const logic::MonitorPart& part) {
       default: return state;
     }
   };
-  ListBuilder atoms;
-  for (const logic::Id atom : part.atoms) {
-    atoms.add([&] { return integer_term(atom); });
-  }
+  const PlTerm atoms = list_term(part.atoms, [&](logic::Id atom) { return integer_term(atom); });
   ListBuilder columns;
   for (logic::Word label = 0; label < logic::Word{1} << part.atoms.size(); ++label) {
     columns.add([&] {
@@ -47,7 +44,7 @@ PlTerm table_term(const logic::MonitorPart& part) {
       return column.close();
     });
   }
-  return compound("table", {atoms.close(), columns.close()});
+  return compound("table", {atoms, columns.close()});
 }
 
 PlTerm verdict_term(MonitorVerdict verdict, PlTerm tick) {
@@ -123,16 +120,6 @@ BT_PREDICATE_OF(bt_monitor_foreign, monitor_tables, 2) {
 // make_watch(+Program, +Monitor, -Watch)
 BT_PREDICATE_OF(bt_monitor_foreign, make_watch, 3) {
   return unify(A3, watch_blob.make(std::make_shared<Watch>(tree_blob.get(A1), A2)));
-}
-
-// subject_program(+AgentOrPopulation, -Program, -Name)
-BT_PREDICATE_OF(bt_monitor_foreign, subject_program, 3) {
-  const auto answer = [&](const Turn& turn) {
-    return unify(A2, tree_blob.make(turn.group().tree())) &&
-           unify(A3, turn.is_by_name() ? A1 : turn.group().options().name.term());
-  };
-  return population_blob.find(A1) != nullptr ? Turn::with_population(A1, answer)
-                                             : Turn::with_agent(A1, answer);
 }
 
 // attach_watches(+AgentOrPopulation, +Request, +Program, +Watches): in place of any earlier ones.

@@ -95,14 +95,10 @@ Observer* Questions::observer_for(const HookCaller& caller) {
 
 std::vector<std::size_t> Questions::truths(const HookCaller& caller) const {
   PlFrame frame;
-  ListBuilder visits;
-  for (const Record& visit : visits_) {
-    visits.add([&] { return visit.term(); });
-  }
+  const PlTerm visits = list_term(visits_, [&](const Record& visit) { return visit.term(); });
   const PlTerm_var list;
   check(callback::ask_at_end({questions_.term(), atom_term(caller.hook_module()),
-                              asks_at_start_ ? at_start_.term() : ListBuilder().close(),
-                              visits.close(), list}));
+                              asks_at_start_ ? at_start_.term() : nil_term(), visits, list}));
   std::vector<std::size_t> numbers;
   for_each_item(list, [&](PlTerm number) { numbers.push_back(number.as_size_t()); });
   frame.rewind();

@@ -52,7 +52,7 @@ class TwoMoments final : public Bindings {
 
 std::unique_ptr<Group> new_idle_agent(std::shared_ptr<const Tree> tree) {
   Group::Options options;
-  options.values = Record(ListBuilder().close());
+  options.values = Record(nil_term());
   return std::make_unique<Group>(std::move(tree), 1, std::move(options));
 }
 

@@ -17,11 +17,9 @@ PlTerm string_term(const std::string& text) {
 PlTerm output_term(const neural::Network& network) {
   using Output = neural::Network::Output;
   if (network.output() == Output::Scores) return atom_term("scores");
-  ListBuilder labels;
-  for (const std::string& label : network.labels()) {
-    labels.add([&] { return string_term(label); });
-  }
-  return compound(network.output() == Output::TextLabel ? "text" : "integer", {labels.close()});
+  const PlTerm labels =
+      list_term(network.labels(), [&](const std::string& label) { return string_term(label); });
+  return compound(network.output() == Output::TextLabel ? "text" : "integer", {labels});
 }
 
 }  // namespace
@@ -45,10 +43,8 @@ BT_PREDICATE_OF(bt_neural, load_network, 4) {
   }
   const neural::Network& network = function->network();
   return unify(A4,
-               compound("network", {function_blob.make(function),
-                                    integer_term(static_cast<std::int64_t>(network.input_count())),
-                                    integer_term(static_cast<std::int64_t>(network.output_count())),
-                                    output_term(network)}));
+               compound("network", {function_blob.make(function), count_term(network.input_count()),
+                                    count_term(network.output_count()), output_term(network)}));
 }
 
 }  // namespace bt::swi

@@ -75,8 +75,7 @@ class MemberRoutine final : public Bindings {
     const auto term_at = [&](TermRef term) {
       return term < 0 ? symbols_.term(term) : group_.blackboard(member_).term_at(term);
     };
-    const PlFrame frame;
-    return term_at(left).term() == term_at(right).term();
+    return term_at(left).has_same_term(term_at(right));
   }
 
  private:
@@ -116,7 +115,7 @@ BT_PREDICATE(fold_population, 5) {
     if (!result) {
       return unify(A5, atom_term("empty"));
     }
-    const PlTerm count = integer_term(static_cast<std::int64_t>(group.population().living()));
+    const PlTerm count = count_term(group.population().living());
     const PlTerm value = name[0] == 'f' ? float_term(to_real(*result)) : integer_term(*result);
     return unify(A5, compound("-", {count, value}));
   });

@@ -93,7 +93,7 @@ BT_PREDICATE(population_set, 3) {
     Group& group = turn.group();
     const std::size_t size = group.population().living();
     if (length_of(A3) != size) {
-      const PlTerm wanted = integer_term(static_cast<std::int64_t>(size));
+      const PlTerm wanted = count_term(size);
       group.tree()->throw_problem(none, compound("bad_length", {key, wanted, A3}));
     }
     const auto for_each_value = [&](const auto& use) {

@@ -59,6 +59,8 @@ inline const Callback same_nodes("bt_core_matching", "same_nodes", 2);
 // Built into Prolog.
 inline const Callback call_1("system", "call", 1);
 inline const Callback sig_atomic("system", "sig_atomic", 1);
+inline const Callback unify_and_wake("system", "=", 2);
+inline const Callback subsumes_term("system", "subsumes_term", 2);
 inline const Callback are_variants("system", "=@=", 2);
 inline const Callback current_transaction("system", "current_transaction", 1);
 

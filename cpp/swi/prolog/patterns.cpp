@@ -49,11 +49,7 @@ PlTerm TreeVariables::get(TreeVariable variable) const {
 }
 
 PlTerm TreeVariables::values(const std::vector<TreeVariable>& variables) const {
-  ListBuilder list;
-  for (const TreeVariable variable : variables) {
-    list.add([&] { return get(variable); });
-  }
-  return list.close();
+  return list_term(variables, [&](TreeVariable variable) { return get(variable); });
 }
 
 Pattern::Pattern(PlTerm pattern) {

@@ -12,6 +12,9 @@ namespace bt::swi {
 inline PlTerm atom_term(const char* text) { return PlTerm_atom(text); }
 inline PlTerm atom_term(atom_t atom) { return PlTerm_atom(PlAtom(atom)); }
 inline PlTerm integer_term(std::int64_t value) { return PlTerm_integer(value); }
+inline PlTerm count_term(std::size_t count) {
+  return integer_term(static_cast<std::int64_t>(count));
+}
 inline PlTerm float_term(double value) { return PlTerm_float(value); }
 
 inline PlTerm compound(const char* name, std::initializer_list<PlTerm> arguments) {
@@ -61,5 +64,16 @@ class ListBuilder {
   PlTerm_var list_;
   PlTerm_tail rest_{list_};
 };
+
+inline PlTerm nil_term() { return ListBuilder().close(); }
+
+template <class Range, class MakeItem>
+PlTerm list_term(const Range& range, MakeItem&& make_item) {
+  ListBuilder list;
+  for (const auto& each : range) {
+    list.add([&] { return make_item(each); });
+  }
+  return list.close();
+}
 
 }  // namespace bt::swi

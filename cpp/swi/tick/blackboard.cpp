@@ -1,5 +1,7 @@
 #include "swi/tick/blackboard.hpp"
 
+#include <algorithm>
+
 #include "engine/population.hpp"
 #include "swi/prolog/c_stack.hpp"
 #include "swi/tree/expression_reader.hpp"
@@ -43,11 +45,19 @@ std::optional<VariableId> Blackboard::resolve(PlTerm key, NodeId user) const {
   return id;
 }
 
+/// An undeclared key is that of the innermost scope that has it, or else that of the user's own.
+PlTerm Blackboard::full_key(PlTerm key, NodeId user) const {
+  const std::vector<PlTerm> keys = tree_.keys().full_keys(key, user);
+  const auto is_set = [&](PlTerm each) { return stored_.entries.count(canonical_text(each)) != 0; };
+  const auto found = keys.size() == 1 ? keys.end() : std::find_if(keys.begin(), keys.end(), is_set);
+  return found == keys.end() ? keys.front() : *found;
+}
+
 std::optional<PlTerm> Blackboard::get(PlTerm key, NodeId reader) const {
   if (const auto id = resolve(key, reader)) {
     return value(*id);
   }
-  const auto entry = stored_.entries.find(canonical_text(key));
+  const auto entry = stored_.entries.find(canonical_text(full_key(key, reader)));
   return entry == stored_.entries.end() ? std::nullopt : std::optional(entry->second.term()[2]);
 }
 
@@ -55,11 +65,12 @@ void Blackboard::set(PlTerm key, PlTerm value, NodeId writer) {
   if (const auto id = resolve(key, writer)) {
     set_value(*id, value, writer);
   } else {
-    std::string text = canonical_text(key);
+    const PlTerm full = full_key(key, writer);
+    std::string text = canonical_text(full);
     if (stored_.entries.count(text) == 0) {
       require_spare_memory();
     }
-    Record entry(compound("=", {key, value}));
+    Record entry(compound("=", {full, value}));
     stored_.entries[std::move(text)] = std::move(entry);
   }
 }
@@ -165,7 +176,7 @@ void Blackboard::parse(VariableId id, std::size_t dimension, PlTerm value, NodeI
   const auto& shape = tree_.shape(id);
   if (dimension < shape.size()) {
     if (length_of(value) != shape[dimension]) {
-      const PlTerm depth = integer_term(static_cast<std::int64_t>(dimension));
+      const PlTerm depth = count_term(dimension);
       tree_.throw_problem(writer, compound("bad_array", {id_term(id), depth, value}), member_);
     }
     for_each_item(value, [&](PlTerm item) { parse(id, dimension + 1, item, writer, elements); });
@@ -226,7 +237,7 @@ std::pair<StoredTerms*, StoredTerms::Key> Blackboard::place_of(TermRef slot) con
       owner = around->childs_terms;
     }
   }
-  return {owner, {StoredTerms::Kind::Variable, number}};
+  return {owner, StoredTerms::slot_key(number)};
 }
 
 void Blackboard::store(TermRef slot, Record term) {

@@ -34,6 +34,7 @@ class Blackboard {
   /// Null unless the variable is another agent's.
   [[nodiscard]] const Surroundings* keeper(const Variable& variable) const;
   [[nodiscard]] Record term_at(TermRef reference) const;
+  void store(TermRef slot, Record term);
 
   // What the Bindings of a tick pass on.
   [[nodiscard]] bool same_term(TermRef left, TermRef right) const;
@@ -53,6 +54,7 @@ class Blackboard {
   };
 
   [[nodiscard]] std::optional<VariableId> resolve(PlTerm key, NodeId user) const;
+  [[nodiscard]] PlTerm full_key(PlTerm key, NodeId user) const;
   PlTerm read(VariableId id, std::size_t dimension, std::uint32_t& offset) const;
   [[nodiscard]] PlTerm element(VariableId id, std::uint32_t offset) const;
   [[nodiscard]] Cell derive(VariableId id, Cell offset) const;
@@ -64,7 +66,6 @@ class Blackboard {
   [[nodiscard]] Cell load(const Variable& variable, std::uint32_t offset) const;
   void store(const Variable& variable, std::uint32_t offset, Cell value);
   [[nodiscard]] std::pair<StoredTerms*, StoredTerms::Key> place_of(TermRef slot) const;
-  void store(TermRef slot, Record term);
 
   const Tree& tree_;
   Cell* cells_;

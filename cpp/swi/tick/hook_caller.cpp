@@ -113,19 +113,6 @@ void HookCaller::require_may_write(PlTerm key) const {
   }
 }
 
-Blackboard& HookCaller::blackboard_for_hook() {
-  if (supervisor_ != nullptr) {
-    supervisor_->before_using_blackboard(*this);
-  }
-  return blackboard_;
-}
-
-void HookCaller::before_using_agent() {
-  if (supervisor_ != nullptr) {
-    supervisor_->before_using_agent(*this);
-  }
-}
-
 bool HookCaller::condition(NodeId leaf) {
   return calling({Hook::Condition, leaf}, [&] {
     const bool holds = hooks_.condition(PlTermv(1, hook_term(leaf)));
@@ -313,8 +300,7 @@ StepTable::Step HookCaller::ask_step(NodeId custom, const Record& state, Event e
   PlFrame frame;
   const bool halting = event.kind == Event::Kind::Halt;
   const PlTermv arguments(hook_term(custom), event_term(event, tree_.program().node(custom)),
-                          state.empty() ? ListBuilder().close() : state.term(), PlTerm_var(),
-                          PlTerm_var());
+                          state.empty() ? nil_term() : state.term(), PlTerm_var(), PlTerm_var());
   StepTable::Step step{{}, {Command::Kind::Hold}};
   if (!hooks_.node(arguments)) {
     if (!halting) {

@@ -18,9 +18,6 @@ class HookSupervisor {
 
   /// A hook has answered. It is still the caller's current call.
   virtual void after_hook(HookCaller& /*caller*/) {}
-  virtual void before_using_blackboard(HookCaller& /*caller*/) {}
-  /// A hook is about to use some agent or population by its handle or name.
-  virtual void before_using_agent(HookCaller& /*caller*/) {}
 };
 
 /// Calls the Prolog hooks of one agent, during one tick or halt.
@@ -81,8 +78,6 @@ class HookCaller final : public Leaves {
 
   // For the predicates that hooks call.
   [[nodiscard]] const Call& current_call() const { return call_; }
-  [[nodiscard]] Blackboard& blackboard_for_hook();
-  void before_using_agent();
   /// Raises a permission error unless the hook being called is one that may write `key`.
   void require_may_write(PlTerm key) const;
   /// A GuardRun is done with its guards, and is about to call this action.

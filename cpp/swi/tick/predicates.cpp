@@ -100,8 +100,7 @@ BT_PREDICATE(tick_time, 1) { return unify(A1, seconds_term(current_caller().cloc
 // blackboard_get(+Key, -Value) is semidet.
 BT_PREDICATE(blackboard_get, 2) {
   HookCaller& caller = current_caller();
-  const std::optional<PlTerm> value =
-      caller.blackboard_for_hook().get(A1, caller.current_call().node);
+  const std::optional<PlTerm> value = caller.blackboard().get(A1, caller.current_call().node);
   return value && unify(A2, *value);
 }
 
@@ -109,7 +108,7 @@ BT_PREDICATE(blackboard_get, 2) {
 BT_PREDICATE(blackboard_set, 2) {
   HookCaller& caller = current_caller();
   caller.require_may_write(A1);
-  caller.blackboard_for_hook().set(A1, A2, caller.current_call().node);
+  caller.blackboard().set(A1, A2, caller.current_call().node);
   return true;
 }
 

@@ -9,7 +9,7 @@ namespace bt::swi {
 namespace {
 
 bool join(const Record& task, Joining joining) {
-  static constexpr std::array names{"never", "halt", "always"};
+  static constexpr std::array names{"never", "halt", "or_detach", "always"};
   const PlFrame frame;
   require_stack_room();
   callback::cancel_task({task.term()});

@@ -36,6 +36,8 @@ struct StoredTerms {
     }
   };
 
+  static Key slot_key(std::uint32_t slot) { return {Kind::Variable, slot}; }
+
   /// An empty Record if there is none.
   [[nodiscard]] Record find(Key key) const {
     const auto entry = terms.find(key);
@@ -72,8 +74,9 @@ struct StoredTerms {
   std::vector<NodeId> former_clean_ups;
 };
 
-/// Whether to wait for a thread: `AtHalt` does unless run_in_thread/3 was told not to.
-enum class Joining : std::uint8_t { Never, AtHalt, Always };
+/// Whether to wait for a thread. `AtHalt` does unless run_in_thread/3 was told not to. `OrDetach`
+/// is the same, but gives up a thread that it does not wait for.
+enum class Joining : std::uint8_t { Never, AtHalt, OrDetach, Always };
 
 /// Joins the threads of the ended actions with ids from `first` to below `end`, and of their plans.
 /// Returns whether all have gone.

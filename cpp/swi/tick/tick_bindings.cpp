@@ -10,17 +10,13 @@ using Stored = StoredTerms::Kind;
 /// The TermRef of the tree's first Prolog variable, far above the slots of any blackboard.
 constexpr TermRef first_bound_term = TermRef{1} << 40;
 
-StoredTerms::Key slot_key(TermRef slot) {
-  return {Stored::Variable, static_cast<std::uint32_t>(slot)};
-}
-
 /// Leaves `variable` as it is if this tick has bound or constrained it to something else.
 void restore_one(PlTerm variable, PlTerm value) {
   if (variable.is_variable() && !is_constrained(variable)) {
     check(unify(variable, value));
   } else {
     // Unifying here would leave the constraints to wake up in the next hook, and to fail it.
-    callback::call_1({compound("=", {variable, value})});
+    callback::unify_and_wake({variable, value});
   }
 }
 
@@ -75,21 +71,26 @@ void TickBindings::remember(NodeId child, const std::vector<TreeVariable>& varia
     stored_.take(key);
     return;
   }
+  Record values = present_values(variables);
+  stored_.terms[key] = std::move(values);
+}
+
+Record TickBindings::present_values(const std::vector<TreeVariable>& variables) const {
   const PlFrame frame;
-  ListBuilder made;
-  for (const TreeVariable variable : variables) {
-    made.add([&] { return compound("-", {integer_term(variable), variables_.get(variable)}); });
-  }
-  Record record(made.close());
-  stored_.terms[key] = std::move(record);
+  return Record(list_term(variables, [&](TreeVariable variable) {
+    return compound("-", {integer_term(variable), variables_.get(variable)});
+  }));
+}
+
+void TickBindings::restore_values(const Record& values) const {
+  const PlFrame frame;
+  for_each_item(values.term(),
+                [&](PlTerm pair) { restore_one(variables_.get(pair[1].as_uint32_t()), pair[2]); });
 }
 
 void TickBindings::recall(NodeId parent, NodeId first, NodeId last) {
   for (const auto& [key, made] : stored_.range(Stored::Bindings, parent, first, last)) {
-    const PlFrame frame;
-    for_each_item(made.term(), [&](PlTerm pair) {
-      restore_one(variables_.get(pair[1].as_uint32_t()), pair[2]);
-    });
+    restore_values(made);
   }
 }
 
@@ -113,7 +114,21 @@ void TickBindings::forget(NodeId parent) {
   }
 }
 
-void TickBindings::remember_for(NodeId clean_up) { remember(clean_up, tree_.shared_by(clean_up)); }
+void TickBindings::remember_for(NodeId clean_up) {
+  PlFrame frame;
+  for (const auto& [id, values] : set_aside_) {
+    if (id == clean_up) {
+      restore_values(values);
+    }
+  }
+  remember(clean_up, tree_.shared_by(clean_up));
+  frame.rewind();
+  set_aside_.remove_if([&](const auto& each) { return each.first == clean_up; });
+}
+
+void TickBindings::set_aside_for(NodeId clean_up) {
+  set_aside_.emplace_front(clean_up, present_values(tree_.shared_by(clean_up)));
+}
 
 void TickBindings::begin_clean_up(NodeId clean_up) {
   clean_ups_.emplace_front(variables_);
@@ -153,8 +168,7 @@ PlTerm TickBindings::term_at(TermRef reference) const {
   if (reference >= first_bound_term) {
     return variables_.get(static_cast<TreeVariable>(reference - first_bound_term));
   }
-  return reference < 0 ? tree_.symbols().term(reference).term()
-                       : blackboard_.stored().find(slot_key(reference)).term();
+  return blackboard_.term_at(reference).term();
 }
 
 bool TickBindings::same_term(TermRef left, TermRef right) {
@@ -170,8 +184,7 @@ void TickBindings::store_term(TermRef slot, Sort sort, Cell value) {
     return blackboard_.store_term(slot, sort, value);
   }
   const PlFrame frame;
-  Record term(term_at(value));
-  blackboard_.stored().terms[slot_key(slot)] = std::move(term);
+  blackboard_.store(slot, Record(term_at(value)));
 }
 
 }  // namespace bt::swi

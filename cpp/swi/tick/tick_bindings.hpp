@@ -35,6 +35,7 @@ class TickBindings final : public Bindings {
   void recall(NodeId parent, NodeId first, NodeId last) override;
   void forget(NodeId parent) override;
   void remember_for(NodeId clean_up) override;
+  void set_aside_for(NodeId clean_up) override;
   void begin_clean_up(NodeId clean_up) override;
   void end_clean_up() noexcept override;
   void begin_rounds() override;
@@ -58,6 +59,9 @@ class TickBindings final : public Bindings {
     PlFrame frame;
   };
 
+  /// A list of `TreeVariable-Value`.
+  [[nodiscard]] Record present_values(const std::vector<TreeVariable>& variables) const;
+  void restore_values(const Record& values) const;
   void remember(NodeId child, const std::vector<TreeVariable>& variables);
   [[nodiscard]] PlTerm term_at(TermRef reference) const;
   [[nodiscard]] bool has_variables() const { return tree_.tree_variable_count() != 0; }
@@ -69,6 +73,7 @@ class TickBindings final : public Bindings {
   Record refused_;
   std::forward_list<PlFrame> loop_starts_;  ///< the innermost first
   std::forward_list<CleanUp> clean_ups_;
+  std::forward_list<std::pair<NodeId, Record>> set_aside_;  ///< by clean-up, the latest first
   std::vector<Watch> watches_;
 };
 

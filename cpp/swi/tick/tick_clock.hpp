@@ -9,6 +9,10 @@
 
 namespace bt::swi {
 
+inline Time monotonic_time() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 /// An agent's clock during one tick. It is read once, when the time is first needed.
 class TickClock final : public Clock {
  public:
@@ -25,10 +29,6 @@ class TickClock final : public Clock {
   }
 
  private:
-  static Time monotonic_time() {
-    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-  }
-
   [[nodiscard]] Time ask_clock() const {
     const PlFrame frame;
     const PlTerm_var seconds;

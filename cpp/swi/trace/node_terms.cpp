@@ -42,12 +42,11 @@ NodeTerms::NodeTerms(const Tree& tree) : terms_(tree.program().nodes().size()) {
   for_each_item(open_nodes, [&](PlTerm open) {
     const NodeId node = read_id(open[1]);
     if (tree.has_pattern(node) && tree.pattern(node).variables().size() == length_of(open[3])) {
-      ListBuilder numbers;
-      for (const TreeVariable variable : tree.pattern(node).variables()) {
-        numbers.add([&] { return integer_term(variable); });
-      }
-      terms_[node] = std::make_unique<NodeTerm>(
-          Pattern(compound("pattern", {open[2], open[3], numbers.close()})));
+      const PlTerm numbers = list_term(tree.pattern(node).variables(), [&](TreeVariable variable) {
+        return integer_term(variable);
+      });
+      terms_[node] =
+          std::make_unique<NodeTerm>(Pattern(compound("pattern", {open[2], open[3], numbers})));
     }
   });
 }

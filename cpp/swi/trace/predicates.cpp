@@ -24,7 +24,7 @@ std::mutex last_traces_mutex;
 std::shared_ptr<Recording>* last_trace_of(PlTerm agent) {
   const std::shared_ptr<GroupHandle>* handle = agent_blob.find(agent);
   std::size_t index = 0;
-  if (handle == nullptr && agent.is_compound() && agent.arity() == 2) {
+  if (handle == nullptr && agent.is_compound() && agent.arity() >= 2) {
     handle = population_blob.find(agent[1]);
     index = integer_of(agent[2]).value_or(0);
   }
@@ -98,9 +98,9 @@ BT_PREDICATE_OF(bt_trace_foreign, control_buffer, 2) {
   return true;
 }
 
-// note_asserted(+Buffer, +ClauseReference, +Clause)
-BT_PREDICATE_OF(bt_trace_foreign, note_asserted, 3) {
-  buffer_blob.get(A1)->facts.add(atom_of(A2).value_or(0), Record(A3), Record(A2));
+// note_asserted(+Buffer, +ClauseReference, +Clause, +InFront)
+BT_PREDICATE_OF(bt_trace_foreign, note_asserted, 4) {
+  buffer_blob.get(A1)->facts.add(atom_of(A2).value_or(0), Record(A3), Record(A2), is_true(A4));
   return true;
 }
 

@@ -1,8 +1,10 @@
 #include "swi/trace/recorder.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
+#include "swi/tick/tick_clock.hpp"
 #include "swi/trace/callbacks.hpp"
 
 namespace bt::swi {
@@ -47,6 +49,10 @@ void Recorder::begin_tick(HookCaller& caller) {
     recording_->buffer.start(std::move(values));
     log_ = {};
     has_started_ = true;
+  }
+  if (std::any_of(log_.steps.begin(), log_.steps.end(),
+                  [](const trace::Step& step) { return step.kind == Kind::Enter; })) {
+    log_term(Kind::Other, none, Record(atom_term("tick_begins")));
   }
   if (recording_->options.wall_clock) {
     const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
@@ -319,11 +325,6 @@ void Recorder::log_changes_from(std::size_t first) {
 
 bool Recorder::is_full() const { return log_.steps.size() >= most_steps_in_a_tick; }
 
-Time Recorder::now() const {
-  if (!recording_->options.timing) {
-    return 0;
-  }
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
+Time Recorder::now() const { return recording_->options.timing ? monotonic_time() : 0; }
 
 }  // namespace bt::swi

@@ -48,6 +48,11 @@ bool changes_nothing(const Change& change) {
          callback::are_variants({change.before.term(), change.after.term()});
 }
 
+bool is_added_in_front(const Change& change) {
+  return change.slot >= trace::first_fact && change.slot < trace::middle_fact &&
+         !change.after.empty();
+}
+
 bool is_final_verdict(const Change& change) {
   if (change.after.empty()) {
     return false;
@@ -81,6 +86,9 @@ class EventWriter {
       const Change* change = step.kind == Kind::Change ? &log.changes[step.data] : nullptr;
       if (change == nullptr || !changes_nothing(*change)) {
         events.add([&] { return event(log, step); });
+      }
+      if (change != nullptr && is_added_in_front(*change)) {
+        events.add([&] { return compound("put_first", {change->after.term()}); });
       }
       if (change != nullptr && is_final_verdict(*change)) {
         events.add([&] { return change->after.term(); });

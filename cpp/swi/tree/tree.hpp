@@ -47,6 +47,7 @@ class Tree {
   [[nodiscard]] std::optional<VariableId> find_variable(PlTerm key, NodeId user = none) const {
     return keys_.find(key, user);
   }
+  [[nodiscard]] const VariableKeys& keys() const { return keys_; }
   /// The name of a variable that is in no scope.
   [[nodiscard]] atom_t variable_name(VariableId id) const { return keys_.name(id); }
   /// The lengths of an array's dimensions, outermost first.

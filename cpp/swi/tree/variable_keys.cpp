@@ -21,15 +21,15 @@ void VariableKeys::add(PlTerm key, VariableId id) {
 
 // node(Id, Parent, Kind, Labels, Source)
 void VariableKeys::read_scopes(PlTerm nodes) {
-  if (scopes_.size() == 1) {
-    return;
-  }
   for_each_item(nodes, [&](PlTerm node) {
     const NodeId parent = read_id(node[2]);
     const std::uint32_t outer = parent == none ? 0 : scope_of_node_[parent];
     scope_of_node_.push_back(node[5].is_functor(scope_source) ? inner_scope(outer, node[5][1])
                                                               : outer);
   });
+  if (scopes_.size() == 1) {
+    scope_of_node_ = std::vector<std::uint32_t>();
+  }
 }
 
 std::uint32_t VariableKeys::inner_scope(std::uint32_t outer, PlTerm name) {
@@ -37,19 +37,32 @@ std::uint32_t VariableKeys::inner_scope(std::uint32_t outer, PlTerm name) {
   const std::uint32_t scope =
       scopes_[outer].inner.try_emplace(canonical_text(name), next).first->second;
   if (scope == next) {
-    scopes_.push_back({outer});
+    scopes_.push_back({outer, Record(name)});
   }
   return scope;
 }
 
 std::optional<VariableId> VariableKeys::find(PlTerm key, NodeId user) const {
-  for (std::uint32_t scope = user < scope_of_node_.size() ? scope_of_node_[user] : 0; scope != none;
-       scope = scopes_[scope].outer) {
+  for (std::uint32_t scope = scope_of(user); scope != none; scope = scopes_[scope].outer) {
     if (const auto id = find_in(scope, key)) {
       return id;
     }
   }
   return std::nullopt;
+}
+
+std::vector<PlTerm> VariableKeys::full_keys(PlTerm key, NodeId user) const {
+  std::vector<PlTerm> keys{key};
+  for (std::uint32_t scope = scope_of(user); scope != 0; scope = scopes_[scope].outer) {
+    std::vector<PlTerm> from_outside;
+    from_outside.reserve(keys.size() + 1);
+    for (const PlTerm& inner : keys) {
+      from_outside.push_back(compound(":", {scopes_[scope].name.term(), inner}));
+    }
+    from_outside.push_back(key);
+    keys.swap(from_outside);
+  }
+  return keys;
 }
 
 std::optional<VariableId> VariableKeys::find_in(std::uint32_t scope, PlTerm key) const {

@@ -5,7 +5,7 @@
 namespace bt::swi::callback {
 
 // The facts, before and after a tick.
-inline const Callback ways_of_world("bt_verify_facts", "ways_of_world", 3);
+inline const Callback environment_outcomes("bt_verify_facts", "environment_outcomes", 3);
 inline const Callback begin_tick("bt_verify_facts", "begin_tick", 2);
 inline const Callback end_tick("bt_verify_facts", "end_tick", 6);
 inline const Callback watched_nodes("bt_verify_facts", "watched_nodes", 3);

@@ -11,21 +11,24 @@
 namespace bt::swi {
 namespace {
 
-StoredTerms::Key slot_key(CellIndex slot) { return {StoredTerms::Kind::Variable, slot}; }
-
 /// A hook draws through Prolog, and might catch the exception of a limit on its way back.
 class HookDecider final : public verify::SearchDecider {
  public:
-  using SearchDecider::SearchDecider;
+  HookDecider(logic::Budget& budget, verify::Choices& choices, std::optional<verify::Period> period)
+      : SearchDecider(budget, choices, period), charged_(budget) {}
 
   std::uint64_t draw(std::uint64_t count, const double* weights) override {
-    try {
+    return keeping_error([&] {
       poll();
       return SearchDecider::draw(count, weights);
-    } catch (const std::exception&) {
-      error_ = error_ ? error_ : std::current_exception();
-      throw;
-    }
+    });
+  }
+
+  void charge(std::size_t bytes) {
+    keeping_error([&] {
+      charged_.charge(bytes);
+      charged_.check_clock();
+    });
   }
 
   /// Calls `body`, and then throws what a draw has thrown meanwhile.
@@ -42,16 +45,19 @@ class HookDecider final : public verify::SearchDecider {
   }
 
  private:
+  template <class Body>
+  std::invoke_result_t<Body> keeping_error(Body body) {
+    try {
+      return body();
+    } catch (const std::exception&) {
+      error_ = error_ ? error_ : std::current_exception();
+      throw;
+    }
+  }
+
+  logic::Budget& charged_;
   std::exception_ptr error_;
 };
-
-PlTerm list_of(const std::vector<Record>& records) {
-  ListBuilder list;
-  for (const Record& record : records) {
-    list.add([&] { return record.term(); });
-  }
-  return list.close();
-}
 
 /// The timers of plans are not in the frame, where the search advances the others.
 void advance_timers(StoredTerms& stored, const verify::Period& period) {
@@ -73,7 +79,7 @@ FactHooks::FactHooks(logic::Budget& budget, const Subject& subject, PrologTerms&
       watched_([&subject, watches_visits = facts[2].as_bool()](const Tree& tree) {
         require_finite_draws(tree.program());
         if (!watches_visits) {
-          return ListBuilder().close();
+          return nil_term();
         }
         const PlTerm_var pairs;
         check(callback::watched_nodes({subject.sandbox.box(), tree.model(), pairs}));
@@ -91,7 +97,7 @@ void FactHooks::tick(const Run& run) {
   const logic::Word parts = *states_.row(static_cast<logic::Id>(state));
   StoredTerms stored = stored_by_number_.at(static_cast<logic::Id>(parts));
   for (CellIndex slot = 0; slot < run.layout.term_count(); ++slot) {
-    stored.terms[slot_key(slot)] = terms_.term(run.frame[run.layout.term_cell(slot)]);
+    stored.terms[StoredTerms::slot_key(slot)] = terms_.term(run.frame[run.layout.term_cell(slot)]);
   }
 
   HookDecider decider(budget_, run.choices, period_);
@@ -100,7 +106,7 @@ void FactHooks::tick(const Run& run) {
   caller.bindings().bind_name(subject_.name);
   auto before = static_cast<logic::Id>(parts >> 32U);
   if (has_environment_) {
-    decider.supervise([&] { before = let_world_go(run, caller, before); });
+    decider.supervise([&] { before = step_environment(run, caller, before); });
   }
 
   const PlTerm box = subject_.sandbox.box();
@@ -127,12 +133,13 @@ void FactHooks::tick(const Run& run) {
   const PlTerm_var after;
   const PlTerm_var truths;
   const PlTerm_var bytes;
-  check(callback::end_tick({box, facts_before, list_of(visits), after, truths, bytes}));
+  const PlTerm visit_list = list_term(visits, [](const Record& visit) { return visit.term(); });
+  check(callback::end_tick({box, facts_before, visit_list, after, truths, bytes}));
   budget_.charge(bytes.as_size_t());
   for_each_item(truths, [&](PlTerm input) { run.probes.inputs().at(input.as_size_t()) = 1; });
   number_variables(run.layout, stored, run.frame);
   for (CellIndex slot = 0; slot < run.layout.term_count(); ++slot) {
-    stored.take(slot_key(slot));
+    stored.take(StoredTerms::slot_key(slot));
   }
   if (period_) {
     advance_timers(stored, *period_);
@@ -142,12 +149,12 @@ void FactHooks::tick(const Run& run) {
 }
 
 /// Takes one of the environment's solutions, and returns the number of the facts that it leaves.
-logic::Id FactHooks::let_world_go(const Run& run, HookCaller& caller, logic::Id facts) {
+logic::Id FactHooks::step_environment(const Run& run, HookCaller& caller, logic::Id facts) {
   if (run.choices.repeats(ways_depth_)) {
     run.choices.skip_to(ways_depth_);
   } else {
     const PlTerm_var ways;
-    check(callback::ways_of_world({subject_.sandbox.box(), integer_term(facts), ways}));
+    check(callback::environment_outcomes({subject_.sandbox.box(), integer_term(facts), ways}));
     ways_depth_ = run.choices.depth();
     ways_.clear();
     for_each_item(ways, [&](PlTerm way) {
@@ -167,7 +174,7 @@ logic::Id FactHooks::let_world_go(const Run& run, HookCaller& caller, logic::Id 
 void FactHooks::number_variables(const verify::FrameLayout& layout, const StoredTerms& stored,
                                  Cell* frame) {
   for (CellIndex slot = 0; slot < layout.term_count(); ++slot) {
-    const Record value = stored.find(slot_key(slot));
+    const Record value = stored.find(StoredTerms::slot_key(slot));
     Cell& number = frame[layout.term_cell(slot)];
     if (!(value == terms_.term(number))) {
       number = terms_.number(value.term());
@@ -178,11 +185,9 @@ void FactHooks::number_variables(const verify::FrameLayout& layout, const Stored
 Cell FactHooks::state_number(logic::Id facts, StoredTerms&& stored) {
   logic::Id number = 0;
   if (const PlTerm items = stored_items(stored); !is_nil(items) || !stored.entries.empty()) {
-    ListBuilder entries;
-    for (const auto& entry : stored.entries) {
-      entries.add([&] { return entry.second.term(); });
-    }
-    number = terms_.number(compound("stored", {items, entries.close()}));
+    const PlTerm entries =
+        list_term(stored.entries, [&](const auto& entry) { return entry.second.term(); });
+    number = terms_.number(compound("stored", {items, entries}));
   }
   stored_by_number_.try_emplace(number, std::move(stored));
   const logic::Word parts = logic::pair_word(facts, number);
@@ -203,6 +208,16 @@ BT_PREDICATE_OF(bt_verify_foreign, draw, 2) {
   std::vector<double> weights;
   for_each_item(A1, [&](PlTerm weight) { weights.push_back(weight.as_float()); });
   return unify(A2, count_term(decider->draw(weights.size(), weights.data())));
+}
+
+// charge_search(+Bytes): for an environment with many solutions. Raises if a limit has been
+// reached.
+BT_PREDICATE_OF(bt_verify_foreign, charge_search, 1) {
+  const HookCaller* caller = HookCaller::innermost();
+  if (auto* decider = caller == nullptr ? nullptr : dynamic_cast<HookDecider*>(&caller->chance())) {
+    decider->charge(A1.as_size_t());
+  }
+  return true;
 }
 
 // calling_node(-Id): the node whose hook this thread is in. It is 0 outside, and in a plan.

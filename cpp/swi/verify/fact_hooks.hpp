@@ -29,7 +29,7 @@ class FactHooks final : public verify::RealHooks {
     Record writes;  ///< to the blackboard, as a list of `Key-Value`; empty if there are none
   };
 
-  logic::Id let_world_go(const Run& run, HookCaller& caller, logic::Id facts);
+  logic::Id step_environment(const Run& run, HookCaller& caller, logic::Id facts);
   void number_variables(const verify::FrameLayout& layout, const StoredTerms& stored, Cell* frame);
   Cell state_number(logic::Id facts, StoredTerms&& stored);
 

@@ -28,14 +28,14 @@ PrologTerms::PrologTerms(logic::Budget& budget, const Subject& subject, const Sy
       symbols_(symbols),
       trie_(trie),
       workspace_(subject.tree.program().new_workspace()) {
-  number(ListBuilder().close());
+  number(nil_term());
 }
 
 logic::Id PrologTerms::number(PlTerm term) {
   const PlFrame frame;
   const PlTerm_var number;
   const PlTerm_var bytes;
-  const PlTerm next = integer_term(static_cast<std::int64_t>(terms_.size()));
+  const PlTerm next = count_term(terms_.size());
   check(callback::term_number({trie_, term, next, number, bytes}));
   if (number.as_size_t() == terms_.size()) {
     terms_.emplace_back(term);

@@ -36,8 +36,4 @@ inline std::optional<verify::Period> read_period(PlTerm period) {
   return verify::Period{real_of(period[1]).value(), real_of(period[2]).value()};
 }
 
-inline PlTerm count_term(std::size_t count) {
-  return integer_term(static_cast<std::int64_t>(count));
-}
-
 }  // namespace bt::swi

@@ -19,11 +19,7 @@ PlTerm script_term(const std::vector<verify::Decisions>& script) {
   ListBuilder ticks;
   for (const verify::Decisions& decisions : script) {
     ticks.add([&] {
-      ListBuilder list;
-      for (const std::uint64_t decision : decisions) {
-        list.add([&] { return count_term(decision); });
-      }
-      return list.close();
+      return list_term(decisions, [&](std::uint64_t decision) { return count_term(decision); });
     });
   }
   return ticks.close();

@@ -5,7 +5,7 @@
 :- use_module(library(apply), [foldl/4, include/3, maplist/3, partition/4]).
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(filesex), [directory_file_path/3, directory_member/3]).
-:- use_module(library(lists), [append/2, append/3, member/2, reverse/2, selectchk/3]).
+:- use_module(library(lists), [append/3, member/2, reverse/2, selectchk/3]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(catalogue, [kind_children/2]).

@@ -1,5 +1,6 @@
 :- module(bt_core_groups,
           [ new_group/6,                % +Kind, +Name, +Program, +Size, :Options, -Handle
+            restored_group/6,           % +Kind, +Name, +Program, +Size, :Options, -Handle
             set_agent_seed/2,           % +Subject, +Seed
             random_seed/1,              % -Seed
             upgrade_agent/2,            % +Subject, -Dropped
@@ -18,13 +19,23 @@
 
 /** <module> Make and change the state of one agent or of many */
 
-:- meta_predicate new_group(+, +, +, +, :, -).
+:- meta_predicate
+    new_group(+, +, +, +, :, -),
+    restored_group(+, +, +, +, :, -).
 
 %!  new_group(+Kind, +Name, +Program, +Size:integer, :Options, -Handle) is det.
+%!  restored_group(+Kind, +Name, +Program, +Size:integer, :Options, -Handle) is det.
 %
-%   Kind is `default`, `agent` or `population`. Options are those of new_agent/3.
+%   Kind is `default`, `agent` or `population`. Options are those of new_agent/3. The variables of a
+%   restored group are about to be overwritten, so an error in an initial value is passed over.
 
-new_group(Kind, Name, Program, Size, Module:Given, Handle) :-
+new_group(Kind, Name, Program, Size, Options, Handle) :-
+    group(new, Kind, Name, Program, Size, Options, Handle).
+
+restored_group(Kind, Name, Program, Size, Options, Handle) :-
+    group(restored, Kind, Name, Program, Size, Options, Handle).
+
+group(Purpose, Kind, Name, Program, Size, Module:Given, Handle) :-
     known_options(Kind, Known),
     checked_options(agent_option, Known, Given, Options),
     program_summary(Program, _, Cells, TreeDraws),
@@ -52,8 +63,8 @@ new_group(Kind, Name, Program, Size, Module:Given, Handle) :-
     ;   Worlds = []
     ),
     allocated(Bytes + 1000),
-    make_group(Kind, Program, Size, options(Name, Clock, Values, Seed, Limit, Order, Worlds),
-               Handle).
+    make_group(Kind, Program, Size,
+               options(Name, Clock, Values, Seed, Limit, Order, Worlds, Purpose), Handle).
 
 known_options(population, Known) => Known = [seed, clock, blackboard, world, order, limit].
 known_options(_, Known) => Known = [seed, clock, blackboard, world].

@@ -2,7 +2,7 @@
 :- reexport(errors, [throw_at/2, is_urgent/1]).
 :- reexport(expressions, [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
 :- reexport(files, [write_whole_file/4]).
-:- reexport(foreign, [term_fingerprint/2, use_foreign_part/1]).
+:- reexport(foreign, [subject_program/3, term_fingerprint/2, use_foreign_part/1]).
 :- reexport(groups, [is_agent_handle/1, new_group/6, random_seed/1]).
 :- reexport(intervals, [interval_hull/2, operation_interval/3]).
 :- reexport(library_path, [foreign_module/2]).

@@ -4,8 +4,8 @@
             is_exiting/0,
             exit_timeout/1              % -Seconds
           ]).
-:- use_module(foreign, [in_tick/0]).
-:- use_module(task, [abort_thread/1, signal_unless_gone/2]).
+:- use_module(foreign, [holds_turn/1, in_tick/0]).
+:- use_module(task, [abort_thread/1, signal_unless_gone/2, spare_this_thread/0]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 
 /** <module> The calls of run_agent/3 that are under way: waking them, and the end of the process
@@ -37,7 +37,7 @@ tick_timeout(1).
 %
 %   Calls Goal as a loop of Agent, for which Queue gets `wake`. If the process ends from inside
 %   Goal, so that Goal cannot notice, Stop is called. It takes up to Timeout seconds, and first
-%   sends `stopping` to Queue.
+%   sends `stopping` to Queue. If Stop was called in another thread, Queue then gets `stopped`.
 
 as_loop(Agent, Timeout, Stop, Queue, Goal) :-
     \+ \+ functor(_, room, 8192),       % overflow now, or there would be no room to end the loop
@@ -141,8 +141,8 @@ stop_loops :-
         Lapse is End + 10,
         assertz(exiting_until(Lapse)),
         wake_loops(_),
-        thread_self(Me),
-        forall(retract(loop(_, Me, _, _, Stop)), ignore(Stop)),
+        spare_this_thread,
+        stop_blocked_loops,
         (   loops_end_before(Start + ForTick)
         ->  true
         ;   abort_stuck_loops,
@@ -153,6 +153,17 @@ stop_loops :-
         )
     ;   true
     ).
+
+% While this thread is in halt/1, its own loops cannot go on, nor can those that need a turn that
+% it holds.
+stop_blocked_loops :-
+    thread_self(Me),
+    forall(retract(loop(_, Me, _, _, Stop)), ignore(Stop)),
+    forall(( loop(Agent, _, Queue, _, _),
+             ( blob(Agent, _) -> holds_turn(Agent) ; arg(1, Agent, All), holds_turn(All) ),
+             retract(loop(_, _, Queue, _, Stop))
+           ),
+           ( ignore(Stop), thread_send_message(Queue, stopped) )).
 
 loops_end_before(Deadline) :-
     (   loop(_, _, _, _, _)

@@ -10,7 +10,7 @@
           ]).
 :- reexport(errors, [node_place/3]).
 :- use_module(compiler, [compile_definition/6]).
-:- use_module(foreign, [agent_program/3, program_model/2, program_statuses/4]).
+:- use_module(foreign, [subject_program/3, program_model/2, program_statuses/4]).
 :- use_module(groups, [is_agent_handle/1]).
 :- use_module(nodes, [source_node/3]).
 :- use_module(trees, [tree_program/2]).
@@ -47,7 +47,7 @@ A model is a dict that describes a tree with its inserts expanded:
 
 tree_model(Subject, Model) :-
     (   is_agent_handle(Subject)
-    ->  agent_program(Subject, Program, Name)
+    ->  subject_program(Subject, Program, Name)
     ;   tree_program(Subject, Program),
         Name = Subject
     ),

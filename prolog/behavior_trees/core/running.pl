@@ -8,9 +8,10 @@
 :- use_module(groups, [announce/1, is_agent_handle/1]).
 :- use_module(loops, [as_loop/5, wake_loops/1, is_exiting/0, exit_timeout/1]).
 :- use_module(options, [checked_options/4]).
+:- use_module(task, [spare_this_thread/0]).
 :- use_module(trees, [default_agent/2]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
-:- use_module(library(option), [option/2, option/3]).
+:- use_module(library(option), [option/3]).
 
 /** <module> Tick an agent at a rate, and stop it
 
@@ -168,8 +169,10 @@ is_woken_before(Run, Due) :-
 
 % A time limit or an abort may also come between two ticks.
 broken_off(Run, Error) :-
-    run{agent:Agent, pace:Pace} :< Run,
-    (   ( is_exiting ; subsumes_term(unwind(halt(_)), Error) )
+    run{agent:Agent, pace:Pace, queue:Queue} :< Run,
+    (   thread_peek_message(Queue, stopped)
+    ->  true
+    ;   ( is_exiting ; subsumes_term(unwind(halt(_)), Error) )
     ->  stop_for_exit(Run)
     ;   with_errors_reported(catch(unless_freed(Agent, stopping_step(Agent, halt)),
                                    error(permission_error(_, agent, Agent), _),
@@ -227,6 +230,7 @@ stop_agent(Agent, Module:Given) :-
     ->  exit_timeout(Default),
         limit(timeout, between(0.0, inf), Options, Default, Timeout),
         handle(Agent, Handle, _),
+        spare_this_thread,
         halt_for_exit(Handle)
     ;   limit(timeout, between(0.0, inf), Options, inf, Timeout)
     ),
@@ -242,7 +246,8 @@ stop(Agent, Pace, Timeout) :-
     ),
     catch(( ignore(stopping_step(Agent, halt)),
             after_tick(Pace),
-            finish_clean_ups(Agent, Pace, Latest, Timeout)
+            % A member may die in its own clean-up.
+            ignore(unless_freed(Agent, finish_clean_ups(Agent, Pace, Latest, Timeout)))
           ),
           Error,
           ( with_errors_reported(after_tick(Pace)), throw(Error) )).

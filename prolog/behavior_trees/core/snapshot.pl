@@ -7,7 +7,7 @@
 :- use_module(foreign,
               [program_model/2, retire_agent/1, saved_group/2, saved_world/4, set_group_states/4]).
 :- use_module(ground_forms, [ground_form/2, original/2]).
-:- use_module(groups, [new_group/6, upgrade_agent/2]).
+:- use_module(groups, [restored_group/6, upgrade_agent/2]).
 :- use_module(limits, [must_be_storable/1]).
 :- use_module(model, [tree_model/2, model_definition/2, model_fingerprint/2]).
 :- use_module(options, [checked_options/4]).
@@ -114,27 +114,42 @@ restore_agent(Snapshot, Subject, Module:Given) :-
         is_list(Rest)
     ->  must_be_version(Version, [2]),
         exclude(subsumes_term(world(_)), Passed, Clock),
-        restore_one(Upgrade, Module:Clock, First, World, Lost),
-        undone_on_error(maplist(restore_one(Upgrade, Module:[world(World)|Clock]), Rest, Residents,
-                                AlsoLost),
-                        retire_agent(World)),
-        Subject = [World|Residents],
-        append([Lost|AlsoLost], Dropped)
-    ;   restore_one(Upgrade, Module:Passed, Snapshot, Restored, Dropped),
-        Subject = Restored
+        restore_world(Upgrade, Module:Clock, First, Rest, Restored, Dropped)
+    ;   restore_one(Upgrade, Module:Passed, Snapshot, Restored, Kept),
+        bring_up_to_date(Restored, Kept, Dropped)
     ),
+    Subject = Restored,
     option(dropped(Dropped), Options, Dropped).
+
+% The residents' former trees fit the former world, so all are restored before any is upgraded. But
+% a world of which only the variables were kept has no types to offer until it is upgraded.
+restore_world(Upgrade, Module:Clock, First, Rest, [World|Residents], Dropped) :-
+    restore_one(Upgrade, Module:Clock, First, World, Kept),
+    Others = maplist(restore_one(Upgrade, Module:[world(World)|Clock]), Rest, Residents, AlsoKept),
+    Own = bring_up_to_date(World, Kept, Lost),
+    undone_on_error(( ( Kept == variables -> Own, Others ; Others, Own ),
+                      maplist(bring_up_to_date, Residents, AlsoKept, AlsoLost)
+                    ),
+                    retire_agent(World)),
+    append([Lost|AlsoLost], Dropped).
+
+% What a subject was restored with: the `present` tree, its `former` one, or only its `variables`.
+bring_up_to_date(_, present, Dropped) => Dropped = [].
+bring_up_to_date(Subject, former, Dropped) => upgrade_agent(Subject, Dropped).
+bring_up_to_date(Subject, variables, Dropped) =>
+    Dropped = [nodes|More],
+    upgrade_agent(Subject, More).
 
 is_passed_on(clock(_)).
 is_passed_on(world(_)).
 
-restore_one(Upgrade, Options, Snapshot, Subject, Dropped) :-
+restore_one(Upgrade, Options, Snapshot, Subject, Kept) :-
     (   Snapshot = agent_snapshot(Version, Stored)
     ->  must_be_version(Version, [1, 2])
     ;   type_error(agent_snapshot, Snapshot)
     ),
     (   present_fields(Version, Stored, Fields),
-        restore(Fields, Upgrade, Options, Subject, Dropped)
+        restore(Fields, Upgrade, Options, Subject, Kept)
     ->  true
     ;   throw(error(domain_error(agent_snapshot, Snapshot), context(_, 'it is damaged')))
     ).
@@ -156,7 +171,7 @@ present_fields(1, [Tree, Fingerprint, Clock, Start, generator(Generator), variab
                 agent(state(Generator, Settings, Facts, Items))]).
 present_fields(2, Fields, Fields).
 
-restore(Fields, Upgrade, Module:Options, Subject, Dropped) :-
+restore(Fields, Upgrade, Module:Options, Subject, Kept) :-
     Fields = [ tree(StoredName), fingerprint(Fingerprint), definition(Definition), clock(Clock),
                start(Seed, StoredStart), Members
              ],
@@ -165,15 +180,21 @@ restore(Fields, Upgrade, Module:Options, Subject, Dropped) :-
     tree_model(Name, Model),
     append(Further, Options, All),
     Origin = origin(Kind, Name, Start, Module:[seed(Seed)|All]),
-    (   has_fingerprint(Name, Model, Fingerprint)
+    get_dict(program, Model, Program),
+    (   Upgrade == true
     ->  must_have_clock(Clock, Name, Options),
-        get_dict(program, Model, Program),
+        (   has_fingerprint(Name, Model, Fingerprint)
+        ->  restore_unless_plans_differ(Program, Origin, States, Subject)
+        ;   true
+        ),
+        (   nonvar(Subject)
+        ->  Kept = present
+        ;   restore_former(Definition, Fingerprint, Origin, States, Subject, Kept)
+        )
+    ;   has_fingerprint(Name, Model, Fingerprint)
+    ->  must_have_clock(Clock, Name, Options),
         restore_in(Program, Origin, States, Subject),
-        Dropped = []
-    ;   Upgrade == true
-    ->  must_have_clock(Clock, Name, Options),
-        restore_former(Definition, Fingerprint, Origin, States, Subject, Dropped, More),
-        upgrade_agent(Subject, More)
+        Kept = present
     ;   throw(error(domain_error(snapshot_of_current_tree, Name),
                     context(_, 'the tree has changed since: see the option upgrade(true)')))
     ).
@@ -187,23 +208,29 @@ members(population(States, Order, Limit, Rounds, Shared), population, [order(Ord
     Rounds >= 0.
 
 % If the tree of that time cannot be made again, the variables go into one that takes any key.
-restore_former(Stored, Fingerprint, Origin, States, Subject, Dropped, More) :-
+restore_former(Stored, Fingerprint, Origin, States, Subject, Kept) :-
     (   original(Stored, definition(Name, Root, OptionLists)),
         catch(compile_expanded(Name, Root, OptionLists, Program), error(_, _), fail),
         program_model(Program, Model),
         model_fingerprint(Model, Fingerprint),
-        catch(restore_in(Program, Origin, States, Subject),
-              error(domain_error(snapshot_of_current_tree, _), _),
-              fail)
-    ->  Dropped = More
+        restore_unless_plans_differ(Program, Origin, States, Subject),
+        nonvar(Subject)
+    ->  Kept = former
     ;   arg(2, Origin, Name),
         States = states(Each, Rounds, Shared),
         maplist(any_variable, Shared, Declarations),
         compile_expanded(Name, sequence([]), [[shared(Declarations)]], Program),
         maplist(without_nodes, Each, Plain),
         restore_in(Program, Origin, states(Plain, Rounds, Shared), Subject),
-        Dropped = [nodes|More]
+        Kept = variables
     ).
+
+% A plan is compiled anew, with the trees that it inserts as they are now. Subject stays unbound if
+% it comes out differently.
+restore_unless_plans_differ(Program, Origin, States, Subject) :-
+    catch(restore_in(Program, Origin, States, Subject),
+          error(domain_error(snapshot_of_current_tree, _), _),
+          true).
 
 any_variable(Key = _, var(Key, any, none)).
 
@@ -225,7 +252,7 @@ restore_in(Program, origin(Kind, Name, Start0, Module:Options), states(Stored, R
     maplist(restored_setting(Ids), Shared, SharedValues),
     maplist(is_shared_value(Variables), SharedValues),
     length(States, Size),
-    new_group(Kind, Name, Program, Size, Module:[blackboard(Start)|Options], Subject),
+    restored_group(Kind, Name, Program, Size, Module:[blackboard(Start)|Options], Subject),
     undone_on_error(set_group_states(Subject, States, Rounds, SharedValues),
                     discard(Kind, Subject)).
 

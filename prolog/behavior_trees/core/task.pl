@@ -2,6 +2,7 @@
           [ run_in_thread/3,            % :Goal, -Status, +Options
             cancel_task/1,              % +Task
             join_task/2,                % +When, +Task
+            spare_this_thread/0,
             abort_thread/1,             % +Thread
             signal_unless_gone/2        % +Thread, :Goal
           ]).
@@ -18,13 +19,16 @@
 A task is `task(Thread, Queue, Halt)`, where Halt is `join` or `signal`. The engine keeps it with
 the action. If the action ends first, the engine cancels the task and keeps it until it is joined.
 
-The thread leaves these messages in Queue, where they stay: `began(Tag)`, `outcome(Outcome)`, and
-`ended` however it ends.
+The thread leaves these messages in Queue, where they stay: `began(Tag)`, `outcome(Outcome)`,
+`aborted`, and `ended` however it ends.
 */
 
 :- meta_predicate
     run_in_thread(0, -, +),
     signal_unless_gone(+, 0).
+
+:- dynamic spared/1.                    % Thread
+:- volatile spared/1.
 
 %!  run_in_thread(:Goal, -Status, +Options) is det.
 
@@ -96,11 +100,20 @@ work(Goal, Queue) :-
 %   since a second one would cut the goal's clean-up short.
 
 cancel_task(task(Thread, Queue, _)) :-
-    sig_atomic(( thread_peek_message(Queue, cancelled)
+    sig_atomic(( ( spared(Thread) ; thread_peek_message(Queue, cancelled) )
                ->  true
                ;   thread_send_message(Queue, cancelled),
-                   abort_thread(Thread)
+                   signal_unless_gone(Thread, abort_task(Queue))
                )).
+
+%!  spare_this_thread is det.
+%
+%   This thread is in halt/1, and stops agents. If it is a task, its halt must neither abort it nor
+%   wait for it, or the process would end before they have stopped.
+
+spare_this_thread :-
+    thread_self(Me),
+    assertz(spared(Me)).
 
 %!  abort_thread(+Thread) is det.
 %
@@ -109,14 +122,16 @@ cancel_task(task(Thread, Queue, _)) :-
 %   release of 9.3 on.
 
 abort_thread(Thread) :-
+    signal_unless_gone(Thread, abort_this_thread).
+
+abort_this_thread :-
     current_prolog_flag(version, Version),
     (   Version < 90300
-    ->  Abort = throw('$aborted')
+    ->  throw('$aborted')
     ;   Version >= 100000
-    ->  Abort = throw(unwind(abort))
-    ;   Abort = abort
-    ),
-    signal_unless_gone(Thread, Abort).
+    ->  throw(unwind(abort))
+    ;   abort
+    ).
 
 %!  signal_unless_gone(+Thread, :Goal) is det.
 
@@ -126,14 +141,18 @@ signal_unless_gone(Thread, Goal) :-
 %!  join_task(+When, +Task) is semidet.
 %
 %   True if the thread has gone. When says whether to wait for that: `always`, `never`, or `halt`
-%   if the task's option says so.
+%   if the task's option says so. `or_detach` is as `halt`, but else lets the thread end by itself.
 
 join_task(When, Task) :-
     Task = task(Thread, Queue, Halt),
-    (   ( When == always ; When-Halt == halt-join )
+    (   spared(Thread)
+    ->  true
+    ;   When-Halt == or_detach-signal
+    ->  thread_detach(Thread)
+    ;   ( When == always ; When \== never, Halt == join )
     ->  between(1, inf, Round),
         Seconds is min(0.005, Round * 0.00005),
-        joined_within(Seconds, Thread, Queue),
+        ( spared(Thread) ; joined_within(Seconds, Thread, Queue) ),
         !
     ;   joined_within(0, Thread, Queue)
     ).
@@ -141,19 +160,27 @@ join_task(When, Task) :-
 % The thread's clean-up may use the agents whose turn we have. No signal handler may run while it
 % does, so they get their chance between these short waits.
 joined_within(Seconds, Thread, Queue) :-
-    wake_on_windows(Thread),
+    with_mutex(bt_tasks, wake_unless_aborted(Thread, Queue)),
     (   thread_peek_message(Queue, began(Tag))
     ->  true
     ;   Tag = 0
     ),
     sig_atomic(lending_turns(Tag, bt_core_task:joined(Seconds, Thread, Queue))).
 
-% There a signal that comes just as a thread begins to sleep does not wake it.
-wake_on_windows(Thread) :-
-    (   current_prolog_flag(windows, true)
-    ->  signal_unless_gone(Thread, true)
+% An abort that comes just as the thread begins to sleep is only noticed at the next signal. No such
+% signal may reach the goal's clean-up, which holds signals back and could then not time out.
+wake_unless_aborted(Thread, Queue) :-
+    (   thread_peek_message(Queue, cancelled),
+        \+ thread_peek_message(Queue, aborted)
+    ->  signal_unless_gone(Thread, wake_up)
     ;   true
     ).
+
+wake_up.
+
+abort_task(Queue) :-
+    with_mutex(bt_tasks, ( thread_send_message(Queue, aborted), sig_remove(wake_up, _) )),
+    abort_this_thread.
 
 :- public joined/3.
 

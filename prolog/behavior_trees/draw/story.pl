@@ -6,7 +6,7 @@
 :- use_module(library(record), [(record)/1, op(_, _, record)]).
 :- use_module('../trace/shape',
               [ at_or_above/3, is_clean_up/2, node_class/2, node_parent/2, node_source/2,
-                node_table/3, shape_children/3, shape_node/3
+                node_table/3, scopes_around/3, shape_children/3, shape_node/3
               ]).
 :- use_module('../trace/ticks', [event_authors/2, ticks_together/4]).
 :- use_module(caption, [abridged_node/3, node_as/3, node_subject/2, solved_term/2]).
@@ -241,11 +241,7 @@ sentence(Story, Id, Verb) -->
 % The members of a team have the same leaves, so a line says in which scopes its node stands.
 line_of(Story, Id, Format, Arguments) -->
     { story_shape(Story, Shape),
-      findall(Name,
-              ( at_or_above(Shape, Id, Above), shape_node(Shape, Above, Node),
-                node_source(Node, scope(Name))
-              ),
-              Scopes),
+      scopes_around(Shape, Id, Scopes),
       format(string(Text), Format, Arguments),
       foldl(in_scope, Scopes, Text, Line)
     },

@@ -5,7 +5,7 @@
             ask_at_start/3,             % +Questions, +Hooks, -Solutions
             ask_at_end/5                % +Questions, +Hooks, +Solutions, +Visits, -Truths
           ]).
-:- use_module(library(apply), [foldl/5, include/3, maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/5, include/3, maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [occurrences_of_var/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).

@@ -1,11 +1,11 @@
 :- module(bt_monitor_recorded,
           [ recorded_verdict/4          % +Tree, +Ticks, :Spec, -Verdict
           ]).
-:- use_module(library(apply), [convlist/3, maplist/2, maplist/3]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/2, maplist/3]).
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, list_to_assoc/2, put_assoc/4]).
 :- use_module(library(error), [domain_error/2]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
-:- use_module('../trace/shape', [node_with_source/3, shape_node/3, tree_shape/2]).
+:- use_module('../trace/shape', [node_with_source/3, scopes_around/3, shape_node/3, tree_shape/2]).
 :- use_module('../trace/ticks', [must_be_ticks/2, tick_shape/3]).
 :- use_module(foreign, [make_replay/3, make_watch/3, replay_tick/6]).
 :- use_module(members, [must_not_read_others/3]).
@@ -90,6 +90,7 @@ split_at_start(Events, Opening, During) :-
     append(Opening, During, Events),
     During = [enter(_)|_],
     \+ memberchk(halted(_, halt_agent), During),
+    \+ memberchk(tick_begins, During),
     !.
 split_at_start(Events, Events, []).
 
@@ -140,12 +141,21 @@ visit(Id, Outcome, Called, Shape, Questions) -->
       ;   Recorded = Written
       ),
       model_node(Recorded, Node),
-      nodes_in_question(Questions, model{nodes:[Node]}, Pairs)
+      arg(2, Node, Parent),
+      ( Parent == 0 -> Scopes = [] ; scopes_around(Shape, Parent, Scopes) ),
+      foldl(in_scope, Scopes, [Node], Nodes),
+      nodes_in_question(Questions, model{nodes:Nodes}, Pairs)
     },
-    (   { Pairs = [_-Description|_] }
+    (   { memberchk(Id-Description, Pairs) }
     ->  [visit(Description, Outcome, _)]
     ;   []
     ).
+
+% Puts a scope/2 above the first node, under an id that no node has.
+in_scope(Name, [node(Id, _, Kind, Labels, Source)|Below],
+         [ node(above(Id), 0, scope, [], scope(Name)), node(Id, above(Id), Kind, Labels, Source)
+         | Below
+         ]).
 
 write_of(Places, Event, Write) :-
     event_setting(Event, Key, Value),

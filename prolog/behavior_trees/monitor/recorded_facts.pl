@@ -3,9 +3,11 @@
             change_facts/2              % +Facts, +Events
           ]).
 :- use_module(library(error), [permission_error/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(prolog_code), [extend_goal/3]).
 :- use_module('../trace/facts', [fact_heads/2]).
+:- use_module('../verify/reach', [is_library/1]).
 :- use_module(questions, [question_goal/2]).
 
 /** <module> The facts of a recording, for the goals of a specification
@@ -36,19 +38,61 @@ with_recorded_facts(Spec, Goals, Ticks, Goal) :-
     ;   call(Goal, none)
     ).
 
-% What a rule calls in its turn is not looked into.
+% A rule may well read a dynamic predicate that never changes, so there it is only a warning.
 must_be_recorded(Goal, Heads) :-
-    strip_module(Goal, _, Plain),
-    (   (   predicate_property(Goal, dynamic)
-        ->  predicate_property(Goal, implementation_module(Module)),
-            \+ memberchk(Module:Plain, Heads)
-        ;   Heads == [],
-            \+ predicate_property(Goal, system)
-        )
-    ->  throw(error(existence_error(recorded_facts, Plain),
-                    context(_, 'record them with the trace option facts(Predicates)')))
-    ;   true
+    forall(( called_goal(Goal, Module:Plain), is_unrecorded(Module:Plain, Heads) ),
+           throw(error(existence_error(recorded_facts, Plain),
+                       context(_, 'record them with the trace option facts(Predicates)')))),
+    setup_call_cleanup(trie_new(Seen),
+                       forall(( reached_predicate(Goal, Seen, Head),
+                                predicate_property(Head, dynamic),
+                                is_unrecorded(Head, Heads)
+                              ),
+                              print_message(warning, behavior_trees(unrecorded_facts(Head)))),
+                       trie_destroy(Seen)).
+
+is_unrecorded(Context:Plain, Heads) :-
+    (   predicate_property(Context:Plain, dynamic)
+    ->  predicate_property(Context:Plain, implementation_module(Module)),
+        \+ memberchk(Module:Plain, Heads)
+    ;   Heads == [],
+        \+ predicate_property(Context:Plain, system)
     ).
+
+% Goal itself, and the goals that it has as arguments.
+called_goal(Goal, Called) :-
+    strip_module(Goal, Module, Plain),
+    callable(Plain),
+    Plain \= _:_,
+    (   Called = Module:Plain
+    ;   predicate_property(Module:Plain, meta_predicate(Modes)),
+        arg(Position, Modes, Mode),
+        arg(Position, Plain, Argument),
+        callable(Argument),
+        ( Mode == ^ -> Count = 0 ; integer(Mode), Count = Mode ),
+        length(Extra, Count),
+        catch(extend_goal(Module:Argument, Extra, Inner), error(_, _), fail),
+        called_goal(Inner, Called)
+    ).
+
+reached_predicate(Goal, Seen, Reached) :-
+    called_goal(Goal, Context:Plain),
+    predicate_property(Context:Plain, implementation_module(Module)),
+    \+ is_library(Module),
+    functor(Plain, Name, Arity),
+    functor(Head, Name, Arity),
+    trie_insert(Seen, Module:Head),
+    (   Reached = Module:Head
+    ;   \+ predicate_property(Module:Head, number_of_rules(0)),
+        catch(clause(Module:Head, Body), error(_, _), fail),
+        reached_predicate(Module:Body, Seen, Reached)
+    ).
+
+:- multifile prolog:message//1.
+
+prolog:message(behavior_trees(unrecorded_facts(Module:Head))) -->
+    { functor(Head, Name, Arity) },
+    [ 'The trace does not have ~q, so its present clauses were used'-[Module:Name/Arity] ].
 
 %!  change_facts(+Facts, +Events:list) is det.
 
@@ -63,16 +107,20 @@ change(asserted(Clause), Heads, Rules) =>
     assertz(Clause).
 change(retracted(Module:Clause), Heads, Rules) =>
     must_be_harmless(Module:Clause, Heads, Rules),
-    ( Clause = (_ :- _) -> Whole = Clause ; Whole = (Clause :- true) ),
-    copy_term(Whole, (Head :- _)),
-    (   clause(Module:Head, _, Reference),
-        clause(Module:FoundHead, FoundBody, Reference),
-        (FoundHead :- FoundBody) =@= Whole
-    ->  erase(Reference)
-    ;   true
-    ).
+    ignore(( same_clause(Module:Clause, Reference), erase(Reference) )).
+change(put_first(Clause), Heads, Rules) =>
+    must_be_harmless(Clause, Heads, Rules),
+    findall(Reference, same_clause(Clause, Reference), References),
+    ignore(( last(References, Latest), erase(Latest), asserta(Clause) )).
 change(_, _, _) =>
     true.
+
+same_clause(Module:Clause, Reference) :-
+    ( Clause = (_ :- _) -> Whole = Clause ; Whole = (Clause :- true) ),
+    copy_term(Whole, (Head :- _)),
+    clause(Module:Head, _, Reference),
+    clause(Module:FoundHead, FoundBody, Reference),
+    (FoundHead :- FoundBody) =@= Whole.
 
 % A trace may come from a file, and must not bring along code to be run.
 must_be_harmless(Clause, Heads, Rules) :-

@@ -8,8 +8,8 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(option), [option/2]).
 :- use_module('../../behavior_trees', [population_agent/3]).
-:- use_module('../core/library_api', [is_agent_handle/1, named_model/3]).
-:- use_module(foreign, [attach_watches/4, detach_watches/1, make_watch/3, subject_program/3]).
+:- use_module('../core/library_api', [is_agent_handle/1, named_model/3, subject_program/3]).
+:- use_module(foreign, [attach_watches/4, detach_watches/1, make_watch/3]).
 :- use_module(members, [must_not_read_others/3]).
 :- use_module(questions, [questions/2]).
 :- use_module(tables, [compiled_monitor/3, is_branching/1]).

@@ -6,7 +6,7 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [existence_error/2, must_be/2, permission_error/3, type_error/2]).
-:- use_module(foreign, [note_asserted/3, note_retracted/2]).
+:- use_module(foreign, [note_asserted/4, note_retracted/2]).
 
 /** <module> Telling a buffer of the clauses that come and go
 
@@ -58,21 +58,21 @@ follow(Buffer, Module:Head) :-
     sig_atomic(( assertz(listening(Buffer, Module:Name/Arity, Listener)),
                  prolog_listen(Module:Name/Arity, Listener)
                )),
-    forall(clause(Module:Head, _, Reference), note_clause(Buffer, Module, Reference)).
+    forall(clause(Module:Head, _, Reference), note_clause(Buffer, Module, Reference, false)).
 
 % A listener that failed would undo the change.
 changed(Buffer, Module, Action, Reference) :-
-    (   memberchk(Action, [assertz, asserta, rollback(retract)])
-    ->  note_clause(Buffer, Module, Reference)
+    (   memberchk(Action-InFront, [assertz-false, asserta-true, rollback(retract)-false])
+    ->  note_clause(Buffer, Module, Reference, InFront)
     ;   memberchk(Action, [retract, rollback(assertz), rollback(asserta)])
     ->  note_retracted(Buffer, Reference)
     ;   true
     ).
 
-note_clause(Buffer, Module, Reference) :-
+note_clause(Buffer, Module, Reference, InFront) :-
     (   clause(Module:Head, Body, Reference)
     ->  ( Body == true -> Clause = Head ; Clause = (Head :- Body) ),
-        note_asserted(Buffer, Reference, Module:Clause)
+        note_asserted(Buffer, Reference, Module:Clause, InFront)
     ;   true
     ).
 

@@ -1,6 +1,6 @@
 :- module(bt_trace_foreign,
           [ make_buffer/6, attach_buffer/3, read_buffer/5, buffer_state/3, control_buffer/2,
-            note_asserted/3, note_retracted/2, leave_with_handle/2, left_with_handle/2
+            note_asserted/4, note_retracted/2, leave_with_handle/2, left_with_handle/2
           ]).
 :- use_module('../core/library_api', [use_foreign_part/1]).
 

@@ -9,6 +9,7 @@
             shape_children/3,           % +Shape, +Id, -ChildIds
             shape_with_nodes/3,         % +Shape, +Nodes, -Extended
             at_or_above/3,              % +Shape, +Id, -Ancestor
+            scopes_around/3,            % +Shape, +Id, -Scopes
             is_clean_up/2,              % +Shape, +Id
             node_table/3,               % +Shape, +Initial, -Table
             node_id/2, node_parent/2, node_labels/2, node_source/2,
@@ -183,6 +184,21 @@ at_or_above(_, Id, Id).
 at_or_above(Shape, Id, Ancestor) :-
     parent_id(Shape, Id, Parent),
     at_or_above(Shape, Parent, Ancestor).
+
+%!  scopes_around(+Shape, +Id:positive_integer, -Names:list) is det.
+%
+%   Names are those of the scope/2 nodes at or above Id, innermost first. A plan begins with the
+%   scopes of its call_tree/1, so the search ends at the plan's root.
+
+scopes_around(Shape, Id, Names) :-
+    shape_node(Shape, Id, Node),
+    ( node_source(Node, scope(Name)) -> Names = [Name|Outer] ; Names = Outer ),
+    (   parent_id(Shape, Id, Parent),
+        shape_node(Shape, Parent, Above),
+        \+ node_source(Above, call_tree(_))
+    ->  scopes_around(Shape, Parent, Outer)
+    ;   Outer = []
+    ).
 
 parent_id(Shape, Id, Parent) :-
     shape_node(Shape, Id, Node),

@@ -2,7 +2,7 @@
           [ copied_facts/2,             % +Box, -Indicators
             original_events/3           % +Box, +Events0, -Events
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(lists), [append/3, reverse/2, select/3]).
 
 /** <module> The facts in a counterexample
@@ -22,7 +22,8 @@ copied_facts(Box, Indicators) :-
 
 original_events(Box, Events0, Events) :-
     (   Box:'$fact'(_, _, _, _)
-    ->  maplist(original_event(Box), Events0, Originals),
+    ->  exclude(subsumes_term(put_first(_)), Events0, Changes),
+        maplist(original_event(Box), Changes, Originals),
         net_events(Originals, [], Events)
     ;   Events = Events0
     ).

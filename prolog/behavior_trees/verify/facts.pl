@@ -3,10 +3,11 @@
             facts_number/2,             % +Box, -Number
             install_facts/2,            % +Box, +Number
             is_ever_changed/2,          % +Box, +Indicator
-            ways_of_world/3             % +Box, +Number, -Ways
+            environment_outcomes/3      % +Box, +Number, -Ways
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2]).
+:- use_module(foreign, [charge_search/1]).
 :- use_module(queries, [query_part/2]).
 :- use_module(references, [visited/3, watched_node/4]).
 :- use_module(sandbox, [check_effects/1]).
@@ -141,11 +142,11 @@ is_ever_changed(Box, Indicator) :-
     \+ arg(Position, Versions, Version),
     !.
 
-%!  ways_of_world(+Box, +Number:integer, -Ways:list) is det.
+%!  environment_outcomes(+Box, +Number:integer, -Ways:list) is det.
 %
 %   Ways has `way(Facts, Writes)` for each distinct solution of the environment from these facts.
 
-ways_of_world(Box, Number, Ways) :-
+environment_outcomes(Box, Number, Ways) :-
     by_facts(Box, Number, ways, solve_environment(Box, Number), Ways).
 
 % What Goal gives is remembered for these facts, unless it has used more than them. A table may have
@@ -170,13 +171,23 @@ solve_environment(Box, Number, Ways) :-
     findall(way(Facts, Writes),
             ( environment_solution(Box, Box:'$environment', Writes),
               check_effects(Box),
-              facts_number(Box, Facts)
+              facts_number(Box, Facts),
+              keep_within_limits(Box)
             ),
             All),
     check_effects(Box),
     (   All == []
     ->  refuse_hook(Box, no_world)
     ;   list_to_set(All, Ways)
+    ).
+
+% The solutions may have no end.
+keep_within_limits(Box) :-
+    (   box_variable(Box, solutions, Count),
+        Count mod 256 =:= 0
+    ->  take_new_bytes(Box, Bytes),
+        charge_search(Bytes)
+    ;   true
     ).
 
 begin_tick(Box, Before) :-

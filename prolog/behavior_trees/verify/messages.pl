@@ -110,8 +110,6 @@ unverifiable(float_draw) -->
 unverifiable(population) -->
     [ 'a tree that needs a population, for spawn/1, die, of/2 or within/1', nl,
       '  a team of a fixed size can be proved: put each of its members in a scope/2' ].
-unverifiable(two_keys(Written, Read)) -->
-    [ 'a hook that writes ~q and then reads ~q, which may be the same variable'-[Written, Read] ].
 unverifiable(outside(Indicator)) -->
     [ 'a hook that acts on the world outside, by ~q'-[Indicator], nl,
       '  nothing was sent; replace the predicate that calls it, with the option stubs(Pairs)' ].

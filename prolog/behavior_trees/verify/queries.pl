@@ -3,12 +3,12 @@
             visit_form/3,               % +Form, -Reference, -Outcomes
             query_part/2                % +Query, -Part
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapargs/3]).
-:- use_module('../core/library_api', [scope_entry/3]).
+:- use_module('../core/library_api', [expression/3, scope_entry/3]).
 :- use_module(formula, [share_variables/1]).
 :- use_module(references, [fixed_keys/3, must_be_matchable/2]).
 
@@ -119,8 +119,22 @@ query(context(Scope, _, _), Part, Query) =>
         compound_name_arity(Part, Name, 2),
         memberchk(Name, [==, \==, <, >, =<, >=, =:=, =\=]),
         \+ ( sub_term(Atom, Part), atom(Atom), scope_entry(Scope, Atom, _) )
-    ->  Query = goal(end, Part)
+    ->  ( memberchk(Name, [==, \==]) -> mapargs(compared_term(Scope), Part, Test) ; Test = Part ),
+        Query = goal(end, Test)
     ;   misplaced_variable(Part)
+    ).
+
+% Prolog compares terms as they stand, so an expression that has to be evaluated is refused.
+compared_term(_, Operand, Term), \+ compound(Operand) => Term = Operand.
+compared_term(_, quote(Quoted), Term) => Term = Quoted.
+compared_term(Scope, Operand, Term) =>
+    copy_term(Operand, Sample),
+    term_variables(Sample, Variables),
+    maplist(=(1), Variables),
+    (   catch(expression(Scope, Sample, _), error(_, _), fail),
+        \+ is_list(Operand)
+    ->  misplaced_variable(Operand)
+    ;   Term = Operand
     ).
 
 %!  query_part(+Query, -Part) is nondet.

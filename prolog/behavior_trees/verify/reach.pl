@@ -1,6 +1,7 @@
 :- module(bt_verify_reach,
           [ reachable_effect/2,         % +Model, -Effect
-            is_library/1                % +Module
+            is_library/1,               % +Module
+            has_own_clause/1            % +Head
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(hooks, [hook_leaf/3]).
@@ -59,11 +60,25 @@ mention(Module, Term, Seen, Mention) :-
 named_predicate(Module, Term, Definer:Head) :-
     functor(Term, Name, Given, _),
     current_module(Module),
+    load_if_own(Module, Name, Given),
     current_predicate(Name, Module:Head),
     functor(Head, _, Arity),
     Arity >= Given,
     predicate_property(Module:Head, implementation_module(Definer)),
     \+ is_library(Definer).
+
+% A predicate of the program's that is to be autoloaded has no clauses to read yet.
+load_if_own(Module, Name, Given) :-
+    forall(( atom(Name),
+             Most is Given + 7,
+             between(Given, Most, Arity),
+             functor(Head, Name, Arity),
+             predicate_property(Module:Head, autoload(File)),
+             current_prolog_flag(home, Home),
+             \+ ( atom(File), sub_atom(File, 0, _, _, Home) ),
+             File \= library(_)
+           ),
+           ignore(predicate_property(Module:Head, defined))).
 
 %!  is_library(+Module) is semidet.
 %
@@ -71,8 +86,27 @@ named_predicate(Module, Term, Definer:Head) :-
 
 is_library(Module) :-
     (   module_property(Module, class(user))
-    ->  sub_atom(Module, 0, _, _, bt_)
+    ->  is_of_pack(Module)
     ;   \+ module_property(Module, class(test))
+    ).
+
+%!  has_own_clause(+Head) is semidet.
+%
+%   The program has added a clause to this multifile predicate of a library.
+
+has_own_clause(Head) :-
+    \+ \+ ( catch(clause(Head, _, Reference), error(_, _), fail),
+            clause_property(Reference, module(Module)),
+            ( Module == user ; \+ is_library(Module) )
+          ).
+
+is_of_pack(Module) :-
+    (   module_property(Module, file(File))
+    ->  module_property(behavior_trees, file(Core)),
+        file_name_extension(Folder, _, Core),
+        atom_concat(Folder, /, Prefix),
+        sub_atom(File, 0, _, _, Prefix)
+    ;   ( Module == bt_extension -> true ; sub_atom(Module, 0, _, _, bt_sandbox_) )
     ).
 
 effect(Term, Id, writes_blackboard(Id)) :-

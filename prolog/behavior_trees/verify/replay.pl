@@ -9,7 +9,7 @@
 :- use_module('../../behavior_trees', [blackboard_set/2, free_agent/1, reset_agent/1]).
 :- use_module('../trace', [with_trace/4]).
 :- use_module(fact_events, [copied_facts/2, original_events/3]).
-:- use_module(facts, [facts_number/2, install_facts/2, prepare_ticks/2, ways_of_world/3]).
+:- use_module(facts, [facts_number/2, install_facts/2, prepare_ticks/2, environment_outcomes/3]).
 :- use_module(foreign, [draw/2, replay_start/2, tick_as_decided/6]).
 :- use_module(hooks, [hook_leaf/3, is_run_time_error/1]).
 :- use_module(messages, [refuse/1]).
@@ -107,7 +107,7 @@ how(Box, how(Box, CallsHooks, Period, bt_verify_replay:prelude(Box))) :-
 prelude(Box) :-
     facts_number(Box, Present),
     (   box_setting(Box, environment(_))
-    ->  ways_of_world(Box, Present, Ways),
+    ->  environment_outcomes(Box, Present, Ways),
         length(Ways, Count),
         draw(Count, Index),
         nth0(Index, Ways, way(Facts, Writes)),

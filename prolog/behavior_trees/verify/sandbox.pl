@@ -12,9 +12,9 @@
               [ box_setting/2, box_variable/3, must_not_be_refused/1, set_box_variable/3, with_box/3
               ]).
 :- use_module(sandbox/draws, [must_not_draw/1]).
-:- use_module(sandbox/effects, [must_have_globals/2]).
+:- use_module(sandbox/globals, [must_have_globals/2]).
 :- use_module(sandbox/store, [must_be_as_found/2, open_facts/2]).
-:- use_module(sandbox/tables, [end_of_period/1, forget_tables/1]).
+:- use_module(sandbox/tables, [forget_tables/1, note_known_reads/1, note_stale_tables/1]).
 :- use_module(sandbox/translate, [safe_goal/4]).
 
 /** <module> Where the checker runs a program's Prolog code
@@ -145,6 +145,7 @@ in_box(Settings, Box, Goal) :-
                           forget_tables(Box))).
 
 add_hooks(Box) :-
+    note_known_reads(Box),
     (   box_setting(Box, facts(Heads))
     ->  open_facts(Box, Heads)
     ;   open_facts(Box, [])
@@ -165,7 +166,7 @@ check_effects(Box) :-
     box_variable(Box, checks, Checks),
     (   Checks == []
     ->  true
-    ;   end_of_period(Box),
+    ;   note_stale_tables(Box),
         set_box_variable(Box, checks, []),
         maplist(check(Box), Checks)
     ),

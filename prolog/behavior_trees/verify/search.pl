@@ -59,7 +59,9 @@ empty_proof(Verdicts, IfEmpty, Remarked, Assumption) :-
     nth1(Position, Verdicts, verdict(holds, _, _)).
 
 open_witness(Assumptions, Specs, Verdicts, Spec) :-
-    once(( member(Open, [open_hooks, open_timers]), memberchk(Open, Assumptions) )),
+    once(( member(Open, [open_hooks, open_timers, tick_period(between(_, _))]),
+           memberchk(Open, Assumptions)
+         )),
     pairs_keys_values(Pairs, Specs, Verdicts),
     member(Spec-verdict(holds, _, _), Pairs),
     needs_witness(Spec).

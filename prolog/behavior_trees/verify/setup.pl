@@ -45,8 +45,8 @@ search_option(Name) :-
 %!  with_search(+Model, +Specs, :Options, -Setup, :Goal, -Assumptions:list) is semidet.
 %
 %   Calls Goal, which hands Setup to the class SearchSetup. Goal is started again if a hook turns
-%   out to read a variable that was left out of the state. Assumptions are as in assumptions.pl.
-%   Beside those of search_option/1, Options may have:
+%   out to read a variable that was left out of the state, or a table to read one of the facts.
+%   Assumptions are as in assumptions.pl. Beside those of search_option/1, Options may have:
 %
 %     - switches(+Names)
 %       Any of `merging`, `relevance` and `coverage`. The default is the first two.
@@ -127,8 +127,13 @@ search_reading(Read, Settings, Goals, Setup, Goal, Assumptions) :-
     ;   Idle = []
     ),
     catch(search(Idle, Settings, Goals, Setup, Goal, Assumptions),
-          error(domain_error(verifiable, reads_idle(Key)), _),
-          search_reading([Key|Read], Settings, Goals, Setup, Goal, Assumptions)).
+          error(domain_error(verifiable, Why), Context),
+          (   Why = reads_idle(Key)
+          ->  search_reading([Key|Read], Settings, Goals, Setup, Goal, Assumptions)
+          ;   Why = table_reads(_, _)
+          ->  search_reading(Read, [Why|Settings], Goals, Setup, Goal, Assumptions)
+          ;   throw(error(domain_error(verifiable, Why), Context))
+          )).
 
 search(Idle, Settings, Goals, Setup, Goal, Assumptions) :-
     findall(idle(Short), ( member(variable(_, Key, _, _, _, _), Idle), key_in_hook(Key, Short) ),

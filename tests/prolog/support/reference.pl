@@ -31,7 +31,10 @@ outside itself is call(World, Request), where Request is one of
 
 :- meta_predicate reference_agent(+, +, 1, -).
 
-:- dynamic now/1, trees/1.
+:- dynamic
+    now/1,
+    trees/1,
+    ran_with/2.                         % Id of a for_each, Condition-Child
 
 %!  reference_agent(+Root, +Options, :World, -Agent) is det.
 %
@@ -380,8 +383,12 @@ step(on_halt, Id, [CleanUp, Child], Tick, Status, [Child]) :-
         ->  true
         ;   remember(Id, until_reset, CleanUp)
         ),
+        forall(loop_in(Child, Loop, _), retractall(ran_with(Loop, _))),
         tick(Tick, Child, Status),
-        remember(Id, until_reset, CleanUp)
+        \+ \+ ( findall(Loop-Values, ran_with(Loop, Values), Undone),
+                maplist(bind_again(Child), Undone),
+                remember(Id, until_reset, CleanUp)
+              )
     ).
 step(custom(Node), Id, Children, Tick, Status, Kept) :-
     mark_running(Id),                   % so that it hears of a halt in mid-tick
@@ -513,11 +520,25 @@ visit_each([Solution|Later], Node, Tick, Status) :-
         maplist(restore, Arguments, Values),
         tick(Tick, Child, Given),
         nb_setarg(1, Result, Given),
+        ( Given == running -> asserta(ran_with(Id, Condition-Child)) ; true ),
         fail                            % which undoes the bindings
     ;   Result == result(success)
     ->  visit_each(Later, Node, Tick, Status)
     ;   Result = result(Status)
     ).
+
+% A clean-up sees the bindings that a for_each below it ran with, although that has undone them.
+bind_again(Top, Loop-(Solution-node(_, _, _, Values))) :-
+    (   loop_in(Top, Loop, Condition-node(_, _, _, Variables))
+    ->  restore(Condition, Solution),
+        maplist(restore, Variables, Values)
+    ;   true
+    ).
+
+loop_in(node(Id, for_each(Condition), [Child], _), Id, Condition-Child).
+loop_in(node(_, Kind, Children, _), Id, Parts) :-
+    ( Kind == on_halt -> Children = [_CleanUp, Child] ; member(Child, Children) ),
+    loop_in(Child, Id, Parts).
 
 tick_plan(Id, Plan, Tick, Status, [Root]) :-
     trees(Trees),

@@ -35,7 +35,7 @@ first_variables(
                has_working_copies:false,
                keeps_working_copies:false,
                has_tables:false,
-               checks:[],               % what must be checked when the tick ends
+               checks:[],               % this tick's as_found/1, globals/1, set/1 and tables/2
                solutions:0,             % how many the environment has given
                is_by_facts:true,        % whether only the facts have decided what a goal did
                writes:[],               % what the environment will write to the blackboard

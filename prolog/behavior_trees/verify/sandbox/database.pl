@@ -3,7 +3,7 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(box, [note/2, noted/2, refuse_hook/2]).
-:- use_module(effects, [global_is_used/2]).
+:- use_module(globals, [global_is_used/2]).
 :- use_module(environment, [mark/1]).
 :- use_module(store,
               [ about_to_change/2, erase_stored/2, next_version/4, present_clause/3,

@@ -1,16 +1,14 @@
 :- module(bt_verify_effects,
           [ effect_model/4,             % +Goal, +Box, -Caller, -Safe
-            unknown_call/4,             % +Box, +Indicator, +Goal, -Safe
-            global_is_used/2,           % +Box, +Read
-            must_have_globals/2         % +Box, +Before
+            unknown_call/4              % +Box, +Indicator, +Goal, -Safe
           ]).
 :- use_module(library(apply), [foldl/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../reach', [is_library/1]).
-:- use_module(box,
-              [box_setting/2, box_variable/3, note/2, noted/2, refuse_hook/2, set_box_variable/3]).
+:- use_module('../reach', [has_own_clause/1]).
+:- use_module(box, [box_setting/2, note/2, noted/2, refuse_hook/2]).
 :- use_module(draws, [draw_model/3, unseen_draw/1]).
+:- use_module(globals, [global_model/3]).
 :- use_module(pure, [is_pure_library/1]).
 
 /** <module> What a sandbox does about predicates that keep state or look outside
@@ -20,7 +18,7 @@ Each is modelled, refused before it acts, or called and noted as `outside(Indica
 
 :- public
     output_stream/4, evaluable/2, attribute_is_put/2, calls_in_format/2, may_portray/1,
-    message_is_dropped/3, about_to_call/3, own_thread/2, must_be_own/3, is_set_for_tick/2.
+    message_is_dropped/3, listing_is_dropped/2, about_to_call/3, own_thread/2, must_be_own/3.
 
 %!  effect_model(+Goal, +Box, -Touches, -Safe) is semidet.
 %
@@ -62,6 +60,10 @@ effect_model(Module:Goal, Box, nothing, Safe) :-
     ).
 effect_model(system:format(Format, _), Box, nothing,
              ( bt_verify_effects:calls_in_format(Box, Format), original )).
+effect_model(ansi_term:ansi_format(_, Format, _), Box, nothing,
+             ( bt_verify_effects:calls_in_format(Box, Format), original )).
+effect_model(prolog_listing:portray_clause(_), Box, nothing,
+             ( bt_verify_effects:may_portray(Box), original )).
 effect_model(system:format(_), _, nothing, original).
 effect_model(system:print(_), Box, nothing, ( bt_verify_effects:may_portray(Box), original )).
 effect_model(Module:Goal, Box, nothing, Safe) :-
@@ -71,13 +73,12 @@ effect_model(Module:Goal, Box, nothing, Safe) :-
     ->  Safe = original
     ;   Goal = print_message(Kind, Message)
     ->  Safe = bt_verify_effects:message_is_dropped(Box, Kind, Message)
+    ;   Name == listing
+    ->  Safe = bt_verify_effects:listing_is_dropped(Box, Name/Arity)
     ;   Safe = true
     ).
-effect_model(system:Goal, Box, effect,
-             ( bt_verify_effects:global_is_used(Box, Global), original )) :-
-    global(Goal, Global).
-effect_model(system:b_setval(Key, _), Box, effect,
-             ( original, bt_verify_effects:is_set_for_tick(Box, Key) )).
+effect_model(system:Goal, Box, effect, Safe) :-
+    global_model(Goal, Box, Safe).
 effect_model(system:put_attr(_, Module, _), Box, nothing,
              ( bt_verify_effects:attribute_is_put(Box, Module), original )).
 
@@ -128,8 +129,6 @@ writes_to_stream(prolog_listing:portray_clause/Arity) :-
 
 only_prints(system:print_message/2).
 only_prints(prolog_debug:debug/3).
-only_prints(ansi_term:ansi_format/3).
-only_prints(prolog_listing:portray_clause/1).
 only_prints(prolog_listing:listing/_).
 only_prints(persistency:persistent/2).          % it would add the search's changes to the journal
 only_prints(persistency:set_dirty/2).
@@ -142,18 +141,20 @@ message_is_dropped(Box, Kind, Message) :-
     ;   true
     ).
 
+% It would list the originals, which matters only if the hook reads what it prints.
+listing_is_dropped(Box, Indicator) :-
+    (   current_output(Output),
+        box_setting(Box, silence(Output))
+    ->  true
+    ;   note(Box, outside(Indicator))
+    ).
+
 % print/1 and `~p` call the original of portray/1, and not its copy.
 may_portray(Box) :-
     (   has_own_clause(user:portray(_))
     ->  note(Box, outside(portray/1))
     ;   true
     ).
-
-has_own_clause(Head) :-
-    \+ \+ ( catch(clause(Head, _, Reference), error(_, _), fail),
-            clause_property(Reference, module(Module)),
-            ( Module == user ; \+ is_library(Module) )
-          ).
 
 output_stream(Box, Indicator, Stream, Target) :-
     (   is_console(Box, Stream)
@@ -195,97 +196,6 @@ calls_in_format(Box, Format) :-
     (   catch(text_to_string(Format, Text), error(_, _), fail)
     ->  ( sub_string(Text, _, _, _, "~@") -> note(Box, outside(format/2)) ; true ),
         ( sub_string(Text, _, _, _, "~p") -> may_portray(Box) ; true )
-    ;   true
-    ).
-
-% Global variables, flags and records
-
-global(b_getval(Key, _), global_variable(Key)).
-global(nb_current(Key, _), global_variable(Key)).
-global(nb_delete(_), none).
-global(nb_getval(Key, _), global_variable(Key)).
-global(nb_linkval(_, _), none).
-global(nb_setval(_, _), none).
-global(flag(Key, _, _), flag(Key)).
-global(get_flag(Key, _), flag(Key)).
-global(set_flag(_, _), none).
-global(recorda(_, _), none).
-global(recorda(_, _, _), none).
-global(recorded(Key, _), record(Key)).
-global(recorded(Key, _, _), record(Key)).
-global(recordz(_, _), none).
-global(recordz(_, _, _), none).
-
-%!  global_is_used(+Box, +Read) is det.
-%
-%   Read is what the hook reads, or `none`. A read counts as a change too, since nb_setarg/3 can
-%   change the term that it gives.
-
-global_is_used(Box, Read) :-
-    set_box_variable(Box, is_by_facts, false),
-    box_variable(Box, checks, Checks),
-    (   memberchk(globals(_), Checks)
-    ->  true
-    ;   global_state(State),
-        set_box_variable(Box, checks, [globals(State)|Checks])
-    ),
-    (   ground(Read),
-        Read \== none,
-        \+ memberchk(set(Read), Checks)
-    ->  note(Box, read(Read))
-    ;   true
-    ).
-
-% The search undoes a b_setval/2 after the tick. A real agent's next tick may still see it, which
-% only matters if some tick reads the variable before it sets it.
-is_set_for_tick(Box, Key) :-
-    note(Box, backtrackable(global_variable(Key))),
-    box_variable(Box, checks, Checks),
-    (   memberchk(set(global_variable(Key)), Checks)
-    ->  true
-    ;   set_box_variable(Box, checks, [set(global_variable(Key))|Checks])
-    ).
-
-global_state(State) :-
-    findall(Key-Value, ( global_value(Key, Value), \+ is_own_key(Key) ), Pairs),
-    msort(Pairs, State).
-
-global_value(global_variable(Key), Value) :-
-    nb_current(Key, Value).
-global_value(flag(Key), Value) :-
-    current_flag(Key),
-    get_flag(Key, Value),
-    Value \== 0.
-global_value(record(Key), Values) :-
-    current_key(Key),
-    findall(Value, recorded(Key, Value), Values),
-    Values \== [].
-
-% Keys that start with `$` belong to the system, except for the counters of gensym/2. The others
-% here are those that this pack changes during a tick.
-is_own_key(Global) :-
-    arg(1, Global, Key),
-    atom(Key),
-    (   sub_atom(Key, 0, _, _, $)
-    ->  \+ sub_atom(Key, 0, _, _, '$gs_')
-    ;   member(Own, [bt_sandbox_, bt_plan_nodes, bt_definitions, bt_bytes_allocated]),
-        sub_atom(Key, 0, _, _, Own)
-    ->  true
-    ).
-
-%!  must_have_globals(+Box, +Before) is det.
-%
-%   Refuses the hook unless the global variables, flags and records are as they were.
-
-must_have_globals(Box, Before) :-
-    global_state(After),
-    (   ( member(Pair, After), Others = Before
-        ; member(Pair, Before), Others = After
-        ),
-        \+ ( member(Other, Others), Other =@= Pair ),
-        Pair = Key-_,
-        \+ noted(Box, backtrackable(Key))
-    ->  refuse_hook(Box, global_state(Key))
     ;   true
     ).
 

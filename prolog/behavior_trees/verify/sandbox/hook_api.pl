@@ -2,8 +2,8 @@
           [ is_core_predicate/2,        % +Definer, +Head
             hook_api_model/5            % +Goal, +Box, +Variant, -Touches, -Safe
           ]).
-:- use_module('../../../behavior_trees', [blackboard_get/2]).
-:- use_module('../idle', [key_in_hook/2]).
+:- use_module(library(lists), [reverse/2]).
+:- use_module('../../../behavior_trees', [blackboard_get/2, blackboard_set/2]).
 :- use_module(box,
               [ box_setting/2, box_variable/3, is_new_note/2, refuse_hook/2, set_box_variable/3
               ]).
@@ -11,6 +11,8 @@
 
 /** <module> The predicates of library(behavior_trees), as a sandboxed hook calls them
 */
+
+:- meta_predicate with_writes(+, 0).
 
 :- public read_blackboard/3, write_later/3, agent_changes/1.
 
@@ -73,17 +75,25 @@ read_blackboard(Box, Key, Value) :-
         is_new_note(Box, blackboard(Key)),
         box_setting(Box, idle(Key))
     ->  refuse_hook(Box, reads_idle(Key))
-    ;   ground(Key),
-        member(Other-_, Writes),
-        Other \== Key,
-        ( key_in_hook(Key, Other) ; key_in_hook(Other, Key) )
-    ->  refuse_hook(Box, two_keys(Other, Key))
-    ;   ground(Key),
-        memberchk(Key-Written, Writes)
+    ;   reverse(Writes, InOrder),
+        with_writes(InOrder, blackboard_get(Key, Stored))
+    ->  Value = Stored
+    ;   memberchk(Key-Written, Writes)
     ->  Value = Written
-    ;   blackboard_get(Key, Value)
     ).
 
+% Each solution of the environment has writes of its own, so they wait until one is chosen.
 write_later(Box, Key, Value) :-
+    with_writes([Key-Value], true),     % for the error of a bad one
     box_variable(Box, writes, Writes),
     set_box_variable(Box, writes, [Key-Value|Writes]).
+
+% Leaves out an undeclared key that is not set yet, since it could not be unset again.
+with_writes([], Goal) :-
+    call(Goal).
+with_writes([Key-Value|Writes], Goal) :-
+    (   blackboard_get(Key, Old)
+    ->  setup_call_cleanup(blackboard_set(Key, Value), with_writes(Writes, Goal),
+                           blackboard_set(Key, Old))
+    ;   with_writes(Writes, Goal)
+    ).

@@ -3,6 +3,7 @@
             is_pure_library/1           % +Module
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../reach', [has_own_clause/1]).
 
 /** <module> The predicates that a hook may call as they are
 
@@ -32,7 +33,11 @@ is_pure_library(Module) :-
                 occurs, ordsets, pairs, rbtrees, solution_sequences, sort, swi_option, terms,
                 ugraphs, varnumbers, when
               ]),
-    module_property(Module, class(library)).
+    module_property(Module, class(library)),
+    \+ ( extension_hook(Module, Head), has_own_clause(Module:Head) ).
+
+extension_hook(clpfd, run_propagator(_, _)).
+extension_hook(error, has_type(_, _)).
 
 % The search sends that stream nowhere.
 writes_to_current_output(Indicator) :-

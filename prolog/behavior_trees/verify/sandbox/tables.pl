@@ -2,11 +2,12 @@
           [ tabled_body/5,              % +Box, +Head, +Clauses, +Update, -Body
             negated_table/2,            % +Body, -Negation
             note_call/3,                % +Box, +Caller, +Callee
+            note_known_reads/1,         % +Box
             input_changes/2,            % +Box, +Input
             input_is_replaced/2,        % +Box, +Input
             agent_is_replaced/1,        % +Box
             tables_are_abolished/2,     % +Box, +Goal
-            end_of_period/1,            % +Box
+            note_stale_tables/1,        % +Box
             doubtful_table/2,           % +Box, -Doubt
             forget_tables/1             % +Box
           ]).
@@ -14,7 +15,9 @@
 :- use_module(library(error), []).
 :- use_module(library(lists), [member/2, selectchk/3]).
 :- use_module(box,
-              [box_setting/2, box_variable/3, is_new_note/2, note/2, noted/2, set_box_variable/3]).
+              [ box_setting/2, box_variable/3, is_new_note/2, note/2, noted/2, refuse_hook/2,
+                set_box_variable/3
+              ]).
 
 /** <module> Tabled predicates in a sandbox
 
@@ -101,10 +104,24 @@ note_call(Box, Caller, Callee) :-
 
 reach(Box, Table, Predicate) :-
     (   is_new_note(Box, reaches(Predicate, Table))
-    ->  findall(Callee, noted(Box, calls(Predicate, Callee)), Callees),
+    ->  (   Box:'$fact'(_, _, Predicate, _),
+            box_setting(Box, purpose(search))
+        ->  refuse_hook(Box, table_reads(Table, Predicate))
+        ;   true
+        ),
+        findall(Callee, noted(Box, calls(Predicate, Callee)), Callees),
         forall(member(Callee, Callees), reach(Box, Table, Callee))
     ;   true
     ).
+
+%!  note_known_reads(+Box) is det.
+%
+%   A search learns that a table reads one of the facts only when it first gets there. The ticks
+%   before may have left that table stale, so the search starts again with a setting that says so.
+
+note_known_reads(Box) :-
+    forall(box_setting(Box, table_reads(Table, Predicate)),
+           ( note(Box, reaches(Predicate, Table)), set_box_variable(Box, has_tables, true) )).
 
 % The real tables of a predicate are `empty`, `fresh` or `stale`. Until a tick does something to
 % them they are as earlier ticks left them, and have no entry.
@@ -205,11 +222,11 @@ is_emptied(Context:Goal, Module:Name/Arity) :-
     ;   memberchk(Goal, [abolish_private_tables, abolish_module_tables(Module)])
     ).
 
-%!  end_of_period(+Box) is det.
+%!  note_stale_tables(+Box) is det.
 %
 %   A tick or a call of the environment has ended.
 
-end_of_period(Box) :-
+note_stale_tables(Box) :-
     box_variable(Box, checks, Checks),
     forall(member(tables(Table, stale), Checks), note(Box, leaves_stale(Table))).
 

@@ -3,7 +3,6 @@
           ]).
 :- use_module(library(apply), [foldl/6, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, same_length/2]).
-:- use_module(library(occurs), [free_of_var/2]).
 :- use_module(library(prolog_code), [extend_goal/3]).
 :- use_module(library(record), [(record)/1, op(_, _, record)]).
 :- use_module(library(solution_sequences), [call_nth/2]).
@@ -273,6 +272,11 @@ control_model(system:apply(Closure, Extra), Scope, Model) :-
         Model = known(Safe)
     ;   Model = later
     ).
+% foreach/2 calls its goal again without undoing it, and a translation has variables of its own.
+control_model(aggregate:foreach(Generator, Goal), Scope,
+              known(aggregate:foreach(Safe, bt_verify_translate:call_goal(Scope, Context:Goal)))) :-
+    scope_context(Scope, Context),
+    meta_goal(Generator, Scope, Safe).
 control_model(system:tnot(Goal), Scope, known(bt_verify_translate:negate(Scope, Goal))).
 control_model(system:Goal, Scope,
               known(bt_verify_translate:call_function(Scope, Dict, Function, Value))) :-
@@ -352,7 +356,9 @@ safe_argument(Scope, Count, Closure, Safe), integer(Count) =>
         same_length(Extra, Last),
         append(Front, Last, Parts),
         Last == Extra,
-        forall(member(Variable, Extra), free_of_var(Variable, Front))
+        term_variables(Closure, Own),
+        term_variables(Own-Front, All),
+        All == Own                      % any other variable would stay bound from call to call
     ->  Short =.. Front,
         Safe = Module:Short
     ;   Safe = bt_verify_translate:closure(Scope, Closure)
