@@ -9,10 +9,10 @@
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/3]).
 :- use_module(library(option), [option/2]).
 :- use_module(core/library_api, [checked_options/4, tree_model/2]).
-:- use_module(verify/assumptions, [is_doubt/1]).
+:- use_module(verify/assumptions, [warn_of_doubts/2]).
 :- use_module(verify/replay, [replay_trace/2]).
 :- use_module(verify/report, [print_report/5]).
 :- use_module(verify/search, [search/5]).
@@ -118,17 +118,12 @@ verify_all(Tree, Results, Given) :-
     ;   search(Model, Specs, Options, Verdicts, Summary),
         maplist(arg(1), Verdicts, Found),
         (   memberchk(holds, Found)
-        ->  warn_of_doubts(Model, Summary)
+        ->  get_dict(assumptions, Summary, Assumptions),
+            warn_of_doubts(Model, Assumptions)
         ;   true
         ),
         Results = Found
     ).
-
-warn_of_doubts(Model, Summary) :-
-    get_dict(name, Model, Name),
-    get_dict(assumptions, Summary, Assumptions),
-    forall(( member(Assumption, Assumptions), is_doubt(Assumption) ),
-           print_message(warning, behavior_trees(verify_doubt(Name, Assumption)))).
 
 wants_summary(_:Options) :-
     (   option(statistics(_), Options)

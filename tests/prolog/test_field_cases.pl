@@ -1,6 +1,6 @@
 :- module(test_field_cases, []).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, member/2, numlist/3]).
+:- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(plunit)).
 :- use_module('../../prolog/behavior_trees').
 

@@ -8,6 +8,7 @@
 :- use_module(foreign, [compile_tree/3, term_fingerprint/2]).
 :- use_module(limits, [within_limit/2]).
 :- use_module(memory, [allocated/1]).
+:- use_module(nodes, [scope_paths/2, written_node/2]).
 :- use_module(options, [checked_options/4]).
 :- use_module(parameters, [typed_kind/4, with_bound_variables/3]).
 :- use_module(patterns, [tree_patterns/4, bindable_variables/5]).
@@ -16,7 +17,7 @@
 :- use_module(statements, [native_kind//4, block//4]).
 :- use_module(types, [element_count/2]).
 :- use_module(library(apply), [convlist/3, exclude/3, foldl/4, foldl/5, maplist/3, partition/4]).
-:- use_module(library(assoc), [assoc_to_values/2, empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- use_module(library(assoc), [assoc_to_values/2, get_assoc/3]).
 :- use_module(library(error), [must_be/2]).
 :- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2, sum_list/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
@@ -123,27 +124,14 @@ expanded(Inserts, Subject, Root, Expanded, Uses) :-
     expand_tree(Inserts, Subject, Root, Placed, Uses),
     tree_patterns(Name, Placed, NamePattern, Patterns),
     bindable_variables(Placed, Patterns, Uses, Parameters, Bindable),
-    empty_assoc(None),
-    foldl(note_scopes, Placed, None, Scopes),
+    maplist(arg(2), Placed, Nodes),
+    scope_paths(Nodes, Scopes),
     (   memberchk(inserts(_, _), Uses)
     ->  Complete = later
     ;   Complete = true
     ),
     Expanded = expanded{subject:Subject, placed:Placed, name_pattern:NamePattern,
                         patterns:Patterns, bindable:Bindable, scopes:Scopes, complete:Complete}.
-
-% For each node that is in a scope, the names of the scopes around it, innermost first.
-note_scopes(at(_, node(Id, Parent, _, _, Source)), Scopes0, Scopes) :-
-    (   get_assoc(Parent, Scopes0, Outer)
-    ->  true
-    ;   Outer = []
-    ),
-    (   Source = scope(Name)
-    ->  put_assoc(Id, Scopes0, [Name|Outer], Scopes)
-    ;   Outer == []
-    ->  Scopes = Scopes0
-    ;   put_assoc(Id, Scopes0, Outer, Scopes)
-    ).
 
 % What an expression may know before any variable is declared.
 first_scope(Expanded, OptionLists, Scope) :-
@@ -318,8 +306,6 @@ fingerprint(Nodes, Patterns, OptionLists, Fingerprint) :-
     format(atom(Fingerprint), "~`0t~16r~16|", [Hash]).
 
 pattern_numbers(_-pattern(_, _, Numbers), Numbers).
-
-written_node(node(_, Parent, _, _, Source), Parent-Source).
 
 initialisations(Storages, Variables, IRs) :-
     convlist(initialisation(Storages), Variables, IRs).

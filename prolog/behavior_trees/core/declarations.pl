@@ -6,8 +6,8 @@
 :- use_module(assignments, [initialisation/4, about_variable/2]).
 :- use_module(expressions, [expression/3]).
 :- use_module(scope,
-              [ declare/4, declare_everywhere/4, restricted/3, scope_entry/3, scoped_key/3,
-                with_setting/4
+              [ declare/4, declare_everywhere/4, declare_symbol/3, restricted/3, scope_entry/3,
+                scoped_key/3, with_setting/4
               ]).
 :- use_module(types, [checked_type/3, element_type/2, type_symbols/2, must_be_int64/1]).
 :- use_module(values, [value_ir/2, value_type/2, join/4, items/2]).
@@ -95,9 +95,6 @@ declare_symbols(_-Declaration, Scope0, Scope) :-
     ->  foldl(declare_symbol, Atoms, Scope0, Scope)
     ;   Scope = Scope0
     ).
-
-declare_symbol(Atom, Scope0, Scope) :-
-    declare(Atom, symbol, Scope0, Scope).
 
 declare_all([], Scope, Scope) -->
     [].

@@ -2,7 +2,7 @@
           [ new_group/6,                % +Kind, +Name, +Program, +Size, :Options, -Handle
             restored_group/6,           % +Kind, +Name, +Program, +Size, :Options, -Handle
             set_agent_seed/2,           % +Subject, +Seed
-            random_seed/1,              % -Seed
+            chosen_seed/2,              % +Options, -Seed
             upgrade_agent/2,            % +Subject, -Dropped
             is_agent_handle/1,          % @Term
             announce/1                  % +Event
@@ -46,7 +46,7 @@ group(Purpose, Kind, Name, Program, Size, Module:Given, Handle) :-
     birth_limit(Kind, Options, Size, Each, Limit),
     order(Options, Order),
     (   Order == random
-    ->  seed(Options, true, Seed)
+    ->  chosen_seed(Options, Seed)
     ;   seed(Options, TreeDraws, Seed)
     ),
     (   option(clock(Closure), Options)
@@ -106,20 +106,22 @@ is_shared(Program, Key) :-
 
 % A tree that never draws leaves Prolog's generator alone, so its hooks' draws stay reproducible.
 seed(Options, Draws, Seed) :-
-    (   option(seed(Given), Options)
-    ->  must_be(integer, Given),
-        Seed is Given mod 2**63
-    ;   Draws == true
-    ->  random_seed(Seed)
+    (   ( Draws == true ; option(seed(_), Options) )
+    ->  chosen_seed(Options, Seed)
     ;   Seed = 0
     ).
 
-%!  random_seed(-Seed:nonneg) is det.
+%!  chosen_seed(+Options:list, -Seed:nonneg) is det.
 %
-%   Where SWI-Prolog was built without GMP, random/1 can give more than it was asked for.
+%   Seed comes from the option seed/1, or else from Prolog's generator. That is cut to size too,
+%   since without GMP random/1 can give more than it was asked for.
 
-random_seed(Seed) :-
-    Seed is random(2**63) mod 2**63.
+chosen_seed(Options, Seed) :-
+    (   option(seed(Number), Options)
+    ->  must_be(integer, Number)
+    ;   Number is random(2**63)
+    ),
+    Seed is Number mod 2**63.
 
 must_be_setting(Setting) :-
     must_be(nonvar, Setting),
@@ -131,7 +133,7 @@ must_be_setting(Setting) :-
 %!  set_agent_seed(+Subject, +Seed:integer) is det.
 
 set_agent_seed(Subject, Given) :-
-    seed([seed(Given)], true, Seed),
+    chosen_seed([seed(Given)], Seed),
     seed_group(Subject, Seed).
 
 %!  upgrade_agent(+Subject, -Dropped:list) is det.

@@ -3,16 +3,16 @@
 :- reexport(expressions, [expression/3, expression_ir/4, term_expression/3, variable_value/2]).
 :- reexport(files, [write_whole_file/4]).
 :- reexport(foreign, [subject_program/3, term_fingerprint/2, use_foreign_part/1]).
-:- reexport(groups, [is_agent_handle/1, new_group/6, random_seed/1]).
+:- reexport(groups, [chosen_seed/2, is_agent_handle/1, new_group/6]).
 :- reexport(intervals, [interval_hull/2, operation_interval/3]).
 :- reexport(library_path, [foreign_module/2]).
 :- reexport(limits, [must_be_storable/1, within_limit/2]).
 :- reexport(model, [tree_model/2, draft_model/4, model_children/2, node_place/3, node_statuses/3]).
 :- reexport(model, [named_model/3]).
-:- reexport(nodes, [node_look/4]).
+:- reexport(nodes, [node_look/4, scope_paths/2]).
 :- reexport(options, [checked_options/4]).
 :- reexport(problems, [tree_problems/2]).
-:- reexport(scope, [declare/4, extended/3, restricted/3, scope_entry/3]).
+:- reexport(scope, [declare/4, declare_symbol/3, extended/3, restricted/3, scope_entry/3]).
 :- reexport(types, [element_count/2, element_type/2, type_symbols/2]).
 :- reexport(values, [coerce/4]).
 
@@ -28,7 +28,7 @@ is not for users: it changes whenever the libraries need it to.
   | type an expression of its own | expression/3 and its kin, coerce/4, and the scopes of scope.pl |
   | bound an integer expression | interval_hull/2, operation_interval/3 |
   | replace a file | write_whole_file/4 |
-  | make an agent of a model's program | new_group/6, random_seed/1 |
+  | make an agent of a model's program | new_group/6, chosen_seed/2 |
   | check input, and raise errors | checked_options/4, must_be_storable/1, throw_at/2, is_urgent/1 |
   | load its part in C++ | use_foreign_part/1, foreign_module/2 |
 

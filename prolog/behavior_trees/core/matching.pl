@@ -3,7 +3,7 @@
             same_nodes/2                % +Model, +Other
           ]).
 :- use_module(model, [model_children/2]).
-:- use_module(nodes, [hook_term/2]).
+:- use_module(nodes, [hook_term/2, written_node/2]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/2, maplist/3]).
 :- use_module(library(lists), [clumped/2, member/2, numlist/3, reverse/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
@@ -25,8 +25,6 @@ same_nodes(Model, Other) :-
 written_nodes(Model, Written) :-
     get_dict(nodes, Model, Nodes),
     maplist(written_node, Nodes, Written).
-
-written_node(node(_, Parent, _, _, Source), Parent-Source).
 
 %!  matched_nodes(+OldModel, +NewModel, -Partners:compound) is det.
 %

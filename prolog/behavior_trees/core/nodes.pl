@@ -1,6 +1,8 @@
 :- module(bt_core_nodes,
           [ node_parts/3,               % +Node, -Source, -Children
             source_node/3,              % +Source, +Children, -Node
+            written_node/2,             % +ModelNode, -Written
+            scope_paths/2,              % +ModelNodes, -Paths
             node_kind/3,                % +Source, +ChildCount, -Kind
             node_look/4,                % +Source, -Class, -Symbol, -Detail
             checked_parameter/2,        % +What, +Value
@@ -9,7 +11,8 @@
 :- encoding(utf8).
 :- use_module(limits, [within_limit/2]).
 :- use_module(types, [must_be_int64/1]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(error), [domain_error/2, instantiation_error/1, must_be/2]).
 
 /** <module> The node language
@@ -265,6 +268,33 @@ one_each(List, Count) :-
     (   length(List, Count)
     ->  true
     ;   domain_error(one_for_each_child, List)
+    ).
+
+%!  written_node(+ModelNode, -Written) is det.
+%
+%   Written is what the user wrote of a model's node: where it stands, and its source.
+
+written_node(node(_, Parent, _, _, Source), Parent-Source).
+
+%!  scope_paths(+ModelNodes:list, -Paths:assoc) is det.
+%
+%   Paths has the id of each `scope/2` and of each node below one. The value is the names of the
+%   scopes that begin at or above that node, innermost first.
+
+scope_paths(Nodes, Paths) :-
+    empty_assoc(None),
+    foldl(add_scope_path, Nodes, None, Paths).
+
+add_scope_path(node(Id, Parent, _, _, Source), Paths0, Paths) :-
+    (   get_assoc(Parent, Paths0, Outer)
+    ->  true
+    ;   Outer = []
+    ),
+    (   Source = scope(Name)
+    ->  put_assoc(Id, Paths0, [Name|Outer], Paths)
+    ;   Outer == []
+    ->  Paths = Paths0
+    ;   put_assoc(Id, Paths0, Outer, Paths)
     ).
 
 %!  hook_term(+Kind, -Term) is semidet.

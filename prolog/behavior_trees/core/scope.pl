@@ -3,6 +3,7 @@
             scope_entry/3,              % +Scope, +Name, -Entry
             declare/4,                  % +Name, +Entry, +Scope0, -Scope
             declare_everywhere/4,       % +Name, +Entry, +Scope0, -Scope
+            declare_symbol/3,           % +Name, +Scope0, -Scope
             scoped_key/3,               % +Scope, +Name, -Key
             scope_setting/3,            % +Scope, +Setting, -Value
             with_setting/4,             % +Setting, +Value, +Scope0, -Scope
@@ -37,9 +38,6 @@ variable as model.pl describes it. A scope also has these settings:
 empty_scope(Scope) :-
     empty_assoc(Names),
     foldl(declare_symbol, [success, failure, running], scope(Names, all, none), Scope).
-
-declare_symbol(Name, Scope0, Scope) :-
-    declare(Name, symbol, Scope0, Scope).
 
 %!  scope_entry(+Scope, +Name, -Entry) is semidet.
 
@@ -123,19 +121,22 @@ with_setting(Setting, Value, scope(Names0, Access, Extension), scope(Names, Acce
 
 %!  declare(+Name:atom, +Entry, +Scope0, -Scope) is det.
 %!  declare_everywhere(+Name:atom, +Entry, +Scope0, -Scope) is det.
+%!  declare_symbol(+Name:atom, +Scope0, -Scope) is det.
 %
-%   The first hides what the name means outside the innermost `scope/2`, unless it is a symbol.
+%   The first hides what the name means outside the innermost `scope/2`. A symbol means the same
+%   everywhere.
 %
 %   @error permission_error(declare, blackboard_variable, Name) if the name has a meaning already.
 
-declare(Name, symbol, Scope0, Scope) =>
-    declare_everywhere(Name, symbol, Scope0, Scope).
-declare(Name, Entry, Scope0, Scope) =>
+declare(Name, Entry, Scope0, Scope) :-
     scoped_key(Scope0, Name, Key),
     add_entry(Key, Name, Entry, Scope0, Scope).
 
 declare_everywhere(Name, Entry, Scope0, Scope) :-
     add_entry(Name, Name, Entry, Scope0, Scope).
+
+declare_symbol(Name, Scope0, Scope) :-
+    declare_everywhere(Name, symbol, Scope0, Scope).
 
 add_entry(Key, Name, Entry, scope(Names0, Access, Extension), scope(Names, Access, Extension)) :-
     must_be(atom, Name),

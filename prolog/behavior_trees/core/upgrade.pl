@@ -2,7 +2,7 @@
           [ upgrade_plan/3              % +OldProgram, +Origin, -Plan
           ]).
 :- use_module(foreign, [program_model/2, program_summary/4, retire_agent/1]).
-:- use_module(groups, [new_group/6, random_seed/1]).
+:- use_module(groups, [chosen_seed/2, new_group/6]).
 :- use_module(matching, [matched_nodes/3]).
 :- use_module(trees, [tree_program/2]).
 :- use_module(library(apply), [convlist/3, include/3, maplist/3, partition/4]).
@@ -44,7 +44,7 @@ seed(Old, New, Seed0, Seed) :-
     (   Seed0 == 0,
         program_summary(Old, _, _, false),
         program_summary(New, _, _, true)
-    ->  random_seed(Seed)
+    ->  chosen_seed([], Seed)
     ;   Seed = Seed0
     ).
 

@@ -2,10 +2,10 @@
           [ answer/6                    % +Model, +Question, :Options, +Detail, -Result, -Plot
           ]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, list_to_set/2, nth1/3]).
 :- use_module(library(option), [option/2, option/3]).
-:- use_module('../core/library_api', [must_be_storable/1, random_seed/1, within_limit/2]).
-:- use_module('../verify/assumptions', [is_doubt/1]).
+:- use_module('../core/library_api', [chosen_seed/2, must_be_storable/1, within_limit/2]).
+:- use_module('../verify/assumptions', [warn_of_doubts/2]).
 :- use_module('../verify/messages', [in_specification/3]).
 :- use_module('../verify/setup',
               [must_have_outcome/2, reached_limit/3, setup_box/2, with_search/6]).
@@ -56,9 +56,7 @@ answer(Model, Question, Module:Options, Detail, Result, Distribution) :-
     option(statistics(Statistics), Options, Statistics),
     (   option(assumptions(Wanted), Options)
     ->  Wanted = Assumptions
-    ;   get_dict(name, Model, Name),
-        forall(( member(Assumption, Assumptions), is_doubt(Assumption) ),
-               print_message(warning, behavior_trees(verify_doubt(Name, Assumption))))
+    ;   warn_of_doubts(Model, Assumptions)
     ).
 
 search(search(Model, Spec, Module:Options, Odds), Further, Method, Outcome, Assumptions) :-
@@ -89,11 +87,7 @@ sample(Search, Task, Outcome, Assumptions) :-
     count_option(max_ticks, Options, 0, MostTicks),
     count_option(threads, Options, 1, Threads),
     within_limit(threads, Threads),
-    (   option(seed(Given), Options)
-    ->  must_be(integer, Given),
-        Seed is Given mod 2**63
-    ;   random_seed(Seed)
-    ),
+    chosen_seed(Options, Seed),
     catch(batches(Search, [], Task, plan(Runs, MostTicks, Seed, Threads, true), done(0, 0.0),
                   Outcome, Assumptions),
           error(domain_error(verifiable, randomness), _),

@@ -2,7 +2,7 @@
 :- use_module(library(apply), [foldl/4, foldl/6, include/3, maplist/3, maplist/4]).
 :- use_module(library(error), [existence_error/2, must_be/2]).
 :- use_module(library(lists), [append/2, append/3, max_list/2, member/2, nth0/3, reverse/2]).
-:- use_module('../core/library_api', [declare/4, scope_entry/3, throw_at/2]).
+:- use_module('../core/library_api', [declare/4, declare_symbol/3, scope_entry/3, throw_at/2]).
 :- use_module('../verify/messages', [in_specification/3]).
 :- use_module(hidden, [hidden_variables/4, no_hidden/2, over_own_state//3]).
 :- use_module(members, [must_not_read_others/3]).
@@ -38,9 +38,6 @@ bt_extension:declaration(monitor(Name, _), Scope0, Scope) -->
       declare(Name, variable(Verdict), Scope1, Scope)
     },
     [States, Verdict].
-
-declare_symbol(Atom, Scope0, Scope) :-
-    declare(Atom, symbol, Scope0, Scope).
 
 start(Id, fill(Id, integer, int(0))).
 

@@ -2,7 +2,8 @@
           [ search_assumptions/5,       % +Model, +Box, +Period, +Idle, -Assumptions
             vacuity_check/3,            % +Spec, -Check, -Assumption
             needs_witness/1,            % +Spec
-            is_doubt/1                  % +Assumption
+            is_doubt/1,                 % +Assumption
+            warn_of_doubts/2            % +Model, +Assumptions
           ]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
@@ -30,6 +31,13 @@ is_doubt(Assumption) :-
     memberchk(Name, [ outside, not_a_fact, fresh_table, listener, no_blackboard_write, prompt_halt,
                       step_reads, never_matched, no_fair_run, never_true
                     ]).
+
+%!  warn_of_doubts(+Model, +Assumptions:list) is det.
+
+warn_of_doubts(Model, Assumptions) :-
+    get_dict(name, Model, Name),
+    forall(( member(Assumption, Assumptions), is_doubt(Assumption) ),
+           print_message(warning, behavior_trees(verify_doubt(Name, Assumption)))).
 
 %!  search_assumptions(+Model, +Box, +Period, +Idle:list, -Assumptions:list) is det.
 %

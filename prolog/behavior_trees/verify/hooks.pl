@@ -4,6 +4,7 @@
             is_run_time_error/1,        % @Ball
             refuse_node/3               % +Why, +Model, +Id
           ]).
+:- use_module(library(apply), [convlist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(ordsets), [ord_intersect/2, ord_subtract/3]).
@@ -52,18 +53,13 @@ has_step_clause(Node) :-
 leaf_variables(Model, Variables) :-
     get_dict(nodes, Model, Nodes),
     get_dict(name, Model, Name),
-    hook_kinds(Nodes, Kinds),
+    convlist(hook_kind, Nodes, Kinds),
     variable_set(Kinds, All),
     variable_set(Name, Given),
     ord_subtract(All, Given, Variables).
 
-hook_kinds([], []).
-hook_kinds([node(_, _, Kind, _, _)|Nodes], Kinds) :-
-    (   calls_hook(Kind)
-    ->  Kinds = [Kind|Rest]
-    ;   Kinds = Rest
-    ),
-    hook_kinds(Nodes, Rest).
+hook_kind(node(_, _, Kind, _, _), Kind) :-
+    calls_hook(Kind).
 
 shares(Term, Variables) :-
     variable_set(Term, Own),

@@ -7,11 +7,12 @@
             visited/3,                  % ?Reference, +Outcomes, +Visits
             watched_node/4              % +Model, +Reference, -Id, -Description
           ]).
-:- use_module(library(apply), [foldl/4, foldl/5]).
-:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, list_to_assoc/2, put_assoc/4]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(error), [existence_error/2, must_be/2]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
+:- use_module('../core/library_api', [scope_paths/2]).
 
 /** <module> The nodes that a specification speaks of
 
@@ -36,20 +37,14 @@ node_index(Model, index(Pairs, Ground, Open)) :-
 % Each node with the names of the scopes around it, innermost first.
 scoped_nodes(Model, Scoped) :-
     get_dict(nodes, Model, Nodes),
-    empty_assoc(None),
-    foldl(scoped_node, Nodes, Scoped, None, _).
+    scope_paths(Nodes, Paths),
+    maplist(scoped_node(Paths), Nodes, Scoped).
 
-scoped_node(Node, Names-Node, Below0, Below) :-
-    Node = node(Id, Parent, _, _, Source),
-    (   get_assoc(Parent, Below0, Found)
+scoped_node(Paths, Node, Names-Node) :-
+    Node = node(_, Parent, _, _, _),
+    (   get_assoc(Parent, Paths, Found)
     ->  Names = Found
     ;   Names = []
-    ),
-    (   Source = scope(Name)
-    ->  put_assoc(Id, Below0, [Name|Names], Below)
-    ;   Names == []
-    ->  Below = Below0
-    ;   put_assoc(Id, Below0, Names, Below)
     ).
 
 open_part(_-node(_, _, call_tree(_), _, _), plan).
