@@ -188,6 +188,27 @@ test(a_proof_warns_of_an_output_that_it_never_sees,
                Tree, Options),
     warnings(verify(Tree, invariant(\+ status(root, success)), Result), Warnings).
 
+overlooked('<Script code="n := 0"/><Count out="{n}"/>', '', [n]).
+overlooked('<Script code="n := 0"/><Count out="{n}"/>', 'Action'-output_port, [n]).
+overlooked('<Script code="n := 0"/><Count out="{n}"/>', 'Action'-input_port, []).
+overlooked('<Count out="{n}"/>', 'Condition'-output_port, [n]).
+overlooked('<Condition ID="Count" out="{n}"/>', '', []).
+overlooked('<Count out="{n}"><A/></Count>', '', [n]).
+overlooked('<GoalUpdater output_goal="{n}"><A/></GoalUpdater>', '', [n]).
+
+test(a_proof_warns_of_every_kind_of_output,
+     [forall(overlooked(Nodes, Port, Keys)), Found == Keys]) :-
+    (   Port = Kind-Direction
+    ->  format(atom(Model), '<~w ID="Count"><~w name="out"/></~w>', [Kind, Direction, Kind])
+    ;   Model = ''
+    ),
+    format(atom(XML), '<root BTCPP_format="4"><BehaviorTree ID="T"><Sequence>~w\c
+                       <ScriptCondition code="n > 3"/></Sequence></BehaviorTree>\c
+                       <TreeNodesModel>~w</TreeNodesModel></root>', [Nodes, Model]),
+    load_text(XML, Tree, [unknown_decorators(open)]),
+    warnings(verify(Tree, invariant(\+ status(root, success)), holds), Warnings),
+    findall(Key, member(fixed_keys([Key]), Warnings), Found).
+
 test(a_proof_that_calls_the_hooks_sees_the_write) :-
     load_script('Script', 'f := \'a\' + \'b\'', Tree, []),
     verify(Tree, invariant(ticked(root)), holds),

@@ -85,7 +85,7 @@ helpers(Type, Ports, Scope, _, Ports, Helpers) -->
       robot_helpers(Type, Ports, Key, Helpers)
     },
     [shared(Key)].
-helpers('left open', _, _, _, [], Choices) -->
+helpers('left open', Settings, _, _, Settings, Choices) -->
     !,
     { findall(named(Choice, check(any([true, false]))),
               member(Choice, [ticks, halts, succeeds, fails, skips]),

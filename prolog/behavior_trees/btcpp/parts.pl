@@ -186,16 +186,22 @@ bare_part(Kind, Type, Given, Others, Children, At, Linking, Part) :-
     ;   Ports = Ports0
     ),
     (   Kind == 'Decorator',
-        stand_in(Unknown, StandIn),
         Term =.. [Type, Ports],
+        stand_in(Unknown, Term, StandIn, Settings),
         \+ has_user_step(Term, 1)
-    ->  new_part(builtin(StandIn), [], Children, At, Unnamed),
+    ->  new_part(builtin(StandIn), Settings, Children, At, Unnamed),
         new_part(named(Type), [], [Unnamed], At, Part)
     ;   new_part(hook(Kind, Type), Ports, Children, At, Part)
     ).
 
-stand_in(pass, 'passed through').
-stand_in(open, 'left open').
+% One that is left open keeps the node's ports, so that a proof can warn of what it may write.
+stand_in(pass, _, 'passed through', []).
+stand_in(open, Node, 'left open', Settings) :-
+    (   arg(1, Node, Ports),
+        memberchk(_={_}, Ports)
+    ->  Settings = [node=Node]
+    ;   Settings = []
+    ).
 
 % What the attributes of variants.pl mean for the ports.
 variant('_format'='3', Ports0, Ports) =>

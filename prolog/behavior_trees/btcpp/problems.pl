@@ -69,8 +69,8 @@ prolog:message(btcpp(Problem, Place)) -->
     [ url(Place), ': ' ],
     warning(Problem).
 prolog:message(btcpp_fixed_keys(Keys)) -->
-    [ 'In this proof ~q never change, though they are ports of actions.'-[Keys], nl,
-      'If an action writes one, declare it by environment/1 and environment_update/1'
+    [ 'In this proof the nodes that have ~q as ports never write them.'-[Keys], nl,
+      'If one does, say how by environment_update/1, or give facts([]) to call the hooks'
     ].
 prolog:message(error(domain_error(verifiable, script_writes(Key)), Context)) -->
     { Context == btcpp_script },
