@@ -95,6 +95,26 @@ test(of_two_trees_with_one_id_the_last_counts, Root == action('B'([]))) :-
     load_project(Files, folder, Main, [replaced('T', _)]),
     current_tree(Main, Root).
 
+test(a_folder_may_hold_other_things, Main == 'Job') :-
+    file('main.xml'-'Job'-['Job'='<A/>'], File),
+    with_files([File, 'empty.xml'-'', 'old.xml/notes.txt'-'', 'robot.launch.xml'-'<launch><a>'],
+               Directory, load_btcpp(Directory, Main)).
+
+test(a_broken_file_of_trees_is_not_passed_over, error(syntax_error(btcpp(xml(_))))) :-
+    load_project(['a.xml'-'Dock'-['Dock'='<A/>'], 'main.xml'-'Job'-['Job'='<B>']], folder, _, _).
+
+test(an_included_file_has_one_format_whatever_its_name,
+     [ forall(member(Name, ['a.xml', 'z.xml'])),
+       Root == named('S', named('U', action('A'([p={'U::2/p'}]))))
+     ]) :-
+    format(atom(Main), '<root BTCPP_format="4"><include path="~w"/><BehaviorTree ID="M">\c
+                        <SubTree ID="S"/></BehaviorTree></root>', [Name]),
+    with_files([ 'main.xml'-Main,
+                 Name-'<root><BehaviorTree ID="S"><SubTree ID="U" p="text"/></BehaviorTree>\c
+                       <BehaviorTree ID="U"><A p="{p}"/></BehaviorTree></root>'
+               ], Directory, load_btcpp(Directory, Tree)),
+    current_tree(Tree, Root).
+
 test(an_empty_folder_has_no_tree, error(syntax_error(btcpp(main_tree([]))))) :-
     load_project([], folder, _, _).
 
@@ -196,5 +216,19 @@ test(its_ports_read_as_in_version_3, [forall(reads_in_3(Nodes, Expected)), Root 
             <input_port name="p"/></SubTree></TreeNodesModel>',
     survives_saving(load_format_3(Nodes, Rest, Tree), Tree),
     current_tree(Tree, Root).
+
+test(a_tree_may_have_the_name_of_its_action, Root == inverter(action('Dock'([])))) :-
+    XML = '<root><BehaviorTree ID="Dock"><Inverter><Dock/></Inverter></BehaviorTree></root>',
+    survives_saving(load_text(XML, Tree, []), Tree),
+    current_tree(Tree, Root).
+
+test(a_port_that_version_4_reads_otherwise_is_warned_of,
+     [ forall(member(Attributes-Expected, [ 'p="go" _skipIf="false"'-[bare_port(p, go)],
+                                            'p="{go}" _skipIf="false"'-[], 'p="go"'-[]
+                                          ])),
+       Warnings == Expected
+     ]) :-
+    format(atom(Nodes), '<SubTree ID="S" ~w/>', [Attributes]),
+    warnings(load_format_3(Nodes, '<BehaviorTree ID="S"><B/></BehaviorTree>', _), Warnings).
 
 :- end_tests(btcpp_format_3).

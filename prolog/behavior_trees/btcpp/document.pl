@@ -6,11 +6,13 @@
 :- use_module(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- use_module(library(filesex), [directory_file_path/3, directory_member/3]).
 :- use_module(library(lists), [append/3, member/2, reverse/2, selectchk/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(catalogue, [kind_children/2]).
-:- use_module(format3, [respell/3, respell_value/3, written_for/3]).
+:- use_module(format3, [bare_port/4, respell/3, respell_value/3, written_for/3]).
 :- use_module(problems, [refuse/2, within_limit/3]).
+:- use_module(text, [file_text/3]).
 :- use_module(variants, [choose_variants//5]).
 :- use_module(xml, [read_xml/2]).
 
@@ -34,7 +36,7 @@ of `<Action ID="Spin"/>`, and `unknown` for `<Spin/>`. Attributes are Name=Text,
 
 read_document(Sources, Options, document(Mains, Trees, Models, At), Warnings) :-
     empty_assoc(None),
-    phrase(sources(Sources, Options, None), Items),
+    phrase(sources(Sources, Options), Items),
     findall(ID, member(main(ID), Items), Mains),
     (   memberchk(file(At), Items)
     ->  true
@@ -115,36 +117,52 @@ variants([_-tree(ID, Version, Node0, At)|Rest], Models, Options, [tree(ID, Node,
     ),
     variants(Rest, Models, Options, Trees).
 
+% A file that declares no format has that of a file that includes it, so those files are read first.
+sources(Sources, Options) -->
+    { findall(Root, (member(Source, Sources), source_root(Source, Root)), Roots),
+      partition(declares_format, Roots, Declaring, Others),
+      append(Declaring, Others, InOrder),
+      empty_assoc(None)
+    },
+    foldl(heading, Roots),
+    roots(InOrder, Options, None).
+
+source_root(file(File), Root) :-
+    read_xml(File, Root).
+source_root(folder(Folder), Root) :-
+    findall(File,
+            directory_member(Folder, File, [extensions([xml]), recursive(true), hidden(false)]),
+            Found),
+    msort(Found, Files),
+    member(File, Files),
+    exists_file(File),
+    Error = error(syntax_error(btcpp(_)), _),
+    catch(read_xml(File, Read), Error, ( may_have_trees(File), throw(Error) )),
+    Read = element(root, _, _, _),      % unlike a package.xml
+    Root = Read.
+
+may_have_trees(File) :-
+    file_text(File, Text, _),
+    sub_atom(Text, _, _, _, '<root').
+
+declares_format(element(_, Attributes, _, _)) :-
+    memberchk('BTCPP_format'=_, Attributes).
+
+heading(element(_, Attributes, _, At)) -->
+    [file(At)],
+    (   { given(main_tree_to_execute, Attributes, Main) }
+    ->  [main(Main)]
+    ;   []
+    ).
+
 %   Seen holds the files that have been read: one is read once, however often it is named.
 
-sources([], _, _) -->
+roots([], _, _) -->
     [].
-sources([folder(Folder)|Sources], Options, Seen) -->
-    !,
-    { findall(found(File),
-              directory_member(Folder, File, [extensions([xml]), recursive(true), hidden(false)]),
-              Found),
-      msort(Found, Files),
-      append(Files, Sources, Rest)
-    },
-    sources(Rest, Options, Seen).
-sources([Source|Sources], Options, Seen0) -->
-    { arg(1, Source, File),
-      read_xml(File, Root),
-      Root = element(Tag, Attributes, _, At)
-    },
-    (   { Source = found(_),
-          Tag \== root                  % such as a package.xml
-        }
-    ->  { Seen = Seen0 }
-    ;   [file(At)],
-        (   { memberchk(main_tree_to_execute=Main, Attributes), Main \== '' }
-        ->  [main(Main)]
-        ;   []
-        ),
-        root(Root, reading(Options, [File], 3), Seen0, Seen)
-    ),
-    sources(Sources, Options, Seen).
+roots([Root|Roots], Options, Seen0) -->
+    { arg(4, Root, at(File, _)) },
+    root(Root, reading(Options, [File], 3), Seen0, Seen),
+    roots(Roots, Options, Seen).
 
 %   root(+Root, +Reading, +Seen0, -Seen)//
 %
@@ -202,6 +220,7 @@ includes([element(_, Attributes, _, At)|Includes], Reading, Seen0, Seen) -->
     ),
     includes(Includes, Reading, Seen1, Seen).
 
+% A tree cannot use itself, so its own ID in it is a node that the project registers.
 section(Format, Version, element('BehaviorTree', Attributes, Content, At)) -->
     !,
     { tree_id(Attributes, At, ID),
@@ -209,8 +228,16 @@ section(Format, Version, element('BehaviorTree', Attributes, Content, At)) -->
       catch(only_node(Format, Content, At, Node), Error, Node = malformed(Error))
     },
     [tree(ID, Version, Node, At)],
-    (   { Format == 3 }                 % where <ID/> is short for <SubTree ID="ID"/>
+    (   { Format == 3,                  % where <ID/> is short for <SubTree ID="ID"/>
+          \+ sub_term(node(unknown, ID, _, _, _), Node)
+        }
     ->  [callable(ID)]
+    ;   []
+    ),
+    (   { Format-Version == 3-4,
+          bare_port(Content, Name, Text, Place)
+        }
+    ->  [warning(bare_port(Name, Text), Place)]
     ;   []
     ).
 section(Format, _, element('TreeNodesModel', _, Entries, _)) -->

@@ -1,7 +1,8 @@
 :- module(bt_btcpp_format3,
           [ respell/3,                  % +Format, +Node0, -Node
             respell_value/3,            % +Format, +Attribute0, -Attribute
-            written_for/3               % +Format, +Content, -Version
+            written_for/3,              % +Format, +Content, -Version
+            bare_port/4                 % +Content, -Name, -Text, -At
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(lists), [member/2, selectchk/3]).
@@ -34,6 +35,21 @@ needs_version_4(Content) :-
                                 ])
         )
     ;   needs_version_4(Inner)
+    ).
+
+%!  bare_port(+Content, -Name, -Text, -At) is nondet.
+%
+%   Name=Text on a sub-tree in Content is a reference in format 3, and a literal in format 4.
+
+bare_port(Content, Name, Text, At) :-
+    member(element(Tag, Attributes, Inner, Place), Content),
+    (   Tag == 'SubTree',
+        \+ memberchk('_autoremap'=_, Attributes),
+        member(Name=Text, Attributes),
+        Name \== 'ID',
+        \+ bare_reference(Name=Text, Name=Text),
+        At = Place
+    ;   bare_port(Inner, Name, Text, At)
     ).
 
 %!  respell_value(+Format, +Attribute0, -Attribute) is det.

@@ -155,6 +155,10 @@ warning(draft(ID, Error)) -->
     prolog:translate_message(Error).
 warning(replaced(ID, at(File, Line))) -->
     [ 'This tree ~q is passed over for another of that ID at '-[ID], url(File:Line) ].
+warning(bare_port(Name, Text)) -->
+    [ '~w="~w" is read as a reference, as in format 3, but the file needs version 4,'-[Name, Text],
+      nl, 'where it is a literal. If that is meant, give <root> the attribute BTCPP_format="4"'
+    ].
 warning(misspelt(Name, Meant)) -->
     [ 'The attribute ~w is ignored. Did you mean ~w?'-[Name, Meant] ].
 warning(element(Tag, Parent)) -->
