@@ -65,6 +65,18 @@ test(inputs_are_typed_by_their_use, Statuses == [failure, success]) :-
             ( member(Level, [2, 2.5]), blackboard_set(Tree, level, Level), tick(Tree, Status) ),
             Statuses).
 
+test(a_port_converts_what_it_writes,
+     [ forall(member(Code-Term-Expected,
+                     [ 'k > 4'-'\'5\''-5.0, 'k == 1'-true-1.0, '!k'-'1'-true, 'k := 0'-'3.0'-3,
+                       'k := 0'-'2.5'-type_error(integer, 2.5), 'k > 4'-far-type_error(float, far)
+                     ])),
+       Value == Expected
+     ]) :-
+    format(atom(Nodes), '<Sequence><Script code="~w"/><Put term="~w" out="{k}"/></Sequence>',
+           [Code, Term]),
+    load_nodes(Nodes, Tree),
+    catch(( tick(Tree, success), blackboard_get(Tree, k, Value) ), error(Value, _), true).
+
 test(declarations_take_the_place_of_inference, Colour-Mode == 2-go) :-
     load_text('<root BTCPP_format="4"><BehaviorTree ID="T"><Script code="colour := RED + 1; \c
                mode := \'go\'" _skipIf="mode != \'stop\'"/></BehaviorTree></root>', Tree,
@@ -112,6 +124,12 @@ gives('v := "x"; v += "y"', [], xy).
 gives('v := \'n\' .. 3 .. \' \' .. (1 + 2) .. true', [], 'n3 3.0000001').
 gives('v := a + b', [a=to, b="day"], today).
 gives('v := a + b', [a=1, b=2], 3.0).
+gives('v := a + b', [a=true, b=true], 2.0).
+gives('v := \'is \' + a', [a=true], 'is true').
+gives('v := \'ok=\' .. (a ? \'true\' : \'false\')', [a=0], 'ok=false').
+gives('v := a + \'\' != \'true\'', [a=unknown], true).
+gives('v := a == b', [a=true, b='1'], true).
+gives('v := a == b', [a='-2.', b= -2], true).
 gives('v := a < b', [a='Zebra', b=apple], true).
 gives('v := a < b', [a='10', b=9], false).
 gives('v := a == b', [a=3, b=3.0], true).

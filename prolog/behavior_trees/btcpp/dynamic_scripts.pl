@@ -67,18 +67,35 @@ value(Enumerators, copy(To, key(From)), Value) =>
 value(Enumerators, matches(A, B), Value) =>
     truth(matches(A, B, Enumerators), Value).
 value(Enumerators, if(Condition, Then, Else), Value) =>
-    value(Enumerators, Condition, Test),
-    (   ( is_text(Test) -> Test \== '' ; is_true(Test) )
-    ->  value(Enumerators, Then, Value)
-    ;   value(Enumerators, Else, Value)
-    ).
+    branch(Enumerators, Condition, Then, Else, Branch),
+    value(Enumerators, Branch, Value).
 value(Enumerators, prefix(Operator, Expression), Value) =>
     value(Enumerators, Expression, Operand),
     must_be_number(Operator, Operand, Number),
     prefix(Operator, Number, Value).
+value(Enumerators, infix('..', A, B), Value) =>
+    maplist(spelling(Enumerators), [A, B], [First, Second]),
+    atom_concat(First, Second, Value).
 value(Enumerators, infix(Operator, A, B), Value) =>
     maplist(value(Enumerators), [A, B], [Left, Right]),
     infix(Operator, Left, Right, Enumerators, Value).
+
+branch(Enumerators, Condition, Then, Else, Branch) :-
+    value(Enumerators, Condition, Test),
+    (   ( is_text(Test) -> Test \== '' ; is_true(Test) )
+    ->  Branch = Then
+    ;   Branch = Else
+    ).
+
+% As a value, the text 'true' could not be told from the truth value, which is spelt 1.
+spelling(_, text(Literal), Text) =>
+    Text = Literal.
+spelling(Enumerators, if(Condition, Then, Else), Text) =>
+    branch(Enumerators, Condition, Then, Else, Branch),
+    spelling(Enumerators, Branch, Text).
+spelling(Enumerators, Expression, Text) =>
+    value(Enumerators, Expression, Value),
+    spelt(Value, Text).
 
 plain(Found, Value) :-
     (   string(Found)
@@ -159,13 +176,10 @@ prefix(~, Number, Value) :-
 prefix(!, Number, Value) :-
     truth(Number =:= 0, Value).
 
-infix('..', Left, Right, _, Value) =>
-    maplist(spelt, [Left, Right], [First, Second]),
-    atom_concat(First, Second, Value).
-infix(+, Left, Right, _, Value), is_text(Left), is_text(Right) =>
+infix(+, Left, Right, _, Value), atom(Left), atom(Right), ( is_text(Left) ; is_text(Right) ) =>
     atom_concat(Left, Right, Value).
 infix(Operator, Left, Right, Enumerators, Value), comparison(Operator, Orders) =>
-    (   ( as_number(Left, _) ; as_number(Right, _) )
+    (   compared_as_numbers(Left, Right, Enumerators)
     ->  maplist(read_as_number(Operator, Enumerators), [Left, Right], [X, Y]),
         truth(compares(Operator, X, Y), Value)
     ;   memberchk(Operator, [==, '!='])
@@ -178,6 +192,12 @@ infix(Operator, Left, Right, Enumerators, Value), comparison(Operator, Orders) =
 infix(Operator, Left, Right, _, Value) =>
     maplist(must_be_number(Operator), [Left, Right], [X, Y]),
     arithmetic(Operator, X, Y, Value).
+
+% Next to text that is no number, `true` and `false` are text too.
+compared_as_numbers(Left, Right, Enumerators) :-
+    member(One-Other, [Left-Right, Right-Left]),
+    as_number(One, _),
+    \+ ( atom(One), atom(Other), \+ number_in(Enumerators, Other, _) ).
 
 spelt(Value, Text) :-
     (   float(Value)

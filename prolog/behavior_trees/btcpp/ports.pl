@@ -92,10 +92,24 @@ port_set(Ports, Name, Value) :-
     (   memberchk(Name=Given, Ports),
         Given \== ''
     ->  (   Given = {Key}
-        ->  set_entry(Key, Value)
+        ->  Error = error(type_error(_, _), _),
+            catch(set_entry(Key, Value), Error, set_converted(Error, Key, Value))
         ;   type_error(blackboard_reference, Name=Given)
         )
     ;   true
+    ).
+
+% Scripts may have made the key a number, and a hook may pass on the text of one from another port.
+set_converted(Error, Key, Value) :-
+    Error = error(type_error(Type, _), _),
+    (   memberchk(Type, [boolean, integer, float]),
+        (   convert(Type, Value, Converted)
+        ;   convert(boolean, Value, Truth),
+            memberchk(Truth-Bit, [false-0, true-1]),
+            convert(Type, Bit, Converted)
+        )
+    ->  set_entry(Key, Converted)
+    ;   throw(Error)
     ).
 
 %!  watch_key(+Key, -Unseen) is det.

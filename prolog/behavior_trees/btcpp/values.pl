@@ -9,7 +9,7 @@
             unset/1                     % ?Value
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(dcg/basics), [digit//1, digits//1]).
+:- use_module(library(dcg/basics), [digit//1, digits//1, eos//0]).
 :- use_module(library(lists), [append/2, append/3]).
 
 /** <module> The text of ports, read as BehaviorTree.CPP reads it
@@ -133,8 +133,17 @@ text_number(Text, Number) :-
 
 signed_number(Number) -->
     (   "-"
-    ->  unsigned_number(Magnitude),
+    ->  magnitude(Magnitude),
         { Number is -Magnitude }
+    ;   magnitude(Number)
+    ).
+
+% Outside a script, a number may end in its point.
+magnitude(Number) -->
+    (   digits([Digit|Digits]), ".", eos
+    ->  { phrase(unsigned_number(Whole), [Digit|Digits]),
+          Number is float(Whole)
+        }
     ;   unsigned_number(Number)
     ).
 
