@@ -172,9 +172,18 @@ why(one_shot(success_only, action(x)), 2, 1-own_rule).
 why(delay(100, action(x)), 1, 1-own_rule).
 why(random_selector([1, 0], [action(a), action(x)]), 1, 1-own_rule).
 why(sequence([inverter(action(bad)), action(x)]), 1, 3-raised(oops(1))).
+why(if_then_else(condition(yes), action(bad), action(x)), 1, 2-returned(success)).
+why(if_then_else(action(bad), action(a), action(x)), 1, 2-raised(oops(1))).
+why(on_halt(action(x), action(bad)), 1, 1-not_halted).
+why(selector([condition(later), action(stuck), action(x)]), 2, 2-returned(success)).
+why(if_then_else(condition(later), action(x), action(stuck)), 2, 4-raised(oops(2))).
+
+behavior_trees:user_halt(stuck) :-
+    throw(oops(2)).
 
 test(why_not_ticked, forall(why(Root, Count, Expected))) :-
-    maplist(script, [no, slow, bad], [[failure], [running], [throw(oops(1))]]),
+    maplist(script, [no, slow, bad, later, stuck],
+            [[failure], [running], [throw(oops(1))], [failure, success], [running]]),
     define_tree(t, Root),
     traced(t, Count, Ticks),
     last(Ticks, Tick),

@@ -144,6 +144,15 @@ test(a_plan_is_forgotten_with_its_last_tick) :-
     says('#tree', "step(200)"),
     no_errors.
 
+test(a_plan_that_was_given_up_says_so) :-
+    reset_porter,
+    define_tree(t, sequence([condition(errand(_, Plan)), call_tree(Plan)])),
+    with_trace(t, ( tick(t, _), asserta(trace_porter:shut(ward)), tick(t, _) ), Ticks),
+    replay(t, Ticks),
+    press('End'),
+    select_node(6),
+    says('#node', "Not ticked, because call_tree(B) no longer runs that plan.").
+
 test(a_node_over_solutions_is_named_as_itself) :-
     planner(1, Ticks),
     replay(t, Ticks),

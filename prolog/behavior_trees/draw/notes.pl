@@ -150,10 +150,11 @@ halt_note(Shape, Events, Node, Cause, Note) :-
 %   Text words an answer of why_not_ticked/4 or why_halted/4. It follows the name of the node that
 %   decided, or stands alone if no node did.
 
-decision_text(decided_by(_, with(_), dropped), Text)      => Text = "lost its solution".
-decision_text(decided_by(_, for_some(_), dropped), Text)  => Text = "lost its solution".
-decision_text(decided_by(_, call_tree(_), dropped), Text) => Text = "gave up that plan".
-decision_text(decided_by(_, _, Reason), Text)             => reason_text(Reason, Text).
+decision_text(decided_by(_, with(_), dropped), Text)       => Text = "lost its solution".
+decision_text(decided_by(_, for_some(_), dropped), Text)   => Text = "lost its solution".
+decision_text(decided_by(_, call_tree(_), dropped), Text)  => Text = "gave up that plan".
+decision_text(decided_by(_, call_tree(_), own_rule), Text) => Text = "no longer runs that plan".
+decision_text(decided_by(_, _, Reason), Text)              => reason_text(Reason, Text).
 
 reason_text(returned(Status), Text) => format(string(Text), "returned ~w", [Status]).
 reason_text(raised(Error), Text)    => error_text(Error, Message),

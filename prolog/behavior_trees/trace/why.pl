@@ -33,6 +33,7 @@ why_skipped(Shape, tick(_, _, Events), Marks, Id, Why) :-
     status(Marks, Parent, Outcome),
     (   Outcome == error,
         \+ resumed_past(Rule, Ticked, Branch),
+        \+ ruled_out(Source, Marks, Children, Ticked, Branch),
         memberchk(raised(Decider, Error), Events),
         Decider > 0
     ->  Reason = raised(Error)
@@ -101,6 +102,18 @@ resumed_past(Rule, Ticked, Branch) :-
     \+ memberchk(Rule, [own, guarded]),
     last(Ticked, Last),
     Last > Branch.
+
+% Branch would have been skipped without the exception too.
+ruled_out(on_halt, _, [Branch|_], _, Branch).
+ruled_out(if_then_else, Marks, [Test, Then, Else], _, Branch) :-
+    status(Marks, Test, Status),
+    memberchk(Status-Branch, [success-Else, failure-Then, running-_]).
+ruled_out(Source, Marks, _, Ticked, _) :-
+    skipping_rule(Source, ordered),
+    last(Ticked, Last),
+    status(Marks, Last, Status),
+    ( functor(Source, sequence, _, _) -> Final = failure ; Final = success ),
+    memberchk(Status, [Final, running]).
 
 deciding_child(ordered, _, Ticked, Branch, Last) :-
     last(Ticked, Last),
