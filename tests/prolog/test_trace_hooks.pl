@@ -317,10 +317,33 @@ test(the_verdicts_of_a_watch_reach_the_file, cleanup(stop_monitor(t))) :-
                          "3  n: 2 → 3 (by the environment)"
                        ]).
 
-test(wording_an_error_runs_nothing, setup(facts([]))) :-
+error_line(Error, Line) :-
     define_tree(t, action(grab(a))),
-    Error = error(format('~@', [test_trace_hooks:assertz(alarm)]), _),
-    printed_lines(print_tree(t, [tick(tick(1, error, [enter(1), raised(1, Error)]))]), _),
+    printed_lines(print_tree(t, [tick(tick(1, error, [enter(1), raised(1, Error)]))]), Lines),
+    last(Lines, Line).
+
+test(wording_an_error_runs_nothing,
+     [setup(facts([])), forall(member(Format, ['~@', "~n~0@", '~~~@', `~@`, [~, @]]))]) :-
+    error_line(error(format(Format, [test_trace_hooks:assertz(alarm)]), _), _),
     assertion(\+ alarm).
+
+worded(error(existence_error(source_sink, '~/map.yaml'), _), "`'~/map.yaml'' does not exist").
+worded(error(type_error(atom, 126), _), "`atom' expected, found `126'").
+worded(error(type_error(atom, Path), _), "`atom' expected, found `[a,a,") :-
+    findall(a, between(1, 500, _), Path).
+worded(error(instantiation_error, context(prolog_stack(Frames), _)), "not sufficiently") :-
+    findall(frame(Depth, meta_call, true), between(1, 500, Depth), Frames).
+
+test(an_awkward_error_is_still_worded, forall(worded(Error, Words))) :-
+    error_line(Error, Line),
+    assertion(sub_string(Line, _, _, _, Words)).
+
+test(a_change_at_the_end_of_a_long_value_is_seen) :-
+    define_tree(t, action(grab(a))),
+    numlist(1, 40, Old),
+    append(Old, [cup], New),
+    printed_lines(print_trace(t, [tick(1, running, [changed(path, Old, New)])]), Lines),
+    assertion(Lines == ["1  path: … 36, 37, 38, 39, 40] → … 36, 37, 38, 39, 40, cup] \c
+                         (between ticks)"]).
 
 :- end_tests(story).

@@ -22,7 +22,7 @@
 :- use_module('../trace/why', [halt_decision/4]).
 :- use_module(caption, [node_as/3, node_label/2, node_subject/2]).
 :- use_module(text,
-              [clipped/3, name_text/2, plain_term/2, term_text/2, value_text/2,
+              [bounded_term/2, clipped/3, name_text/2, plain_term/2, term_text/2, value_text/2,
                with_variable_names/2]).
 
 /** <module> The words that go with a tick: its heading, changes, halts and errors
@@ -217,19 +217,34 @@ assumption(jitter, "assumed: the time between ticks varies").
 
 error_text(Error, Text) :-
     (   subsumes_term(error(_, _), Error),
-        plain_term(Error, Plain),
-        with_variable_names(Error, Plain),      % so it is neither cyclic nor huge
-        \+ ( sub_term(Part, Error), could_be_format(Part) ),
-        catch(message_text(Error, Message), error(_, _), fail)
+        brief_error(Error, Brief),
+        is_harmless(Brief),
+        catch(message_text(Brief, Message), error(_, _), fail)
     ->  name_text(Message, Text)
     ;   value_text(Error, Text)
     ).
 
+% A context such as a long backtrace cannot be worded once it is cut short, so it is left out.
+brief_error(error(Formal, Context), error(Bounded, Kept)) :-
+    bounded_term(Formal, Bounded),
+    (   plain_term(Context, Plain),
+        with_variable_names(Context, Plain),    % so it is neither cyclic nor huge
+        is_harmless(Context)
+    ->  Kept = Context
+    ;   true
+    ).
+
 % Some messages use a part of the error as a format, where `~@` would run a goal from a trace file.
-could_be_format(Part) :-
+% So a tilde may only begin a path or a directive that writes its argument.
+is_harmless(Term) :-
+    \+ ( sub_term(Part, Term), could_run_goal(Part) ).
+
+could_run_goal(Part) :-
     (   ( atom(Part) ; string(Part) )
-    ->  sub_atom(Part, _, _, _, ~)
-    ;   Part == 0'~
+    ->  sub_atom(Part, Before, 1, _, ~),
+        Next is Before + 1,
+        \+ ( sub_atom(Part, Next, 1, _, Char), sub_atom('/ adnpqsw', _, 1, _, Char) )
+    ;   subsumes_term([0'~|_], Part)
     ).
 
 message_text(Error, Text) :-
@@ -273,7 +288,8 @@ cancel(_, Gone0, Gone) =>
 
 change_text(changed(Key, Old, New), Text) :-
     changed_element(Old, New, Indices, From, To),
-    maplist(short_value, [Key, From, To], [KeyText, FromText, ToText]),
+    short_value(Key, KeyText),
+    short_values(From, To, [FromText, ToText]),
     findall(Part, ( member(Index, Indices), format(atom(Part), '[~d]', [Index]) ), Parts),
     atomic_list_concat([KeyText|Parts], Place),
     format(string(Text), "~w: ~w → ~w", [Place, FromText, ToText]).
@@ -299,6 +315,27 @@ with_values(Format, Values, Text) :-
 short_value(Value, Short) :-
     value_text(Value, Text),
     clipped(Text, 60, Short).
+
+% Two long values that begin alike are shown from just before the place where they differ.
+short_values(Old, New, Shorts) :-
+    maplist(value_text, [Old, New], [OldText, NewText]),
+    (   member(Text, [OldText, NewText]),
+        string_length(Text, Length),
+        Length > 60,
+        between(1, Length, Place),
+        \+ ( string_code(Place, OldText, Code), string_code(Place, NewText, Code) )
+    ->  Skipped is Place - 20
+    ;   Skipped = 0
+    ),
+    maplist(short_text(Skipped), [OldText, NewText], Shorts).
+
+short_text(Skipped, Text, Short) :-
+    (   Skipped > 20
+    ->  sub_string(Text, Skipped, _, 0, Rest),
+        string_concat("…", Rest, Shown)
+    ;   Shown = Text
+    ),
+    clipped(Shown, 60, Short).
 
 %!  changed_element(+Old, +New, -Indices:list(nonneg), -From, -To) is nondet.
 %
