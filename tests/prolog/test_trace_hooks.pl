@@ -282,6 +282,17 @@ test(it_tells_only_what_is_new) :-
                          "8  skill(drive(ward)) is halted: halt_agent/1 or the like was called"
                        ]).
 
+test(trying_the_same_solutions_again_is_no_news, setup(facts([target(cup), target(pan)]))) :-
+    define_tree(t, for_some(target(X), inverter(action(do(atom(X)))))),
+    with_trace(t, ( tick(t, _), tick(t, _), facts([target(cup), target(pot)]),
+                    tick(t, _), tick(t, _) ), Ticks),
+    printed_lines(print_trace(t, Ticks), Lines),
+    assertion(Lines == [ "1  target(cup) holds", "   do(atom(cup)) succeeds",
+                         "   target(pan) holds", "   do(atom(pan)) succeeds",
+                         "3  target(cup) holds", "   do(atom(cup)) succeeds",
+                         "   target(pot) holds", "   do(atom(pot)) succeeds"
+                       ]).
+
 test(a_fact_that_is_put_back_is_no_news, setup(facts([seen(a)]))) :-
     define_tree(t, named(refresh, action(do(( retractall(seen(_)), assertz(seen(a)) ))))),
     traced(t, 3, [facts([seen/1])], Ticks),

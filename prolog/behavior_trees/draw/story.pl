@@ -1,8 +1,10 @@
 :- module(bt_draw_story,
           [ print_story/2               % +Shape, +Ticks
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
+:- use_module(library(assoc), [empty_assoc/1, get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [member/2, reverse/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(record), [(record)/1, op(_, _, record)]).
 :- use_module('../trace/shape',
               [ at_or_above/3, is_clean_up/2, node_class/2, node_parent/2, node_source/2,
@@ -21,13 +23,15 @@
 
 A leaf's _outcome_ is its status with its bindings. An action is news unless it had the same outcome
 in the tick before and changed nothing. A condition is news when it comes to hold, holds for other
-bindings, or ceases to hold.
+bindings, or ceases to hold. A node may go through several outcomes in a tick, as under for_some/2.
+They are no news if it went through the same in the tick before.
 */
 
 % Terms and Outcomes are tables by node: the term of its latest `called` or `returned` event, and
 % what was last told of it. Changes are the lines that wait for their leaf's, the latest first.
-% Unsolved is the node that was entered last, until it has a solution.
-:- record story(shape, terms, outcomes, number, events, changes, unsolved).
+% Unsolved is the node that was entered last, until it has a solution. Courses has each node's own
+% events in this tick, and Previous those in the tick before.
+:- record story(shape, terms, outcomes, number, events, changes, unsolved, courses, previous).
 
 %!  print_story(+Shape, +Ticks:list) is det.
 
@@ -45,6 +49,7 @@ wider_number(tick(Number, _, _), Width0, Width) :-
     Width is max(Width0, Length).
 
 print_news(Story, Width, tick(Number, _, _), Events) :-
+    note_courses(Number, Events, Story),
     set_number_of_story(Number, Story),
     set_events_of_story(Events, Story),
     event_authors(Events, Pairs),
@@ -57,6 +62,33 @@ print_news(Story, Width, tick(Number, _, _), Events) :-
     ),
     string_length(Margin, Length),
     foldl(print_line(Length), Lines, Margin, _).
+
+note_courses(Number, Events, Story) :-
+    story_number(Story, Last),
+    (   integer(Last),
+        Last =:= Number - 1
+    ->  story_courses(Story, Previous)
+    ;   empty_assoc(Previous)
+    ),
+    set_previous_of_story(Previous, Story),
+    convlist(node_event, Events, Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Groups),
+    list_to_assoc(Groups, Courses),
+    set_courses_of_story(Courses, Story).
+
+node_event(Event, Id-Event) :-
+    memberchk(Event, [called(Id, _), returned(Id, _), leave(Id, _), halt(Id), raised(Id, _)]).
+
+% A start, a halt or an exception is news even if it comes in every tick.
+repeats_itself(Story, Id) :-
+    story_changes(Story, []),
+    story_courses(Story, Courses),
+    story_previous(Story, Previous),
+    get_assoc(Id, Courses, Course),
+    get_assoc(Id, Previous, Before),
+    Course =@= Before,
+    \+ ( member(Event, [leave(_, running), halt(_), raised(_, _)]), memberchk(Event, Course) ).
 
 print_line(Length, Line, Margin, "") :-
     format("~w~t~*|  ~w~n", [Margin, Length, Line]).
@@ -239,6 +271,9 @@ sentence(Story, Id, Verb) -->
     ).
 
 % The members of a team have the same leaves, so a line says in which scopes its node stands.
+line_of(Story, Id, _, _) -->
+    { repeats_itself(Story, Id) },
+    !.
 line_of(Story, Id, Format, Arguments) -->
     { story_shape(Story, Shape),
       scopes_around(Shape, Id, Scopes),
