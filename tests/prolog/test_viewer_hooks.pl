@@ -56,6 +56,31 @@ test(the_facts_are_those_of_the_tick) :-
     maplist(msort, [Present, Shown], [Expected, Found]),
     assertion(Found == Expected).
 
+test(each_copy_of_a_fact_is_shown) :-
+    define_tree(t, update([])),
+    Coin = user:coin(1),
+    replay(t, [ tick(1, success, [fact(Coin), fact(Coin), asserted(Coin)]),
+                tick(2, success, [retracted(Coin)])
+              ]),
+    shows('#clauses .row', ["+coin(1)", "coin(1)", "coin(1)"]),
+    press('End'),
+    shows('#clauses .row', ["−coin(1)", "coin(1)", "coin(1)"]).
+
+behavior_trees:user_condition(route(2, Stops)) :-
+    numlist(1, 100, Numbers),
+    append(Numbers, [pharmacy], Stops).
+
+test(a_named_native_leaf_and_a_long_answer_show_their_values) :-
+    define_tree(t, sequence([condition(route(Step, _)), named(bump, update([n := n + Step]))]),
+                [blackboard([var(n, integer, 0)])]),
+    traced(t, 1, Ticks),
+    replay(t, Ticks),
+    says('#list .what', "bump: update([n := n + 2])"),
+    select_node(3),
+    shows('#node code', ["update([n := n + 2])"]),
+    find("pharmacy"),
+    shows('#found button', ["0 nodes", "1 of 1 tick"]).
+
 test(the_wall_clock_stands_beside_the_tick) :-
     porter_ticks(1, [tick(1, Status, Events)]),
     replay(porter, [tick(1, Status, Events)]),

@@ -4,11 +4,12 @@
           ]).
 :- encoding(utf8).
 :- use_module(library(lists), [member/2]).
-:- use_module('../draw/caption',
-              [abridged_node/3, node_as/3, node_rows/2, node_subject/2, solved_term/2]).
+:- use_module('../draw/caption', [abridged_node/3, node_as/3, node_rows/2, solved_term/2]).
 :- use_module('../draw/notes', [changed_element/5, error_text/2]).
 :- use_module('../draw/text',
-              [name_text/2, plain_term/2, term_text/2, value_text/2, with_variable_names/2]).
+              [ clipped/3, name_text/2, plain_term/2, term_text/2, value_text/2,
+                with_variable_names/2
+              ]).
 :- use_module('../trace/shape', [node_source/2, shape_node/3, shape_size/2]).
 :- use_module('../trace/ticks', [tick_shape/3]).
 
@@ -43,12 +44,14 @@ note_json(Shape, Tick, _-called(Id, Term), Json) =>
     Json = [called, Id, Text, Rows],
     instance(Shape, Tick, Id, Term, Instance),
     node_source(Instance, Source),
-    ( solved_term(Source, _) -> term_text(Source, Text) ; node_subject(Instance, Text) ),
+    call_text(Source, Text),
     instance_rows(Instance, Rows).
 note_json(Shape, Tick, _-returned(Id, Term), Json) =>
     Json = [returned, Id, Text, Rows],
     instance(Shape, Tick, Id, Term, Instance),
-    node_subject(Instance, Text),
+    node_source(Instance, Source),
+    ( solved_term(Source, Solution) -> Answer = condition(Solution) ; Answer = Source ),
+    call_text(Answer, Text),
     instance_rows(Instance, Rows).
 note_json(_, _, Author-Event, Json), change_fields(Event, Kind, Fields) =>
     Json = [Kind, Who, Id|Fields],
@@ -77,6 +80,14 @@ note_json(_, _, _-assumed(What), Json) =>
     plain_text(What, Text).
 note_json(_, _, _-expired(Id), Json) =>
     Json = [expired, Id].
+
+% The page searches this text, so it is not cut as short as a caption is.
+call_text(Source, Text) :-
+    (   memberchk(Source, [condition(Term), action(Term), custom(Term)])
+    ->  name_text(Term, Whole)
+    ;   term_text(Source, Whole)
+    ),
+    clipped(Whole, 4000, Text).
 
 plain_text(Term, Text) :-
     plain_term(Term, Plain),

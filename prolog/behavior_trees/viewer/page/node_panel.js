@@ -1,5 +1,7 @@
 // The panel that says what the selected node did, and why.
 
+const LONGEST_LINK = 200;
+
 function markText({status, halted}) {
   if (!halted) return statusText(status);
   return status ? `${statusText(status)}, halted` : statusText('halted');
@@ -23,8 +25,11 @@ function outcome(view, node) {
   if (!mark && view.allMarks.has(node)) {
     return [chip('later', 'not yet'), ' It comes later in this tick.'];
   }
-  const isCall = other => !other.isNamed && !other.children.length;
-  const link = other => nodeLink(other, isCall(other) ? view.bindings.get(other)?.text : undefined);
+  const link = other => {
+    const call = view.bindings.get(other)?.text;
+    const isCall = !other.isNamed && !other.children.length && call?.length <= LONGEST_LINK;
+    return nodeLink(other, isCall ? call : other.label);
+  };
   const because = (start, {decider, text, after}) => [
     ` ${start}, because `, ...decider ? [link(decider), ' '] : [], text,
     ...after ? [' after ', link(after.node), ` returned ${after.status}`] : [],

@@ -58,8 +58,12 @@ function showBlackboard(list, view) {
 function showFacts(list, view) {
   const changes = view.notes.filter(({kind, position}) =>
     (kind === 'asserted' || kind === 'retracted') && position <= view.position);
-  const changed = new Set(changes.map(note => note.text));
-  const others = [...view.state?.facts.keys() ?? []].filter(text => !changed.has(text)).sort();
+  const unchanged = new Map(view.state?.facts);
+  for (const {kind, text} of changes) {
+    if (kind === 'asserted') unchanged.set(text, unchanged.get(text) - 1);
+  }
+  const copies = ([text, length]) => Array.from({length}, () => text);
+  const others = [...unchanged].flatMap(copies).sort();
   const heading = view.state?.series.isComplete === false
     ? [hint('The trace lacks the facts that these ticks started with.')] : [];
   list.show(heading, [...changes, ...others.map(text => ({text}))], ({kind, text}) =>
