@@ -29,11 +29,11 @@ class Choices {
     std::uint64_t count;
     std::uint64_t serial;
     bool is_draw = false;  ///< Otherwise it is a choice that was left open.
-    double share = 0;      ///< Of the weights, if the draw has any.
+    double share = -1;     ///< Of the weights, if the draw has any. It may be rounded to 0.
 
     /// Of a draw's `value`.
     [[nodiscard]] double probability() const {
-      return share > 0 ? share : 1 / static_cast<double>(count);
+      return share >= 0 ? share : 1 / static_cast<double>(count);
     }
   };
 

@@ -121,6 +121,14 @@ test(weights_of_a_random_selector) :-
     tree(random_selector([1, 2, 5], [named(a, check(true)), check(true), check(false)]), []),
     gives(share(ticked(a)), 1 / 3).
 
+test(a_weight_too_small_for_its_share_to_be_a_float) :-
+    tree(update([x := any([0, 1], [1.0e300, 1.0e-300])]), [var(x, between(0, 1), 0)]),
+    gives(share(x =:= 1), 0).
+
+test(a_named_specification) :-
+    coin,
+    gives(probability(named(lucky, ltl(always(0, 1, heads)))), 0.25).
+
 test(merged_runs_keep_their_odds) :-
     findall(update([sum := sum + any([0, 1], [3, 1])]), between(1, 40, _), Leaves),
     tree(sequence([update([sum := 0])|Leaves]), [var(sum, between(0, 40), 0)]),
@@ -195,6 +203,25 @@ test(plans_with_timers) :-
     tree(sequence([condition(m_is(Bound, Plan)), call_tree(Bound)]), []),
     gives(expected_ticks(status(root, success)),
           [facts([]), tick_period(0.5), odds([action(m_store(_))-[success-0.5, failure-0.5]])], 8).
+
+test(odds_mean_the_same_in_a_plan, [forall(member(Where, [tree, plan]))]) :-
+    Part = sequence([ with(m_is(1, One), condition(m_is(1, One))), named(put, action(m_store(nut))),
+                      scope(arm, action(m_store(One)))
+                    ]),
+    ( Where == tree -> Tree = Part ; Tree = with(m_is(Plan, Part), call_tree(Plan)) ),
+    tree(Tree, []),
+    Even = [success-0.5, failure-0.5],
+    gives(share(status(root, success)),
+          [facts([]), odds([condition(m_is(1, _))-Even, put-Even, (arm:action(m_store(1)))-Even])],
+          0.125).
+
+test(odds_that_no_plan_matches, Assumptions == [never_matched(action(m_stroe)), open_timers]) :-
+    tree(with(m_is(Plan, condition(m_lucky)), call_tree(Plan)), []),
+    gives(share(status(root, success)),
+          [ facts([]), odds([action(m_stroe)-[success-1], condition(m_lucky)-[success-1]]),
+            assumptions(Assumptions)
+          ],
+          1).
 
 test(an_environment_with_several_solutions_is_open) :-
     tree(check(true), []),
@@ -278,6 +305,10 @@ test(margins_have_their_confidence) :-
                   Misses),
     assertion(between(3, 30, Misses)).
 
+test(the_share_of_a_periodic_tree) :-
+    tree(update([x := (x + 1) mod 24]), [var(x, between(0, 23), 0)]),
+    gives(share(x < 12), [samples(2000), seed(1)], 0.5).
+
 test(cut_off_runs) :-
     gambler(0.5),
     Options = [samples(500), max_ticks(12), seed(1)],
@@ -301,6 +332,8 @@ refused(often(true), [], domain_error(question, _)).
 refused(_, [], instantiation_error).
 refused(share(eventually(true)), [], domain_error(proposition, _)).
 refused(probability(ef(true)), [], domain_error(ltl_formula, _)).
+refused(probability(ctl(ef(true))), [], domain_error(ltl_formula, _)).
+refused(probability(fair([true], ltl(true))), [], domain_error(ltl_formula, _)).
 refused(probability(always(eventually(x > 0))), [], domain_error(measurable, formula)).
 refused(probability(forall(between(1, 70, N), eventually(x =:= N))), [],
         domain_error(measurable, large_formula)).

@@ -24,6 +24,9 @@ behavior_trees:user_action(count_to(Limit), Status) :-
     ->  Status = running
     ;   Status = success
     ).
+behavior_trees:user_action(toss_at_halt, running).
+behavior_trees:user_halt(toss_at_halt) :-
+    ignore(maybe).
 behavior_trees:user_halt(count_to(_)) :-
     set_level(halted).
 
@@ -136,6 +139,12 @@ test(an_interrupted_search_changes_nothing, Levels == [0]) :-
                                      invariant(true), _)),
           time_limit_exceeded, true),
     findall(Level, level(Level), Levels).
+
+% The stream interrupts the second run of the tick, before it has repeated the draw of the first.
+test(a_halt_that_draws_does_not_hide_an_interruption,
+     [setup(open_string("ab", In)), cleanup(close(In)), throws(time_limit_exceeded)]) :-
+    Roll = ( get_char(In, b) -> throw(time_limit_exceeded) ; random_between(1, 3, _) ),
+    check(parallel(success_on_all, [action(toss_at_halt), action(do(Roll))]), invariant(true), _).
 
 test(a_hook_cannot_catch_a_limit, Result == unknown(max_time(0.05))) :-
     define_tree(subject, action(do(catch((repeat, random(0, 2, 1)), _, true)))),

@@ -372,8 +372,11 @@ std::exception_ptr HookCaller::keep_exception(const std::exception_ptr& earlier)
       if (!earlier || later.is_urgent()) {
         throw;
       }
-      const PlFrame frame;
-      callback::report_lost_error({later.term()});
+      // A search stops its hooks by exceptions of its own, which mean nothing to the user.
+      if (supervisor_ == nullptr) {
+        const PlFrame frame;
+        callback::report_lost_error({later.term()});
+      }
       return earlier;
     }
   } catch (...) {

@@ -31,11 +31,18 @@ class HookDecider final : public verify::SearchDecider {
     });
   }
 
-  /// Calls `body`, and then throws what a draw has thrown meanwhile.
+  /// Calls `body`, and then throws what a draw has thrown meanwhile. An interruption or a limit
+  /// comes first, since the halts that follow it draw where the run before did something else.
   template <class Body>
   void supervise(Body body) {
     try {
       body();
+    } catch (const logic::LimitReached&) {
+      throw;
+    } catch (const Raised& raised) {
+      if (!error_ || raised.is_urgent()) {
+        throw;
+      }
     } catch (const std::exception&) {
       error_ = error_ ? error_ : std::current_exception();
     }
@@ -225,6 +232,13 @@ BT_PREDICATE_OF(bt_verify_foreign, calling_node, 1) {
   const HookCaller* caller = HookCaller::innermost();
   return unify(
       A1, id_term(caller == nullptr ? none : outside_plans(*caller, caller->current_call().node)));
+}
+
+// calling_plan(-Model, -Id) is semidet: the same within the innermost plan, if there is one.
+BT_PREDICATE_OF(bt_verify_foreign, calling_plan, 2) {
+  const HookCaller* caller = HookCaller::innermost();
+  return caller != nullptr && caller->is_of_plan() && unify(A1, caller->tree().model()) &&
+         unify(A2, id_term(caller->current_call().node));
 }
 
 }  // namespace bt::swi

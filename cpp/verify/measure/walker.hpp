@@ -33,7 +33,7 @@ class Walker {
 
   struct Run {
     Ending ending;
-    /// How many it had. For a goal that counts, those that do in the second half of the run.
+    /// How many it had. For a goal that counts, those that do in a quarter of the run.
     std::uint64_t ticks;
   };
 

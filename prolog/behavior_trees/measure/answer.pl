@@ -151,7 +151,7 @@ result(exact(side(Least, _), side(Most, _)), _, Quantity, _, Result) :-
     exact_result(Quantity, Least, Most, Result).
 result(sampled(Tally, PendingHolds, MostTicks), Question, Quantity, Options, Result) :-
     confidence(Options, Confidence),
-    Counted is MostTicks - MostTicks // 2,
+    Counted is (MostTicks + 3) // 4,
     sampled_result(Quantity, Tally, known(PendingHolds, Counted), Confidence, Result),
     runs_ending(Tally, cut_off, CutOff),
     (   CutOff > 0,

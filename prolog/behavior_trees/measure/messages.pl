@@ -27,12 +27,15 @@ suggesting_samples(Goal) :-
           )).
 
 with_suggestion(Why, Context0, Context) :-
-    (   memberchk(Why, [randomness, float_draw]),
+    (   suggestion(Why, Text),
         Context0 = tree_context(Place, Details)
     ->  ignore(Place-Details = none-[]),
-        Context = tree_context(Place, [message("the option samples(Count) allows it")|Details])
+        Context = tree_context(Place, [message(Text)|Details])
     ;   Context = Context0
     ).
+
+suggestion(float_draw, "the option samples(Count) allows it").
+suggestion(randomness, "the options samples and facts allow any draw from Prolog's generator").
 
 report_states(States, Ticks, Seconds) :-
     print_message(informational, behavior_trees(measure_progress(States, Ticks, Seconds))).

@@ -9,19 +9,19 @@
 :- use_module(library(option), [option/2, option/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module('../core/library_api', [must_be_storable/1]).
-:- use_module('../verify/foreign', [calling_node/1, draw/2]).
-:- use_module('../verify/references', [node_index/2, referenced_nodes/3]).
+:- use_module('../verify/foreign', [calling_node/1, calling_plan/2, draw/2]).
+:- use_module('../verify/references', [node_index/2, referenced_nodes/3, watched_node/4]).
+:- use_module('../verify/sandbox/box', [note/2]).
 
 /** <module> The option odds/1, which puts a draw in the place of a hook
 */
 
-:- public has_odds/3, drawn_status/3.
+:- public has_odds/5, drawn_status/3.
 
 %!  checked_odds(+Model, +Options, -Odds:list) is det.
 %
-%   Odds has `odds(Leaf, Ids, Statuses, Weights)` for each pair of the option, without the statuses
-%   that cannot come up. The nodes Ids have these odds whenever they are called as an instance of
-%   Leaf. The id 0 stands for the leaves of plans.
+%   Odds has `odds(Reference, Ids, Statuses, Weights)` for each pair of the option, without the
+%   statuses that cannot come up. Ids are the leaves of the tree that Reference may match.
 
 checked_odds(Model, Options, Odds) :-
     option(odds(Given), Options, []),
@@ -30,13 +30,15 @@ checked_odds(Model, Options, Odds) :-
     ( option(facts(_), Options) -> Hooks = called ; Hooks = open ),
     maplist(odds(Model, Hooks), Given, Odds).
 
-odds(Model, Hooks, Pair, odds(Leaf, Ids, Statuses, Weights)) :-
+odds(Model, Hooks, Pair, odds(Reference, Ids, Statuses, Weights)) :-
     must_be(pair, Pair),
     Pair = Reference-Outcomes,
     must_be(nonvar, Reference),
-    leaves(Model, Hooks, Reference, Leaf, Found),
-    pairs_keys_values(Found, Ids, Kinds),
-    (   memberchk(condition(_), Kinds)
+    leaves(Model, Hooks, Reference, Found),
+    pairs_keys_values(Found, Ids, Sources),
+    called_as(Reference, Leaf),
+    (   member(Source, [Leaf|Sources]),
+        subsumes_term(condition(_), Source)
     ->  Possible = [success, failure]
     ;   Possible = [success, failure, running]
     ),
@@ -57,33 +59,40 @@ must_be_outcome(Possible, Status-Probability) :-
     ( memberchk(Status, Possible) -> true ; domain_error(status, Status) ),
     must_be(between(0.0, 1.0), Probability).
 
-leaves(Model, Hooks, Reference, Leaf, Found) :-
+% Found has `Id-Source` for the leaves of the tree itself. Only a plan can make up for their lack.
+leaves(Model, Hooks, Reference, Found) :-
     get_dict(nodes, Model, Nodes),
-    (   is_hook_leaf(Reference)
-    ->  Leaf = Reference,
-        findall(Id-Leaf, ( member(Node, Nodes), may_be_called_as(Node, Hooks, Leaf, Id) ), Found),
-        ( Found == [] -> existence_error(node, Reference) ; true )
+    (   called_as(Reference, Leaf),
+        nonvar(Leaf)
+    ->  findall(Id, watched_node(Model, Reference, Id, _), Ids)
     ;   node_index(Model, Index),
-        referenced_nodes(Index, Reference, Ids),
-        findall(Id-Source, ( member(Id, Ids), memberchk(node(Id, _, _, _, Source), Nodes) ), Found),
-        (   forall(member(_-Source, Found), is_hook_leaf(Source))
-        ->  true
-        ;   domain_error(hook_leaf, Reference)
-        )
+        catch(referenced_nodes(Index, Reference, Ids), error(existence_error(node, _), _), Ids = [])
+    ),
+    findall(Id-Source, ( member(Id, Ids), memberchk(node(Id, _, _, _, Source), Nodes) ), Found),
+    (   Found == [],
+        \+ memberchk(node(_, _, call_tree(_), _, _), Nodes)
+    ->  existence_error(node, Reference)
+    ;   forall(member(_-Source, Found), must_be_known(Hooks, Reference, Source))
     ).
 
-is_hook_leaf(action(_)).
-is_hook_leaf(condition(_)).
-
-may_be_called_as(node(_, _, call_tree(_), _, _), _, _, 0).
-may_be_called_as(node(Id, _, Kind, _, Source), Hooks, Leaf, Id) :-
-    is_hook_leaf(Kind),
-    \+ Leaf \= Source,
-    (   ( Hooks == called ; subsumes_term(Leaf, Source) )
+must_be_known(Hooks, Reference, Source) :-
+    called_as(Reference, Leaf),
+    (   \+ is_hook_leaf(Source)
+    ->  domain_error(hook_leaf, Reference)
+    ;   ( Hooks == called ; subsumes_term(Leaf, Source) )
     ->  true
     ;   throw(error(domain_error(hook_leaf, Leaf),
                     context(_, 'the values of its variables need the option facts(Predicates)')))
     ).
+
+% Leaf is left unbound for a name, which matches however its leaf is called.
+called_as(_:Inner, Leaf) =>
+    called_as(Inner, Leaf).
+called_as(Reference, Leaf) =>
+    ( nonvar(Reference), is_hook_leaf(Reference) -> Leaf = Reference ; true ).
+
+is_hook_leaf(action(_)).
+is_hook_leaf(condition(_)).
 
 %!  odds_of_leaves(+Odds, -LeafOdds:list) is det.
 %
@@ -92,30 +101,40 @@ may_be_called_as(node(Id, _, Kind, _, Source), Hooks, Leaf, Id) :-
 
 odds_of_leaves(Odds, LeafOdds) :-
     findall(odds(Id, Statuses, Weights),
-            ( member(odds(_, Ids, Statuses, Weights), Odds), member(Id, Ids), Id > 0 ),
+            ( member(odds(_, Ids, Statuses, Weights), Odds), member(Id, Ids) ),
             All),
     sort(1, @<, All, LeafOdds).
 
 %!  close_hooks(+Box, +Odds) is det.
 %
-%   Puts a clause for each of Odds before the hooks of this sandbox.
+%   Puts a clause for each of Odds before the hooks of this sandbox. Those that only a plan can
+%   match are watched, so that a misspelt one gives a warning.
 
 close_hooks(Box, Odds) :-
     reverse(Odds, LastFirst),
-    forall(( member(odds(Leaf, Ids, Statuses, Weights), LastFirst),
+    forall(( member(odds(Reference, Ids, Statuses, Weights), LastFirst),
+             called_as(Reference, Leaf),
              hook_head(Called, Status, Head)
            ),
-           asserta(Box:(Head :- bt_measure_odds:has_odds(Leaf, Ids, Called),
+           asserta(Box:(Head :- bt_measure_odds:has_odds(Box, Reference, Leaf, Ids, Called),
                                 !,
-                                bt_measure_odds:drawn_status(Statuses, Weights, Status)))).
+                                bt_measure_odds:drawn_status(Statuses, Weights, Status)))),
+    forall(member(odds(Reference, [], _, _), Odds), assertz(Box:'$watched'(Reference))).
 
 hook_head(condition(Term), success, user_condition(Term)).
 hook_head(action(Term), Status, user_action(Term, Status)).
 
-has_odds(Leaf, Ids, Called) :-
+has_odds(Box, Reference, Leaf, Ids, Called) :-
     subsumes_term(Leaf, Called),
-    calling_node(Id),
-    memberchk(Id, Ids).
+    (   calling_plan(Plan, Id)
+    ->  get_dict(nodes, Plan, Nodes),
+        memberchk(node(Id, _, _, _, Source), Nodes),
+        is_hook_leaf(Source),
+        \+ \+ watched_node(Plan, Reference, Id, _),
+        note(Box, matched(Reference))
+    ;   calling_node(Id),
+        memberchk(Id, Ids)
+    ).
 
 drawn_status(Statuses, Weights, Status) :-
     draw(Weights, Index),

@@ -1,7 +1,7 @@
 :- module(bt_measure_question,
           [ question_parts/4            % +Question, -Quantity, -Spec, -Goal
           ]).
-:- use_module(library(error), [instantiation_error/1]).
+:- use_module(library(error), [domain_error/2, instantiation_error/1]).
 :- use_module('../verify/formula', [normal_specification/2]).
 
 /** <module> Questions, in terms of the checker's specifications
@@ -40,6 +40,12 @@ about_proposition(share(P), P, counting).
 
 formula_goal(ltl(Formula), Spec, Goal) =>
     formula_goal(Formula, Spec, Goal).
+formula_goal(named(_, Formula), Spec, Goal) =>
+    formula_goal(Formula, Spec, Goal).
+formula_goal(ctl(Formula), _, _) =>
+    domain_error(ltl_formula, ctl(Formula)).
+formula_goal(fair(Assumptions, Spec), _, _) =>
+    domain_error(ltl_formula, fair(Assumptions, Spec)).
 formula_goal(invariant(P), Spec, Goal) =>
     Spec-Goal = invariant(P)-always(inf).
 formula_goal(Formula, Spec, Goal) =>
