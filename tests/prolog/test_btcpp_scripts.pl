@@ -126,7 +126,7 @@ gives('v := a + b', [a=to, b="day"], today).
 gives('v := a + b', [a=1, b=2], 3.0).
 gives('v := a + b', [a=true, b=true], 2.0).
 gives('v := \'is \' + a', [a=true], 'is true').
-gives('v := \'ok=\' .. (a ? \'true\' : \'false\')', [a=0], 'ok=false').
+gives('v := \'ok=\' .. (a ? \'true\' : \'false\')', [a=false], 'ok=false').
 gives('v := a + \'\' != \'true\'', [a=unknown], true).
 gives('v := a == b', [a=true, b='1'], true).
 gives('v := a == b', [a='-2.', b= -2], true).
