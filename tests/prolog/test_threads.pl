@@ -81,12 +81,17 @@ test(an_interrupted_join_is_made_up_for, Events == [user_halt, interrupted, ende
     halt_agent(t),
     events(Events).
 
-test(a_clean_up_can_wait_with_a_time_out, Events == [user_halt, timed_out]) :-
+% It is tried often, since the halt races with the thread's going to sleep.
+test(a_clean_up_can_wait_with_a_time_out, Outcomes == [[user_halt, timed_out]]) :-
     message_queue_create(Empty),
-    Ending = ( thread_get_message(Empty, _, [timeout(0.05)]) ; note(timed_out) ),
-    begin(action(blocking(Ending, []))),
-    halt_agent(t),
-    events(Events).
+    Ending = ( thread_get_message(Empty, _, [timeout(0.0001)]) ; note(timed_out) ),
+    setof(Events,
+          Round^( between(1, 300, Round),
+                  begin(action(blocking(Ending, []))),
+                  halt_agent(t),
+                  events(Events)
+                ),
+          Outcomes).
 
 test(an_answer_for_other_arguments_is_not_used, Path == path_to(troll)) :-
     retractall(test_threads:target(_)),

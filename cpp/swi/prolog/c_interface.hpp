@@ -190,6 +190,23 @@ class Callback {
   mutable std::atomic<predicate_t> predicate_{nullptr};
 };
 
+/// A signal that exists only inside Prolog, under a number that nobody else has.
+class Signal {
+ public:
+  explicit Signal(const Callback& handler) {
+    pl_sigaction_t action{};
+    action.sa_predicate = handler.predicate();
+    action.sa_flags = PLSIG_SYNC;
+    number_ = PL_sigaction(0, &action, nullptr);
+  }
+
+  /// This thread calls the handler as soon as it no longer holds signals back.
+  [[nodiscard]] bool raise() const { return PL_raise(number_) != 0; }
+
+ private:
+  int number_;
+};
+
 /// A call of a predicate for one solution after another. Unlike PlQuery in 9.0, it never takes an
 /// exception for a failure. Term references made after a solution last until the next.
 class Query {

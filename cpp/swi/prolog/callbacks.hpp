@@ -43,6 +43,7 @@ inline const Callback compile_guards("bt_core_guards", "compile_guards", 3);
 inline const Callback first_guard("bt_core_guards", "first_guard", 5);
 inline const Callback forget_guards("bt_core_guards", "forget_guards", 1);
 inline const Callback cancel_task("bt_core_task", "cancel_task", 1);
+inline const Callback abort_now("bt_core_task", "abort_now", 1);
 inline const Callback join_task("bt_core_task", "join_task", 2);
 
 // Errors.

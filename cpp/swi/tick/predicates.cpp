@@ -88,6 +88,12 @@ BT_PREDICATE(old_task_is_ending, 0) {
 // thread_tag(-Tag)
 BT_PREDICATE(thread_tag, 1) { return A1.unify_pointer(const_cast<void*>(TurnLock::this_thread())); }
 
+// abort_after_handler: this thread aborts once the handler of the present signal has returned.
+BT_PREDICATE(abort_after_handler, 0) {
+  static const Signal signal(callback::abort_now);
+  return signal.raise();
+}
+
 // lending_turns(+Tag, :Goal) is semidet: meanwhile that thread may use the agents that we have.
 BT_PREDICATE(lending_turns, 2) {
   const TurnLock::Loan loan(A1.as_pointer());

@@ -9,7 +9,7 @@
             seed_group/2, undeclared_keys/2, holds_turn/1,
             first_tick/0, action_state/1, set_action_state/1, action_task/1, set_action_task/1,
             forget_action_task/0, old_task_is_ending/0, thread_tag/1, lending_turns/2,
-            enter_action/1, tick_time/1,
+            abort_after_handler/0, enter_action/1, tick_time/1,
             blackboard_get/2, blackboard_value/3, blackboard_set/2, blackboard_set/3,
             population_size/2, tick_group/3, free_population/1, population_statuses/2,
             population_get/3, population_set/3, living_member/3, living_count/2,

@@ -8,7 +8,7 @@
           ]).
 :- use_module(foreign,
               [ action_task/1, set_action_task/1, forget_action_task/0, old_task_is_ending/0,
-                thread_tag/1, lending_turns/2
+                thread_tag/1, lending_turns/2, abort_after_handler/0
               ]).
 :- use_module(options, [checked_options/4]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
@@ -117,14 +117,17 @@ spare_this_thread :-
 
 %!  abort_thread(+Thread) is det.
 %
-%   This throws the exception of an abort, because abort/0 also discards what the whole process has
-%   in the buffers of its standard input and output. That exception has another name from some
-%   release of 9.3 on.
+%   The goal of thread_signal/2 must not throw the abort itself. That can leave a signal pending
+%   while the thread cleans up, and thread_get_message/3 then never reaches its time-out.
 
 abort_thread(Thread) :-
-    signal_unless_gone(Thread, abort_this_thread).
+    signal_unless_gone(Thread, abort_after_handler).
 
-abort_this_thread :-
+:- public abort_now/1.
+
+% This throws the exception of an abort, because abort/0 also discards what the whole process has in
+% the buffers of its standard input and output. The exception has another name from some 9.3 on.
+abort_now(_Signal) :-
     current_prolog_flag(version, Version),
     (   Version < 90300
     ->  throw('$aborted')
@@ -172,15 +175,13 @@ joined_within(Seconds, Thread, Queue) :-
 wake_unless_aborted(Thread, Queue) :-
     (   thread_peek_message(Queue, cancelled),
         \+ thread_peek_message(Queue, aborted)
-    ->  signal_unless_gone(Thread, wake_up)
+    ->  signal_unless_gone(Thread, true)
     ;   true
     ).
 
-wake_up.
-
 abort_task(Queue) :-
-    with_mutex(bt_tasks, ( thread_send_message(Queue, aborted), sig_remove(wake_up, _) )),
-    abort_this_thread.
+    with_mutex(bt_tasks, thread_send_message(Queue, aborted)),
+    abort_after_handler.
 
 :- public joined/3.
 
