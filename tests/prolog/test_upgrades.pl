@@ -2,6 +2,7 @@
 :- encoding(utf8).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(plunit)).
+:- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module(support/goal_hooks).
 :- use_module(support/random_trees, [random_tree/3]).
@@ -196,6 +197,21 @@ test(a_plan_that_moves_takes_its_clean_up_along, Events == [stop(a), start(brake
     started(call_tree(Plan), [], Agent),
     halt_agent(Agent),
     upgraded(live, Agent, define_tree(t, inverter(call_tree(Plan))), _, []),
+    free_agent(Agent),
+    events(Events).
+
+% The first comparison of the plans overflows, as it can near the end of the stack.
+test(an_error_before_the_halts_costs_none,
+     [ cleanup(unwrap_predicate(bt_core_matching:same_nodes/2, overflow)),
+       Events == [stop(b), stop(a)]
+     ]) :-
+    Plan = call_tree(action(go(a))),
+    started(parallel(success_on_all, [Plan, action(go(b))]), [], Agent),
+    define_tree(t, parallel(success_on_all, [Plan, action(go(c))])),
+    flag(comparisons, _, 0),
+    wrap_predicate(bt_core_matching:same_nodes(_, _), overflow, Compare,
+                   ( flag(comparisons, 0, 1) -> throw(error(resource_error(stack), _)) ; Compare )),
+    catch(upgrade_agent(Agent, _), error(resource_error(stack), _), true),
     free_agent(Agent),
     events(Events).
 

@@ -9,10 +9,12 @@ namespace bt::swi {
 /// Holds back the error of the agent with the lowest index, so that the others get their turn.
 class FirstError {
  public:
+  /// False if `body` raised an error.
   template <class Body>
-  void attempt(std::size_t agent, Body&& body) {
+  bool attempt(std::size_t agent, Body&& body) {
     try {
       guarded(body);
+      return true;
     } catch (const Raised& error) {
       if (stacks_are_full() || error.is_urgent()) {
         throw;
@@ -21,6 +23,7 @@ class FirstError {
         error_ = error;
         agent_ = agent;
       }
+      return false;
     }
   }
 

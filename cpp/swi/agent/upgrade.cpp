@@ -455,8 +455,11 @@ FirstError upgrade(std::shared_ptr<Group>& group, PlTerm dropped) {
   const Time now = upgrade.successor()->tree()->program().is_timed() ? clock.now() : 0;
   const std::size_t size = group->population().size();
   for (std::size_t agent = 0; agent < size; ++agent) {
-    if (group->population().is_living(agent)) {
-      error.attempt(agent, [&] { upgrade.halt_what_is_lost(agent); });
+    // After a halt hook's error nothing is left to halt. Another error may have come before the
+    // halts, and the upgrade must not go on without them.
+    if (group->population().is_living(agent) &&
+        !error.attempt(agent, [&] { upgrade.halt_what_is_lost(agent); })) {
+      upgrade.halt_what_is_lost(agent);
     }
     handle_signals();
   }
