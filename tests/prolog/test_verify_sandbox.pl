@@ -17,10 +17,12 @@
 :- use_module(support/rounds, [rounds/2]).
 
 :- dynamic edge/2, link/2, level/1, hidden/1, rule/1, armed/0, bell/0, bell/1, siren/0, siren/1.
+:- dynamic stale/1.
 :- dynamic wire/1 as incremental.
 
 edge(cell, hall).
 level(0).
+stale(1).
 rule(X) :- level(X), !.
 rule(none).
 
@@ -117,6 +119,9 @@ changes_agree(Seed) :-
     set_random(seed(Seed)),
     length(Changes, 8),
     maplist(random_change, Changes),
+    copies_agree(Changes).
+
+copies_agree(Changes) :-
     foldl([Change, Before, (Before, ignore(Change))]>>true, Changes, retractall(link(_, _)), Goal),
     findall(Links, ( Goal, links(Links) ), [Expected]),
     retractall(link(_, _)),
@@ -186,6 +191,17 @@ program(get_dict(a, point{a:1}, _)).
 test(changes_leave_the_clauses_that_they_would_outside) :-
     rounds(60, Rounds),
     forall(between(1, Rounds, Seed), assertion(changes_agree(Seed))).
+
+test(so_does_a_retract_that_a_constraint_rejects) :-
+    copies_agree([assertz(link(1, 1)), ( dif(X, 1), retract(link(X, _)) )]).
+
+test(also_as_a_step_of_the_environment, [cleanup(retractall(link(_, _))), Outcome == holds]) :-
+    retractall(link(_, _)),
+    assertz(link(1, 1)),
+    define_tree(subject, check(true)),
+    decided(subject, [invariant(\+ goal(link(_, _)))],
+            [facts([link/2]), environment(( dif(X, 1), retract(link(X, _)) ; true ))],
+            [Outcome], _).
 
 test(the_random_library_is_left_alone, fail) :-
     outcome(action(do(maybe)), invariant(true), holds, _),
@@ -277,6 +293,7 @@ effect(( engine_create(_, ignore(maybe), E), catch(engine_next(E, _), _, true) )
 effect(first_solution(_, [set_level(1)], []), thread).
 effect(print_message(warning, collision), outside(print_message/2)).
 effect(nb_setval(bt_count, 1), global_state(global_variable(bt_count))).
+effect(\+ ( dif(X, 1), retract(stale(X)) ), undeclared_predicate(test_verify_sandbox:stale/1)).
 effect(( Goal =.. [assertz, hidden(1)], Goal ), undeclared_predicate(test_verify_sandbox:hidden/1)).
 effect(( freeze(X, assertz(hidden(1))), X = 1 ),
        undeclared_predicate(test_verify_sandbox:hidden/1)).

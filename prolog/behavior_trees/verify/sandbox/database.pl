@@ -103,10 +103,10 @@ on_store(take, undoable, Box, Store, _:retract(Stored), Safe), Store \= store(0,
     Store = store(_, Indicator),
     note(Box, read(Indicator)),
     Safe = bt_verify_database:retract_undoably(Box, Store, Stored).
-on_store(take, _, Box, store(0, Indicator), Retract, Safe) =>
+on_store(take, _, Box, store(0, Indicator), _:retract(Stored), Safe) =>
     Safe = ( bt_verify_box:note(Box, read(Indicator)),
-             Retract,                   % one that finds nothing is no change
-             bt_verify_database:rule_changes(Box, Indicator)
+             bt_verify_store:retract_and_then(Box:Stored,
+                                              bt_verify_database:rule_changes(Box, Indicator))
            ).
 on_store(take, _, Box, Store, _:retract(Stored), Safe) =>
     Safe = bt_verify_store:take_stored(Box, Store, Stored).
@@ -128,10 +128,12 @@ rule_changes(Box, Indicator) :-
 retract_undoably(Box, Store, Stored) :-
     (   next_version(Box, Store, retract(Stored), Before)
     ->  once(Box:'$in_version'(Stored, Before))
-    ;   findall(Stored, present_clause(Box, Store, Stored), Matches),
-        member(Stored, Matches),
+    ;   copy_term_nat(Stored, Plain),   % as in retract_and_then/2
+        findall(Plain, present_clause(Box, Store, Plain), Matches),
+        member(Plain, Matches),
         mark(Box),
-        once(take_stored(Box, Store, Stored))
+        once(take_stored(Box, Store, Plain)),
+        Stored = Plain
     ).
 
 erase_reference(Box, Reference) :-

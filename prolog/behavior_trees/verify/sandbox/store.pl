@@ -5,6 +5,7 @@
             present_clause/3,           % +Box, +Store, ?Stored
             change_store/3,             % +Box, +Store, +Change
             take_stored/3,              % +Box, +Store, ?Stored
+            retract_and_then/2,         % +Clause, :OnChange
             next_version/4,             % +Box, +Store, +Change, -Version
             erase_stored/2,             % +Box, +Reference
             about_to_change/2,          % +Box, +Store
@@ -39,6 +40,8 @@ from a version of versions.pl instead, and changed by going to another version, 
 nothing. The variable `installed` has that version for each of the facts, or 0 while its working
 copy is in use. The variable `copied` has the version that each working copy equals, or 0.
 */
+
+:- meta_predicate retract_and_then(+, 0).
 
 % Every tick of a search comes through here, so its arithmetic is compiled.
 :- set_prolog_flag(optimise, true).
@@ -149,9 +152,19 @@ take_stored(Box, Store, Stored) :-
     ;   Store = store(Position, Indicator),
         note(Box, read(Indicator)),
         use_working_copy(Box, Position),
-        retract(Box:Stored),            % one that finds nothing is no change
-        about_to_change(Box, Store)
+        retract_and_then(Box:Stored, about_to_change(Box, Store))
     ).
+
+%!  retract_and_then(+Clause, :OnChange) is nondet.
+%
+%   As retract/1, which erases a clause before a constraint can object to it. OnChange is called for
+%   each clause that is erased, even if the call then fails.
+
+retract_and_then(Clause, OnChange) :-
+    copy_term_nat(Clause, Plain),
+    retract(Plain),
+    call(OnChange),
+    Clause = Plain.
 
 %!  next_version(+Box, +Store, +Change, -Version) is semidet.
 %
