@@ -5,5 +5,6 @@
 
 int main(int argc, char** argv) {
   if (!PL_initialise(argc, argv)) PL_halt(1);
-  PL_halt(PL_toplevel() ? 0 : 1);
+  // PL_halt() returns if another thread is already halting, and that one sets the exit status.
+  for (;;) PL_halt(PL_toplevel() ? 0 : 1);
 }
