@@ -184,8 +184,11 @@ class Sampled {
       const PlTerm runs = compound("runs", {ending, count_term(run.second), count_term(count)});
       list.add([&] { return runs; });
     }
-    return compound("sampled", {list.close(), atom_term(goal_->pending_holds() ? "true" : "false"),
-                                count_term(plan_.most_ticks)});
+    const PlTerm runs = list.close();
+    const PlTerm known =
+        compound("known", {atom_term(goal_->pending_holds() ? "true" : "false"),
+                           count_term(measure::Walker::counted_ticks(plan_.most_ticks))});
+    return compound("sampled", {runs, known, count_term(plan_.most_ticks)});
   }
 
   SearchSetup setup_;

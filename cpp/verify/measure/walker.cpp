@@ -62,7 +62,7 @@ Walker::Run Walker::run(Cell seed, std::uint64_t most_ticks, bool looks_for_loop
 /// Counts in a quarter of the ticks. That lies in the second half, so that the run can forget how
 /// it began, and at a random place, or all runs of a periodic tree would be off by the same amount.
 Walker::Run Walker::count(std::uint64_t ticks) {
-  const std::uint64_t length = (ticks + 3) / 4;
+  const std::uint64_t length = counted_ticks(ticks);
   const std::uint64_t first = ticks / 2 + random::below(ticks - ticks / 2 - length + 1, generator_);
   std::uint64_t counted = 0;
   for (std::uint64_t done = 0; done < ticks; ++done) {

@@ -39,6 +39,9 @@ class Walker {
 
   Walker(Budget& budget, const Subject& subject);
 
+  /// In how many ticks of a run a goal counts.
+  static std::uint64_t counted_ticks(std::uint64_t most_ticks) { return (most_ticks + 3) / 4; }
+
   /// A native tree draws as an agent with this seed does.
   Run run(Cell seed, std::uint64_t most_ticks, bool looks_for_loops);
 

@@ -115,9 +115,9 @@ batches(Search, Further, Task, Plan, done(Runs0, Seconds0), Outcome, Assumptions
 joined_outcomes(outcome(sampled(Tally1, _, _), States, Ticks1, Bytes1),
                 outcome(Rest, _, Ticks2, Bytes2),
                 outcome(Found, States, Ticks, Bytes)) :-
-    (   Rest = sampled(Tally2, PendingHolds, MostTicks)
+    (   Rest = sampled(Tally2, Known, MostTicks)
     ->  joined_tallies(Tally1, Tally2, Tally),
-        Found = sampled(Tally, PendingHolds, MostTicks)
+        Found = sampled(Tally, Known, MostTicks)
     ;   Found = Rest
     ),
     Ticks is Ticks1 + Ticks2,
@@ -149,10 +149,9 @@ confidence(Options, Confidence) :-
 result(unknown(Limit), _, _, _, unknown(Limit)).
 result(exact(side(Least, _), side(Most, _)), _, Quantity, _, Result) :-
     exact_result(Quantity, Least, Most, Result).
-result(sampled(Tally, PendingHolds, MostTicks), Question, Quantity, Options, Result) :-
+result(sampled(Tally, Known, MostTicks), Question, Quantity, Options, Result) :-
     confidence(Options, Confidence),
-    Counted is (MostTicks + 3) // 4,
-    sampled_result(Quantity, Tally, known(PendingHolds, Counted), Confidence, Result),
+    sampled_result(Quantity, Tally, Known, Confidence, Result),
     runs_ending(Tally, cut_off, CutOff),
     (   CutOff > 0,
         Result = about(_, _)
