@@ -83,6 +83,7 @@ class Group final : private TermSurroundings {
   void halt_with_clean_ups(std::size_t agent, Joining joining = Joining::Always);
   /// Ends the tick that called us, which the end of the process will keep from going on.
   void halt_in_mid_tick(std::size_t agent);
+  void make_owed_halts(std::size_t agent);
   void halt_nodes(std::size_t agent, const std::vector<NodeId>& nodes);
   void tick_clean_ups(std::size_t agent);
   [[nodiscard]] bool is_stopping(std::size_t agent);
@@ -114,7 +115,6 @@ class Group final : private TermSurroundings {
   [[noreturn]] void throw_mismatch(VariableId id) const;
   Extras& add_extras(std::size_t agent);
   void between_ticks(std::size_t agent, const std::function<void(Ticker&, Cell*)>& body);
-  void make_owed_halts(std::size_t agent);
   Status run_ticker(std::size_t agent, HookCaller& caller, const Host& host, Observer* observer);
   Status tick_with_listeners(std::size_t agent, HookCaller& caller, const Host& host);
   void tick_former_tree(std::size_t agent);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "swi/agent/former_tree.hpp"
+#include "swi/agent/tree_variable_match.hpp"
 #include "swi/prolog/c_stack.hpp"
 
 namespace bt::swi {
@@ -13,37 +14,6 @@ using Stored = StoredTerms::Kind;
 
 bool is_kept_outside(const Group& group, VariableId id) {
   return group.is_linked() && group.tree()->program().variables()[id].is_shared();
-}
-
-/// The first node that has a Prolog variable, and so may bind it, and the last.
-struct Uses {
-  NodeId first = none;
-  NodeId last = none;
-};
-
-/// By variable. Clean-ups are left out, since what they bind stays with them.
-std::vector<Uses> variable_uses(const Tree& tree) {
-  std::vector<Uses> uses(tree.tree_variable_count());
-  const Program& program = tree.program();
-  for (NodeId id = 0; id < program.nodes().size(); ++id) {
-    if (program.node(id).kind == NodeKind::OnHalt) {
-      id = program.child(program.node(id), 0).end - 1;
-    } else if (tree.has_pattern(id)) {
-      for (const TreeVariable variable : tree.pattern(id).variables()) {
-        uses[variable] = {std::min(uses[variable].first, id), id};
-      }
-    }
-  }
-  return uses;
-}
-
-/// Whether one child of `parent` binds the variable, and a node after that child uses it.
-bool is_passed_on(const Program& program, NodeId parent, Uses uses) {
-  NodeId step = uses.first;
-  while (step != none && program.node(step).parent != parent) {
-    step = program.node(step).parent;
-  }
-  return step != none && uses.last >= program.node(step).end;
 }
 
 /// The upgrade of one group.
@@ -66,8 +36,6 @@ class Upgrade {
  private:
   using Recompiled = std::vector<std::pair<Plan*, std::shared_ptr<const Tree>>>;
 
-  void match_tree_variables(const Pattern& old, const Pattern& next);
-  void find_new_binders();
   StateTransfer transfer_for(std::size_t agent, Cell* cells);
   bool recompile(Plan& plan, Recompiled& found) const;
   void copy_variables(std::size_t agent);
@@ -84,7 +52,7 @@ class Upgrade {
   std::shared_ptr<FormerTree> former_;
   const NodeMatch& match_;
   std::vector<std::pair<VariableId, Record>> undeclared_;  ///< in the new tree, with their keys
-  std::vector<TreeVariable> tree_variables_;
+  TreeVariableMatch tree_variables_;
   std::vector<Cell> scratch_;
   std::vector<std::pair<std::size_t, StoredTerms::Key>> copied_terms_;  ///< with their agents
   std::vector<std::pair<std::size_t, NodeId>> moving_plans_;
@@ -119,58 +87,19 @@ Upgrade::Upgrade(const std::shared_ptr<Group>& old, PlTerm plan)
       next_(new_group(*old, plan, is_kept_)),
       former_(std::make_shared<FormerTree>(old, next_->tree()->program())),
       match_(former_->match),
-      tree_variables_(old->tree()->tree_variable_count(), none) {
-  const Tree& from = *old_.tree();
-  const Tree& to = *next_->tree();
-  match_tree_variables(from.name(), to.name());
+      tree_variables_(*old->tree(), *next_->tree()) {
   for_each_item(plan[4], [&](PlTerm pair) {
     const NodeId old_id = read_id(pair[1]);
     const NodeId new_id = read_id(pair[2]);
     former_->match.add(old_id, new_id);
-    if (from.has_pattern(old_id) && to.has_pattern(new_id)) {
-      match_tree_variables(from.pattern(old_id), to.pattern(new_id));
-    }
+    tree_variables_.add_nodes(old_id, new_id);
   });
   for_each_item(plan[5], [&](PlTerm pair) {
     former_->variables.emplace_back(read_id(pair[1]), read_id(pair[2]));
   });
   for_each_item(plan[6],
                 [&](PlTerm pair) { undeclared_.emplace_back(read_id(pair[1]), Record(pair[2])); });
-  find_new_binders();
-}
-
-void Upgrade::find_new_binders() {
-  const std::vector<Uses> old_uses = variable_uses(*old_.tree());
-  const std::vector<Uses> new_uses = variable_uses(*next_->tree());
-  std::vector<Uses> former_uses(new_uses.size());
-  for (TreeVariable old = 0; old < old_uses.size(); ++old) {
-    if (tree_variables_[old] != none) {
-      former_uses[tree_variables_[old]] = old_uses[old];
-    }
-  }
-  const Program& program = match_.to();
-  // The caller binds the variables of the tree's name, which come first.
-  for (auto variable = next_->tree()->name().variables().size(); variable < new_uses.size();
-       ++variable) {
-    const Uses uses = new_uses[variable];
-    for (NodeId step = uses.first; step != none && uses.last >= program.node(step).end;
-         step = program.node(step).parent) {
-      const Node& parent = program.node(program.node(step).parent);
-      if (const NodeId old = match_.old_id(parent.id);
-          parent.kind == NodeKind::Sequence && parent.memory != Memory::None && old != none &&
-          !is_passed_on(match_.from(), old, former_uses[variable])) {
-        former_->match.add_new_binder(step, uses.last);
-      }
-    }
-  }
-}
-
-void Upgrade::match_tree_variables(const Pattern& old, const Pattern& next) {
-  if (old.variables().size() == next.variables().size()) {
-    for (std::size_t i = 0; i < old.variables().size(); ++i) {
-      tree_variables_[old.variables()[i]] = next.variables()[i];
-    }
-  }
+  tree_variables_.find_new_binders(former_->match);
 }
 
 StateTransfer Upgrade::transfer_for(std::size_t agent, Cell* cells) {
@@ -200,7 +129,7 @@ bool Upgrade::recompile(Plan& plan, Recompiled& found) const {
 
 void Upgrade::halt_what_is_lost(std::size_t agent) {
   if (old_.has_extras(agent) && old_.extras(agent).owes_halts) {
-    old_.halt_nodes(agent, {});
+    old_.make_owed_halts(agent);
   }
   // What can be kept depends on what runs, so after each halt the question is asked again.
   for (bool is_first = true;; is_first = false) {
@@ -376,7 +305,8 @@ void Upgrade::copy_bindings(const StoredTerms::Key& key, const Record& made,
     for_each_item(earlier.term(), [&](PlTerm pair) { list.add([&] { return pair; }); });
   }
   for_each_item(made.term(), [&](PlTerm pair) {
-    if (const TreeVariable variable = tree_variables_[pair[1].as_uint32_t()]; variable != none) {
+    if (const TreeVariable variable = tree_variables_.partner(pair[1].as_uint32_t());
+        variable != none) {
       list.add([&] { return compound("-", {integer_term(variable), pair[2]}); });
     }
   });
