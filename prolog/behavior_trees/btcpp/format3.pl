@@ -26,7 +26,7 @@ written_for(Format, Content, Version) :-
     ).
 
 needs_version_4(Content) :-
-    member(element(Tag, Attributes, Inner, _), Content),
+    element_within(Content, element(Tag, Attributes, _, _)),
     (   Tag == 'SequenceWithMemory'
     ;   member(Name=_, Attributes),
         (   condition_attribute(Name, _)
@@ -34,23 +34,23 @@ needs_version_4(Content) :-
                                   'Precondition'-if, 'Parallel'-success_count
                                 ])
         )
-    ;   needs_version_4(Inner)
     ).
+
+element_within(Content, Element) :-
+    member(Child, Content),
+    Child = element(_, _, Inner, _),
+    ( Element = Child ; element_within(Inner, Element) ).
 
 %!  bare_port(+Content, -Name, -Text, -At) is nondet.
 %
 %   Name=Text on a sub-tree in Content is a reference in format 3, and a literal in format 4.
 
 bare_port(Content, Name, Text, At) :-
-    member(element(Tag, Attributes, Inner, Place), Content),
-    (   Tag == 'SubTree',
-        \+ memberchk('_autoremap'=_, Attributes),
-        member(Name=Text, Attributes),
-        Name \== 'ID',
-        \+ bare_reference(Name=Text, Name=Text),
-        At = Place
-    ;   bare_port(Inner, Name, Text, At)
-    ).
+    element_within(Content, element('SubTree', Attributes, _, At)),
+    \+ memberchk('_autoremap'=_, Attributes),
+    member(Name=Text, Attributes),
+    Name \== 'ID',
+    \+ bare_reference(Name=Text, Name=Text).
 
 %!  respell_value(+Format, +Attribute0, -Attribute) is det.
 %

@@ -27,19 +27,25 @@ bt_extension:check_open_hooks(Model, Specifications) :-
     sort(Names, Read),
     (   ord_intersection(Written, Read, [Key|_])
     ->  throw(error(domain_error(verifiable, script_writes(Key)), btcpp_script))
-    ;   variables_in(assign, Nodes-Update, Variables, Changed),
-        variables_in(assign, Update, Variables, Modelled),
-        node_models(Model, Models),
-        keys(may_write(Models), Model, Outputs),
-        ord_subtract(Outputs, Modelled, Overlooked),
-        keys(has_action_port, Model, OfActions),
-        ord_subtract(OfActions, Changed, Unchanged),
-        ord_union(Overlooked, Unchanged, Doubtful),
+    ;   doubtful_keys(Model, Doubtful),
         ord_intersection(Doubtful, Read, Both),
         include(is_stored(Variables), Both, Fixed),
         Fixed \== [],
         print_message(warning, btcpp_fixed_keys(Fixed))
     ).
+
+% These are the outputs that the environment does not write, and the ports of actions that nothing
+% writes.
+doubtful_keys(Model, Doubtful) :-
+    model{nodes:Nodes, variables:Variables, environment_update:Update} :< Model,
+    node_models(Model, Models),
+    keys(may_write(Models), Model, Outputs),
+    variables_in(assign, Update, Variables, Modelled),
+    ord_subtract(Outputs, Modelled, Overlooked),
+    keys(has_action_port, Model, OfActions),
+    variables_in(assign, Nodes-Update, Variables, Changed),
+    ord_subtract(OfActions, Changed, Unchanged),
+    ord_union(Overlooked, Unchanged, Doubtful).
 
 keys(Relation, Model, Keys) :-
     get_dict(nodes, Model, Nodes),
