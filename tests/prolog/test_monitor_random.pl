@@ -3,7 +3,7 @@
 :- use_module(library(lists), [append/2, append/3, last/2, member/2, nth1/3, select/3]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(plunit)).
-:- use_module(library(random), [maybe/0, maybe/1, random_between/3, random_member/2]).
+:- use_module(library(random), [maybe/1, random_between/3, random_member/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/core/model', [model_definition/2, tree_model/2]).
 :- use_module('../../prolog/behavior_trees/monitor').
@@ -12,6 +12,7 @@
 :- use_module(support/naive_ticks, [proposition/1, random_verified_tree/1]).
 :- use_module(support/rounds, [rounds/2]).
 :- use_module(support/spot, [has_spot/0, spot_formula/2, spot_verdict/3]).
+:- use_module(support/temporal_operators, [temporal/2]).
 
 :- multifile user:message_hook/3.
 
@@ -111,7 +112,7 @@ random_formula(Depth, Formula) :-
     (   ( Depth =:= 0 ; maybe(0.1) )
     ->  random_member(Formula, [p, q, r, p, q, r, true, false])
     ;   (   maybe(0.65)
-        ->  findall(Shape, temporal(Shape), Shapes)
+        ->  findall(Shape, temporal(ltl, Shape), Shapes)
         ;   Shapes = [\+ _, (_, _), (_, _), (_ ; _), implies(_, _)]
         ),
         random_member(Formula, Shapes),
@@ -119,19 +120,6 @@ random_formula(Depth, Formula) :-
         Deeper is Depth - 1,
         maplist(random_formula(Deeper), Operands)
     ).
-
-temporal(Shape) :-
-    member(Shape, [next(_), previous(_), weak_previous(_), always(_), eventually(_)]).
-temporal(Shape) :-
-    member(Name-Operands, [ eventually-[_], always-[_], until-[_, _], release-[_, _], once-[_],
-                            historically-[_], since-[_, _], triggered-[_, _]
-                          ]),
-    (   maybe
-    ->  Bounds = []
-    ;   random_member(Bounds, [[0, 0], [0, 1], [0, 3], [1, 2], [2, 2], [1, inf], [2, inf]])
-    ),
-    append(Bounds, Operands, Arguments),
-    Shape =.. [Name|Arguments].
 
 % An invariant must first fail in the very tick in which its monitor does, on every run.
 tree_disagreement(Seed, P-What) :-

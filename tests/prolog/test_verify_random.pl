@@ -2,12 +2,13 @@
 :- use_module(library(apply), [foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, last/2, member/2, nth1/3, nth1/4]).
 :- use_module(library(plunit)).
-:- use_module(library(random), [maybe/0, maybe/1, random_between/3, random_member/2]).
+:- use_module(library(random), [maybe/1, random_between/3, random_member/2]).
 :- use_module('../../prolog/behavior_trees').
 :- use_module('../../prolog/behavior_trees/verify').
 :- use_module(support/naive_logic, [naive_holds/2, tableau_size/2]).
 :- use_module(support/naive_ticks).
 :- use_module(support/rounds, [rounds/2]).
+:- use_module(support/temporal_operators, [temporal/2]).
 
 :- begin_tests(verify_random).
 
@@ -129,21 +130,6 @@ random_formula(Logic, Propositions, Depth, Formula) :-
         Deeper is Depth - 1,
         maplist(random_formula(Logic, Propositions, Deeper), Operands)
     ).
-
-temporal(ctl, Shape) :-
-    member(Shape, [ax(_), ex(_), af(_), ef(_), ag(_), eg(_), au(_, _), eu(_, _)]).
-temporal(ltl, Shape) :-
-    member(Shape, [next(_), previous(_), weak_previous(_), always(_), eventually(_)]).
-temporal(ltl, Shape) :-
-    member(Name-Operands, [ eventually-[_], always-[_], until-[_, _], release-[_, _], once-[_],
-                            historically-[_], since-[_, _], triggered-[_, _]
-                          ]),
-    (   maybe
-    ->  Bounds = []
-    ;   random_member(Bounds, [[0, 0], [0, 1], [0, 3], [1, 2], [2, 2], [1, inf], [2, inf]])
-    ),
-    append(Bounds, Operands, Arguments),
-    Shape =.. [Name|Arguments].
 
 damaged(Term, Damaged) :-
     (   compound(Term),
